@@ -1,0 +1,98 @@
+"""CSV and other delimited text. The first rows decide the layout; pandas then reads the body in one call."""
+
+import codecs
+import csv
+import io
+import itertools
+import re
+import warnings
+from collections import Counter
+from pathlib import Path
+
+import chardet
+import numpy as np
+import pandas as pd
+
+from ..errors import InputError
+from ..options import Options
+from . import layout, numbers
+from .names import cleaned
+from .source import Source, check_size
+
+SEPARATORS = {"\t": "tabs", ";": "semicolons", ",": "commas", "|": "bars", " ": "spaces"}
+
+
+def read_delimited(content: bytes, options: Options, path: Path | None = None) -> Source:
+    """`path`, when the content came from one, lets pandas read with several threads."""
+    encoding = options.encoding or chardet.detect(
+        content, max_bytes=len(content) + 1, encoding_era=chardet.EncodingEra.MODERN_WEB
+    )["encoding"]
+    if encoding is None:
+        raise InputError("The file is not text. Give it the suffix of its format, such as .xlsx or .sav, or pass encoding.")
+    try:
+        encoding = codecs.lookup(encoding).name
+        source = _read(content, path, "utf-8" if encoding == "ascii" and not options.encoding else encoding, options)
+    except (UnicodeError, LookupError) as error:
+        raise InputError(f"The file cannot be read as {encoding} ({error}). Pass its encoding, such as 'cp1252'.") from None
+    except (csv.Error, pd.errors.ParserError, pd.errors.ParserWarning) as error:
+        cause = str(error).split("C error: ")[-1].strip()
+        raise InputError(f"The file's rows do not line up ({cause}). Look there for a stray separator or quote.") from None
+    if not encoding.startswith(("utf", "ascii")):
+        source = source.noting(f"The text was read as {encoding}; pass encoding if letters look wrong.")
+    return source
+
+
+def _read(content: bytes, path: Path | None, encoding: str, options: Options) -> Source:
+    lines = list(itertools.islice(io.TextIOWrapper(io.BytesIO(content), encoding, newline=""), layout.HEAD))
+    separator, head = _split([line.removeprefix("\ufeff") for line in lines])
+    header = layout.header_place(head)
+    names, body = head[header], head[header + 1 :]
+    width = max(map(len, [names, *body]))
+    check_size(0, width)
+    evident = numbers.evident_mark(cell for row in body for cell in row[:50])
+    mark = options.decimal or evident or ("," if separator == ";" else ".")
+    text = [i for i in range(width) if _holds_categories([row[i] for row in body if i < len(row)])]
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore", pd.errors.DtypeWarning)  # a column of mixed cells is typed later
+        warnings.simplefilter("error", pd.errors.ParserWarning)
+        frame = pd.read_csv(
+            path or io.BytesIO(content), sep=separator, encoding=encoding, compression=None,
+            header=None, names=range(width + 1), index_col=False, skiprows=header + 1,
+            skipinitialspace=True, skip_blank_lines=False, decimal=mark if mark != separator else ".",
+            keep_default_na=False, na_values=list(numbers.MISSING_MARKS), dtype=dict.fromkeys(text, "category"),
+        )  # fmt: skip
+    rows = np.arange(len(frame)) + header + 2
+    beyond = frame.iloc[:, len(names) :].notna().to_numpy()
+    if beyond.any():
+        raise InputError(
+            f"Row {rows[np.argmax(beyond.any(axis=1))]} has more values than the header has names ({len(names)}). "
+            "Add the missing name, or put quotes around values that contain the separator."
+        )
+    notes = ("Numbers were read with decimal commas.",) if (options.decimal or evident) == "," else ()
+    source = Source(
+        frame.iloc[:, : len(names)], tuple(map(cleaned, names)), rows, notes=notes,
+        decimal=evident, european=separator == ";", declares_categories=False,
+    )  # fmt: skip
+    return layout.tidied(source, header)
+
+
+def _split(lines: list[str]) -> tuple[str, list[list[str]]]:
+    """The separator that gives the most rows one width. Unlike `csv.Sniffer`, this is not misled by titles."""
+    tables = {mark: list(csv.reader(lines, delimiter=mark, skipinitialspace=True)) for mark in SEPARATORS}
+
+    def agreement(mark: str) -> tuple[bool, bool, int]:
+        widths = Counter(len(row) for row in tables[mark] if row)
+        width, rows = widths.most_common(1)[0] if widths else (0, 0)
+        return width > 1 and mark != " ", width > 1, rows
+
+    told = re.fullmatch(r'"?sep=(.)"?\s*', lines[0]) if lines else None
+    best = told[1] if told and told[1] in tables else max(tables, key=agreement)
+    if best == " " and len({len([cell for cell in row if cell]) for row in tables[best] if row}) > 2:
+        best = ","  # one column, with spaces in its values
+    return best, tables[best]
+
+
+def _holds_categories(cells: list[str]) -> bool:
+    """Text that repeats is read as a Categorical, which is several times as fast to type."""
+    distinct = set(cells) - set(numbers.MISSING_MARKS)
+    return 0 < len(distinct) < len(cells) / 2 and not any(map(layout.is_number, distinct))

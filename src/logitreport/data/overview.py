@@ -1,0 +1,32 @@
+"""A line about each column, to help in writing a formula."""
+
+import numpy as np
+import pandas as pd
+
+from ..errors import InputError
+from ..options import Options
+from .names import find
+from .source import Source
+from .typed import FEW, type_column
+
+
+def overview(source: Source, options: Options) -> pd.DataFrame:
+    """`levels` holds a category's levels, or the values of a number that has few."""
+    missing = {find(name, source.names): codes for name, codes in options.missing.items()}
+    rows = []
+    for place, name in enumerate(source.names):
+        if not name:
+            continue
+        try:
+            column = type_column(source, place, name, missing=missing.get(place, ()))
+        except InputError as error:
+            rows.append((name, "unusable", name, (), np.nan, np.nan, int(source.cells(place).isna().sum()), str(error)))
+            continue
+        present = np.unique(column.values[~np.isnan(column.values)])
+        levels = tuple(level.label for level in column.variable.levels)
+        kind = "unusable" if column.problem else "empty" if not len(present) else "category" if levels else "number"
+        span = (present[0], present[-1]) if kind == "number" else (np.nan, np.nan)
+        shown = levels if kind == "category" else tuple(present.tolist()) if kind == "number" and len(present) <= FEW else ()
+        absent = int(np.isnan(column.values).sum())
+        rows.append((name, kind, column.variable.label, shown, *span, absent, column.problem or ""))
+    return pd.DataFrame(rows, columns=["name", "type", "label", "levels", "low", "high", "missing", "problem"])

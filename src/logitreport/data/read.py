@@ -1,0 +1,92 @@
+"""Open whatever was given as data."""
+
+import importlib
+import io
+import os
+import sys
+from dataclasses import replace
+from pathlib import Path
+
+import pandas as pd
+
+from ..errors import InputError, clipped
+from ..options import Options
+from .delimited import read_delimited
+from .source import Source, Upload, check_size
+
+Data = pd.DataFrame | str | os.PathLike[str] | Upload
+MAX_BYTES = 4_000_000_000
+# Each reader is imported only for its own files, since the libraries behind them are slow to load.
+READERS = {
+    **dict.fromkeys((".xlsx", ".xlsm", ".xlsb", ".xls", ".ods"), ("sheets", "read_workbook")),
+    **dict.fromkeys((".sav", ".zsav"), ("labelled", "read_spss")),
+    ".dta": ("labelled", "read_stata"),
+    ".sas7bdat": ("labelled", "read_sas"),
+    ".xpt": ("labelled", "read_xport"),
+    **dict.fromkeys((".parquet", ".pq"), ("read", "read_parquet")),
+}
+
+
+def read(data: Data, options: Options) -> Source:
+    """Read a DataFrame, a path, an upload, or standard input for "-"."""
+    if isinstance(data, pd.DataFrame):
+        source = Source.of(data)
+    elif isinstance(data, Upload):
+        source = _parse(data, options)
+    elif not isinstance(data, str | os.PathLike):
+        raise InputError(f"The data must be a pandas DataFrame or a file's path, not {type(data).__name__}.")
+    elif data == "-":
+        source = _parse(Upload("-", sys.stdin.buffer.read(MAX_BYTES + 1)), options)
+    else:
+        path = Path(data).expanduser()
+        source = _parse(Upload(path.name, _content(path)), options, path.resolve() if path.is_file() else None)
+    if options.sheet is not None and READERS.get(Path(source.file or "").suffix.lower(), ("",))[0] != "sheets":
+        raise InputError("The option 'sheet' is for workbooks (.xlsx, .xls, .ods), and the data is not one.")
+    check_size(*source.frame.shape)
+    if not len(source.frame):
+        raise InputError("The data has column names but no rows. Check that it was saved or exported completely.")
+    return replace(source, chosen_decimal=options.decimal)
+
+
+def _content(path: Path) -> bytes:
+    try:
+        _check_bytes(path.stat().st_size)
+        return path.read_bytes()
+    except InputError:
+        raise
+    except (OSError, ValueError) as error:
+        cause = getattr(error, "strerror", error)
+        raise InputError(f"The file '{clipped(str(path), 200)}' cannot be opened: {cause}. Check its path.") from None
+
+
+def _check_bytes(size: int) -> None:
+    if size > MAX_BYTES:
+        raise InputError(f"The file is over {MAX_BYTES / 1e9:.0f} GB. Save only the columns that the model needs.")
+
+
+def _parse(file: Upload, options: Options, path: Path | None = None) -> Source:
+    _check_bytes(len(file.content))
+    if not file.content:
+        raise InputError("The file is empty. Check that it was saved or exported completely.")
+    suffix = Path(file.name).suffix.lower()
+    if suffix not in READERS:
+        return replace(read_delimited(file.content, options, path), file=file.name)
+    module, function = READERS[suffix]
+    reader = getattr(importlib.import_module(f"{__package__}.{module}"), function)
+    try:
+        return replace(reader(file, options), file=file.name)
+    except (InputError, MemoryError):
+        raise
+    except Exception as error:  # each library has its own exceptions for a damaged file
+        raise InputError(
+            f"'{file.name}' cannot be read as a {suffix} file ({clipped(str(error), 200)}). "
+            "Open it in the program that made it and save it again, without a password."
+        ) from None
+
+
+def read_parquet(file: Upload, options: Options) -> Source:
+    import pyarrow.parquet
+
+    table = pyarrow.parquet.ParquetFile(io.BytesIO(file.content))
+    check_size(table.metadata.num_rows, table.metadata.num_columns)
+    return Source.of(table.read().to_pandas())

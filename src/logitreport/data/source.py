@@ -1,0 +1,70 @@
+"""A table as it was read, before any column is typed."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+import pandas as pd
+
+from ..errors import InputError
+from .arrays import Array
+from .names import cleaned
+
+MAX_ROWS = 20_000_000
+MAX_COLUMNS = 20_000
+
+
+@dataclass(frozen=True)
+class Upload:
+    """A file that is held in memory. Its name only tells its format."""
+
+    name: str
+    content: bytes = field(repr=False)
+
+
+@dataclass(frozen=True)
+class Declared:
+    """What an SPSS, Stata or SAS file says about a column."""
+
+    label: str | None = None
+    value_labels: Mapping[object, str] = field(default_factory=dict)
+    missing: tuple[tuple[object, object], ...] = ()  # closed ranges
+
+
+@dataclass(frozen=True, eq=False)
+class Source:
+    """`frame` holds the cells by position; `rows` numbers them as a spreadsheet or data editor would."""
+
+    frame: pd.DataFrame
+    names: tuple[str, ...]
+    rows: Array
+    file: str | None = None
+    notes: tuple[str, ...] = ()
+    decimal: str | None = None  # the decimal mark that the file's own values show
+    chosen_decimal: str | None = None
+    european: bool = False  # separated by semicolons, so a point may mark thousands
+    declares_categories: bool = True  # false where a reader chose the Categorical dtype, for speed
+    declared: Mapping[int, Declared] = field(default_factory=dict)
+    weight: str | None = None  # the column of SPSS's WEIGHT BY
+
+    @classmethod
+    def of(cls, frame: pd.DataFrame) -> "Source":
+        names = (" ".join(map(cleaned, name)).strip() if isinstance(name, tuple) else cleaned(name) for name in frame)
+        return cls(frame, tuple(names), np.arange(1, len(frame) + 1))
+
+    def cells(self, place: int) -> pd.Series:
+        return self.frame.iloc[:, place]
+
+    def keeping(self, rows: Array) -> "Source":
+        return replace(self, frame=self.frame[rows], rows=self.rows[rows])
+
+    def noting(self, note: str) -> "Source":
+        return replace(self, notes=(*self.notes, note))
+
+
+def check_size(rows: int, columns: int) -> None:
+    if rows > MAX_ROWS or columns > MAX_COLUMNS:
+        raise InputError(
+            f"The data has {rows:,} rows and {columns:,} columns; the limits are {MAX_ROWS:,} and {MAX_COLUMNS:,}. "
+            "Keep only the columns that you need, or count equal rows and pass the counts as weights."
+        )

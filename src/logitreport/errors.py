@@ -1,0 +1,39 @@
+"""The refusals that users see, and the phrasing that they share."""
+
+import difflib
+from collections.abc import Iterable
+
+
+class InputError(ValueError):
+    """The data, the formula or an option cannot be used. The message gives the cause and the remedy."""
+
+
+class NotApplicable(InputError):
+    """A statistic has no meaning for this model. A report lists the reason in its methods."""
+
+    def __init__(self, reason: str) -> None:
+        super().__init__(reason)
+        self.reason = reason
+
+    def __str__(self) -> str:
+        return f"This does not apply to the model: {self.reason}."
+
+
+def listed(values: Iterable[object], most: int = 8) -> str:
+    """Join values with commas, counting those that a message has no room for."""
+    words = [clipped(str(value)) for value in values]
+    rest = f" and {len(words) - most:,} more" if len(words) > most else ""
+    return ", ".join(words[:most]) + rest
+
+
+def clipped(text: str, most: int = 80) -> str:
+    return text if len(text) <= most else text[: most - 1] + "…"
+
+
+def suggestion(name: str, choices: Iterable[str], noun: str) -> str:
+    """Offer the nearest choice, or list them when none is near."""
+    folded = {choice.casefold(): choice for choice in choices if choice}
+    near = difflib.get_close_matches(name.casefold(), folded, n=1, cutoff=0.6)
+    if near:
+        return f"Did you mean '{folded[near[0]]}'?"
+    return f"The {noun} are: {listed(folded.values(), 20)}." if folded else f"There are no {noun}."

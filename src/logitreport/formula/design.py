@@ -1,0 +1,68 @@
+"""A sample and its blueprint, as the matrix that is fitted."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, replace
+
+import numpy as np
+import pandas as pd
+
+from ..data.arrays import Array
+from ..errors import InputError
+from ..options import Options
+from .blueprint import Alias, Blueprint, Term
+from .coding import draw_up
+from .expression import Expression
+from .sample import Sample
+
+MAX_CELLS = 500_000_000
+
+
+@dataclass(frozen=True, eq=False)
+class Design:
+    """`columns` has one row for each parameter; `inputs` has each predictor's values."""
+
+    sample: Sample
+    blueprint: Blueprint
+    inputs: Mapping[Expression, Array]
+    columns: Array
+
+    @classmethod
+    def of(cls, sample: Sample, options: Options) -> "Design":
+        blueprint = draw_up(sample.formula, sample.outcome, sample.table, options)
+        rows, width = len(sample.y), len(blueprint.parameters)
+        if rows * width > MAX_CELLS:
+            raise InputError(
+                f"{rows:,} rows by {width} parameters is over the limit of {MAX_CELLS:,} cells. Use fewer levels, or "
+                "count equal rows and pass the counts as weights."
+            )
+        inputs = {each.expression: sample.table.values(each.expression, each.name) for each in blueprint.inputs}
+        columns = blueprint.columns(inputs or {1.0: sample.y})
+        for values, parameter in zip(columns, blueprint.parameters, strict=True):
+            if not 1e-100 < max(values.max(), -values.min()) < 1e100 and values.any():
+                raise InputError(f"The values of '{parameter.name}' are too large or small to compute with. Rescale it.")
+        return cls(sample, blueprint, inputs, columns)
+
+    @property
+    def offset(self) -> Array | None:
+        return self.inputs[self.blueprint.offset.expression] if self.blueprint.offset else None
+
+    def keeping(self, places: Iterable[int], aliases: Iterable[Alias] = ()) -> "Design":
+        places = list(places)
+        return replace(self, blueprint=self.blueprint.keeping(places, aliases), columns=self.columns[places])
+
+    def take(self, rows: Array, weights: Array | None = None) -> "Design":
+        inputs = {expression: values[rows] for expression, values in self.inputs.items()}
+        return Design(self.sample.take(rows, weights), self.blueprint, inputs, self.columns[:, rows])
+
+    def alone(self, term: Term) -> "Design":
+        """The unadjusted model of one predictor. Equal rows become one weighted row, which makes the fit instant."""
+        places = [0] * self.blueprint.intercept + list(term.columns)
+        if self.offset is None and self.sample.groups is None and self.sample.outcome.levels:
+            codes, distinct = pd.factorize(self.inputs[term.predictors[0].expression])
+            if 4 * len(distinct) < len(codes):
+                cells = 2 * codes + self.sample.y.astype(np.intp)
+                example, weights = np.zeros(2 * len(distinct), np.intp), np.bincount(cells, self.sample.weights)
+                example[cells] = np.arange(len(cells))
+                used = np.flatnonzero(weights)
+                return self.take(example[used], weights[used]).keeping(places)
+        return self.keeping(places)

@@ -1,0 +1,73 @@
+"""Rows that a model was not fitted on, as its inputs."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..data.arrays import Array
+from ..data.conform import conform
+from ..data.names import plain
+from ..data.source import Source
+from ..errors import InputError, listed
+from .blueprint import Blueprint
+from .expression import Expression, Inputs, column, columns_in, evaluate
+from .value import check_defined
+
+
+@dataclass(frozen=True, eq=False)
+class NewRows:
+    """All but `complete` hold the complete rows alone."""
+
+    complete: Array
+    columns: Mapping[Expression, Array]
+    inputs: Mapping[Expression, Array]
+    y: Array | None
+
+
+def read_rows(blueprint: Blueprint, source: Source, with_outcome: bool = False) -> NewRows:
+    expressions = [each.expression for each in blueprint.inputs] + [blueprint.outcome.expression] * with_outcome
+    needed = columns_in(*expressions)
+    raw = {column(v.name): conform(source, v) for v in blueprint.variables if v.name in needed}
+    complete = ~np.logical_or.reduce([np.zeros(len(source.rows), dtype=bool), *map(np.isnan, raw.values())])
+    raw = {key: values[complete] for key, values in raw.items()}
+    rows = source.rows[complete]
+    inputs = derive(blueprint, raw, rows)
+    return NewRows(complete, raw, inputs, _outcome(blueprint, raw, rows) if with_outcome else None)
+
+
+def derive(blueprint: Blueprint, raw: Inputs, rows: Array) -> dict[Expression, Array]:
+    """Each predictor's values from those of the columns, refusing any that the model has no answer for."""
+    inputs = {}
+    for each in blueprint.inputs:
+        values = inputs[each.expression] = np.broadcast_to(evaluate(each.expression, raw), rows.shape)
+        check_defined(~np.isfinite(values), each.name, each.variables, rows)
+        unseen = ~np.isin(values, each.points) if not each.numeric else np.zeros(len(rows), dtype=bool)
+        if unseen.any():
+            at = np.argmax(unseen)
+            given = listed(plain(raw[column(name)][at]) for name in each.variables)
+            raise InputError(
+                f"'{each.name}' is {given} in row {rows[at]}, a level that the model was not fitted with. "
+                f"Its levels are: {listed(level.label for level in each.levels)}."
+            )
+    for parameter in blueprint.parameters:
+        if any(piece.level is None for piece in parameter.pieces):
+            undefined = np.broadcast_to(~np.isfinite(evaluate(parameter.expression, inputs)), rows.shape)
+            check_defined(undefined, parameter.name, columns_in(parameter.expression), rows)
+    return inputs
+
+
+def _outcome(blueprint: Blueprint, raw: Inputs, rows: Array) -> Array:
+    outcome = blueprint.outcome
+    y = evaluate(outcome.expression, raw)
+    check_defined(~np.isfinite(y), outcome.name, columns_in(outcome.expression), rows)
+    match outcome.expression:
+        case ("is", coded, _) if isinstance(outcome.event, float):
+            values = evaluate(coded, raw)
+            other = ~np.isin(values, [float(level) for level in outcome.levels])
+            if other.any():
+                raise InputError(
+                    f"The outcome '{outcome.name}' is {plain(values[np.argmax(other)])} in row {rows[np.argmax(other)]}, "
+                    f"but the model knows only {listed(outcome.levels)}. Code it the same way in both data sets."
+                )
+    return y

@@ -1,0 +1,80 @@
+"""Decide which value of the outcome is the event."""
+
+import numpy as np
+
+from ..data.column import Cell, Level, find_level
+from ..data.levels import level_key
+from ..data.names import plain
+from ..data.typed import FEW
+from ..errors import InputError, listed
+from .bind import bind
+from .blueprint import Outcome
+from .expression import columns_in
+from .parse import Formula
+from .value import NO_YES, Table, Value
+
+_PAIRS = (
+    "no/yes n/y false/true f/t negative/positive neg/pos -/+ absent/present control/case controls/cases "
+    "non/oui nein/ja nee/ja nej/ja no/sí no/si no/sì não/sim nao/sim"
+)
+_AFFIRMATIVE = {frozenset(pair.split("/")): pair.split("/")[1] for pair in _PAIRS.split()}
+
+
+def _named(formula: Formula, table: Table) -> tuple[str, Value]:
+    value = bind(formula.outcome, formula, table)
+    if value.problem and len(value.levels) != 2:
+        raise InputError(value.problem.split(" If the column")[0])
+    whole = value.expression[0] == "column"  # type: ignore[index]
+    return columns_in(value.expression)[0] if whole else formula.code(formula.outcome), value
+
+
+def numeric_outcome(formula: Formula, table: Table) -> Outcome:
+    name, value = _named(formula, table)
+    if any(level.code is None for level in value.levels):
+        raise InputError(
+            f"The outcome '{name}' holds categories ({listed(level.label for level in value.levels)}), and this "
+            "model needs numbers. For an outcome of two values, use kind='logistic' without trials."
+        )
+    return Outcome(name, value.label, value.number())
+
+
+def binary_outcome(formula: Formula, table: Table, event: Cell | None) -> Outcome:
+    name, value = _named(formula, table)
+    present = np.unique(table.values(value.number() if value.basis else value.expression, name)).tolist()
+    if not value.levels and len(present) > FEW:
+        raise InputError(
+            f"The outcome '{name}' has {len(present):,} different values, and this model needs two. For a continuous "
+            f"outcome pass kind='linear'. To model a threshold, write I({name} > ...); for counts, pass trials."
+        )
+    known = dict(zip(value.points, value.levels, strict=True))
+    levels = tuple(known.get(point) or Level(plain(point), code=point) for point in present)
+    shown = listed(level.label for level in levels)
+    if len(levels) == 1:
+        raise InputError(f"The outcome '{name}' is {shown} in every row analysed. A model needs both outcomes.")
+    if len(levels) > 2:
+        rarest = levels[-1].label if value.levels else present[-1]
+        raise InputError(
+            f"The outcome '{name}' has {len(levels)} values ({shown}); this model needs two. Recode it, or pass "
+            f"missing={{{name!r}: [{rarest!r}]}} to leave one out. For a numeric outcome, pass kind='linear'."
+        )
+    usual = _usual_event(levels)
+    place = usual if event is None else find_level(event, levels, name)
+    if place is None:
+        raise InputError(
+            f"The outcome '{name}' has the values {shown}, and either could be the event. Say which with the option "
+            f"event, such as event={levels[1].label!r}."
+        )
+    chosen = levels[place]
+    plain_yes = level_key(chosen.label) in ("1", "yes", "y", "true", "t", "present", "oui", "ja", "sí", "si", "sim")
+    comparison = value.levels == NO_YES and place == 1
+    return Outcome(
+        name, value.label, value.expression if comparison else ("is", value.expression, present[place]),
+        chosen.label if value.levels else present[place], (levels[1 - place].label, chosen.label), plain_yes,
+    )  # fmt: skip
+
+
+def _usual_event(levels: tuple[Level, ...]) -> int | None:
+    codes, keys = [level.code for level in levels], [level_key(level.label) for level in levels]
+    if set(codes) == {0, 1}:
+        return codes.index(1)
+    return keys.index(_AFFIRMATIVE[frozenset(keys)]) if frozenset(keys) in _AFFIRMATIVE else None

@@ -1,0 +1,174 @@
+"""Group a formula's factors into the predictors that a reader thinks in, and apply `reference` and `per`."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from ..data.arrays import Distribution
+from ..data.column import Level
+from ..data.names import matches, plain
+from ..data.typed import FEW
+from ..errors import InputError
+from ..options import Options
+from .blueprint import Predictor, find_predictor
+from .expression import Expression, column, columns_in
+from .functions import MAX_LEVELS
+from .value import Table, Value
+
+_SPAN = (0, 0.05, 0.25, 0.5, 0.75, 0.95, 1)
+
+
+@dataclass(frozen=True)
+class Factor:
+    name: str
+    value: Value
+    predictors: tuple[str, ...] = ()
+    per: float = 1.0
+
+    @property
+    def scaled(self) -> Expression:
+        return self.value.expression if self.per == 1 else ("/", self.value.expression, self.per)
+
+
+def arrange(factors: Sequence[Factor], table: Table, options: Options) -> tuple[list[Factor], list[Predictor]]:
+    factors = [_used_levels(factor, table) for factor in factors]
+    uses = Counter(name for factor in factors for name in columns_in(factor.value.expression))
+    predictors: dict[str, Predictor] = {}
+    for place, factor in enumerate(factors):
+        names = columns_in(factor.value.expression)
+        if all(uses[name] == 1 for name in names):
+            own = [_sole(factor, table)]
+        else:
+            own = [_shared(name, factors, table) for name in names if name not in predictors]
+        predictors |= {predictor.name: predictor for predictor in own}
+        owners = (own[0].name,) if all(uses[name] == 1 for name in names) else names
+        factors[place] = replace(factor, predictors=owners)
+    found = list(predictors.values())
+    for name, unit in options.per.items():
+        _set_unit(name, unit, factors, found)
+    found = [_described(predictor, table) for predictor in found]
+    for name, level in options.reference.items():
+        _set_reference(name, level, factors, found)
+    for place, predictor in enumerate(found):
+        if label := next((text for key, text in options.labels.items() if key == predictor.name), None):
+            found[place] = replace(predictor, label=label)
+    return factors, found
+
+
+def _used_levels(factor: Factor, table: Table) -> Factor:
+    value = factor.value
+    if value.problem:
+        raise InputError(value.problem)
+    if len(value.levels) > MAX_LEVELS:
+        raise InputError(f"'{factor.name}' has {len(value.levels):,} levels; the limit is {MAX_LEVELS}. Join the rare ones.")
+    if not len(table.weights):
+        return factor
+    values = table.values(value.expression, factor.name)
+    if values.min() == values.max():
+        only = value.levels[value.points.index(values[0])].label if value.levels else plain(values[0])
+        raise InputError(
+            f"The predictor '{factor.name}' is constant: it is {only} in every row analysed, so it has no effect to "
+            "estimate. Leave it out of the formula."
+        )
+    if value.levels and value.expression[0] != "column":  # type: ignore[index]
+        used = np.flatnonzero(np.isin(value.points, np.unique(values))).tolist()
+        reference = used.index(value.reference) if value.reference in used else 0
+        levels, points = tuple(value.levels[i] for i in used), tuple(value.points[i] for i in used)
+        return replace(factor, value=replace(value, levels=levels, points=points, reference=reference))
+    return factor
+
+
+def _sole(factor: Factor, table: Table) -> Predictor:
+    """The predictor of a factor that shares its columns with no other."""
+    value, names = factor.value, columns_in(factor.value.expression)
+    if value.levels:
+        reference = value.points[value.reference]
+        return Predictor(factor.name, value.label, value.expression, value.levels, value.points, reference, numeric=False)
+    variable = table.columns[names[0]].variable
+    if len(names) > 1 or variable.levels:
+        step = None if value.basis else value.expression
+        return Predictor(factor.name, value.label, value.expression, step=step, definition=value.definition)
+    own = Predictor(variable.name, variable.label, column(variable.name), origin=value.origin, definition=value.definition)
+    if value.basis:
+        return own
+    return replace(own, step=value.expression, step_label=value.label if value.origin is None else "")
+
+
+def _shared(name: str, factors: Sequence[Factor], table: Table) -> Predictor:
+    """The predictor of a column that enters several factors, as age does in `age + I(age^2)`."""
+    variable = table.columns[name].variable
+    own = [factor.value for factor in factors if name in columns_in(factor.value.expression)]
+    whole = next((value for value in own if value.expression == column(name) and value.levels), None)
+    if whole and not variable.levels:
+        raise InputError(
+            f"'{name}' is in the formula both as categories and as a number. Use C({name}) everywhere or nowhere; "
+            f"with a dot, write . - {name} + C({name})."
+        )
+    if variable.levels:
+        points = whole.points if whole else tuple(map(float, range(len(variable.levels))))
+        levels, reference = (whole.levels, points[whole.reference]) if whole else (variable.levels, 0.0)
+        return Predictor(name, variable.label, column(name), levels, points, reference, numeric=False)
+    definition = "; ".join(value.definition for value in own if value.definition)
+    return Predictor(name, variable.label, column(name), origin=None, definition=definition)
+
+
+def _set_unit(name: str, unit: float, factors: list[Factor], predictors: list[Predictor]) -> None:
+    written = matches(name.replace(" ", ""), [factor.name.replace(" ", "") for factor in factors])
+    place = find_predictor(factors[written[0]].predictors[0] if written else name, predictors)
+    predictor = predictors[place]
+    linear = [
+        i for i, factor in enumerate(factors)
+        if factor.predictors == (predictor.name,) and not factor.value.levels and not factor.value.basis
+        and (i in written or factor.value.origin is not None)
+    ]  # fmt: skip
+    if not linear:
+        remedy = f"Name the term: per={{{next(f.name for f in factors if predictor.name in f.predictors)!r}: {plain(unit)}}}."
+        if predictor.step is None:
+            remedy = "It is categorical." if predictor.levels else "Choose the values of a curve with the option 'at'."
+        raise InputError(f"The option 'per' cannot apply to '{name}', which has no single slope in the model. {remedy}")
+    for i in linear:
+        factors[i] = replace(factors[i], per=unit)
+    step = factors[linear[0]].scaled if predictor.step is not None else None
+    predictors[place] = replace(predictor, per=unit, step=step)
+
+
+def _described(predictor: Predictor, table: Table) -> Predictor:
+    """Add what the rows say: the typical value, the range, and whether a number is really a 0/1 indicator."""
+    if not len(table.weights):
+        return replace(predictor, typical=predictor.reference)
+    values = table.distribution(predictor.expression, predictor.name)
+    commonest = float(values.values[np.argmax(values.counts)])
+    if predictor.levels:
+        return replace(predictor, typical=commonest)
+    span = values.quantiles(_SPAN) if len(values.values) > FEW else values.ranked(np.floor(np.multiply(_SPAN, values.total - 1)))
+    predictor = replace(predictor, typical=float(span[3]), reference=float(span[3]), span=tuple(span.tolist()))
+    if len(values.values) == 2 and np.ptp(values.values) == 1 and predictor.per == 1 and not predictor.step_label:
+        points = tuple(values.values.tolist())
+        levels = tuple(Level(plain(point), code=point) for point in points)
+        return replace(predictor, levels=levels, points=points, reference=points[0], typical=commonest, step=None)
+    return predictor
+
+
+def _set_reference(name: str, level: str | float, factors: list[Factor], predictors: list[Predictor]) -> None:
+    place = find_predictor(name, predictors)
+    predictor = predictors[place]
+    if predictor.numeric and not predictor.curved:
+        raise InputError(
+            f"'{name}' is in the model as a number, so it has no reference level. To treat its values as "
+            f"categories, write C({name}) in the formula."
+        )
+    point = predictor.point(level)
+    predictors[place] = replace(predictor, reference=point)
+    for i, factor in enumerate(factors):
+        if factor.value.expression == predictor.expression and factor.value.levels:
+            factors[i] = replace(factor, value=replace(factor.value, reference=factor.value.points.index(point)))
+
+
+def offset_predictor(values: Sequence[Value], table: Table) -> Predictor | None:
+    if not values:
+        return None
+    expression = ("+", *(value.number() for value in values))
+    typical = Distribution.of(table.values(expression, "The offset"), table.weights).quantiles(0.5)
+    return Predictor("offset", " + ".join(value.label for value in values), expression, typical=float(typical))

@@ -1,0 +1,169 @@
+"""The rows that are analysed, and an account of those that are not."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+
+import numpy as np
+import pandas as pd
+
+from ..data.arrays import Array
+from ..data.column import Column
+from ..data.names import find, is_identifier, matches, plain
+from ..data.source import Source
+from ..data.typed import group_codes, type_column
+from ..errors import InputError, listed
+from ..options import Options
+from .blueprint import Outcome
+from .outcome import binary_outcome, numeric_outcome
+from .parse import Formula, parse
+from .value import Table
+
+MAX_PEOPLE = 1e12
+
+
+@dataclass(frozen=True)
+class Account:
+    """What was read and left out. Counts are of rows; `people_missing` weighs them by their counts."""
+
+    file: str | None
+    rows_read: int
+    missing: Mapping[str, int]
+    excluded: Mapping[str, int]
+    people_missing: float
+    notes: tuple[str, ...]
+    counted_by: str | None
+    repeated_identifier: tuple[str, int] | None
+
+
+@dataclass(frozen=True, eq=False)
+class Sample:
+    """Each row stands for `weights` people with one outcome; a row of events out of trials becomes two."""
+
+    formula: Formula
+    table: Table
+    outcome: Outcome
+    y: Array
+    groups: Array | None  # clusters or matched sets, numbered from 0
+    keys: pd.Index  # what identifies a row between two models of the same data
+    account: Account
+
+    @property
+    def weights(self) -> Array:
+        return self.table.weights
+
+    @property
+    def people(self) -> float:
+        return float(self.weights.sum())
+
+    def take(self, rows: Array, weights: Array | None = None) -> "Sample":
+        """These rows in the same coding, with new weights if given."""
+        columns = {name: replace(column, values=column.values[rows]) for name, column in self.table.columns.items()}
+        table = Table(columns, self.weights[rows] if weights is None else weights, self.table.rows[rows])
+        groups = None if self.groups is None else np.unique(self.groups[rows], return_inverse=True)[1]
+        return replace(self, table=table, y=self.y[rows], groups=groups, keys=self.keys[rows])
+
+    def narrowed(self, rows: Array, reason: str, weights: Array | None = None) -> "Sample":
+        """These rows as a sample of their own: levels that they lack go, and the others are accounted for."""
+        part = self.take(rows, weights)
+        columns = {name: column.take(slice(None)) for name, column in part.table.columns.items()}
+        lost = len(np.unique(self.table.rows)) - len(np.unique(part.table.rows))
+        account = replace(self.account, excluded={**self.account.excluded, **({reason: lost} if lost else {})})
+        return replace(part, table=replace(part.table, columns=columns), account=account)
+
+
+def gather(text: str, source: Source, options: Options, binary: bool) -> Sample:
+    named = {"weights": options.weights or source.weight, "trials": options.trials, "groups": options.cluster or options.strata}
+    roles = {role: find(name, source.names) for role, name in named.items() if name}
+    formula = parse(text, source.names, roles.values())
+    missing = {find(name, source.names): codes for name, codes in options.missing.items()}
+    terms = {formula.code(tree) for term in formula.terms for tree in term}
+    labels = {find(name, source.names): label for name, label in options.labels.items() if name not in terms or matches(name, source.names)}
+    columns = {
+        name: type_column(source, place, name, labels.get(place), missing.get(place, ()))
+        for place, name in formula.places().items()
+    }
+    extra = {
+        role: group_codes(source, place, missing.get(place, ())) if role == "groups" else _counts(source, place, missing, role)
+        for role, place in roles.items()
+    }
+    absent = {name: np.isnan(column.values) for name, column in columns.items()}
+    absent |= {source.names[roles[role]]: np.isnan(values) for role, values in extra.items()}
+    incomplete = np.logical_or.reduce([np.zeros(len(source.rows), dtype=bool), *absent.values()])
+    people = extra.get("weights", np.ones(len(incomplete))) * extra.get("trials", 1.0)
+    kept = ~incomplete & (people > 0)
+    counts = {name: int(mask.sum()) for name, mask in absent.items()}
+    if not kept.any():
+        worst = listed(f"{name}: {count:,}" for name, count in sorted(counts.items(), key=lambda c: -c[1]) if count)
+        cause = f"Missing values, of {len(kept):,} rows: {worst}. Leave out the emptiest" if worst else "Every count is 0. Check that"
+        raise InputError(f"No row is left to analyse. {cause} column.")
+    rows: Array | slice = slice(None) if kept.all() else np.flatnonzero(kept)
+    notes = [*source.notes, *(note for column in columns.values() for note in column.notes)]
+    if source.weight and not options.weights:
+        notes.append(f"Rows were weighted by {source.weight}, because WEIGHT BY is on in the SPSS file.")
+    table = Table({name: column.take(rows) for name, column in columns.items()}, people[rows], source.rows[rows])
+    for name, column in columns.items():
+        if lost := [level.label for level in column.variable.levels if level not in set(table.columns[name].variable.levels)] if len(column.variable.levels) < 1000 else []:
+            notes.append(f"{name}: no row analysed has the level {listed(lost)}, so it was left out.")
+    excluded = {"a missing value": int(incomplete.sum()), "a count of 0": int((~incomplete & ~kept).sum())}
+    account = Account(
+        source.file, len(kept), counts, {reason: count for reason, count in excluded.items() if count},
+        float(np.nansum(people[incomplete])), tuple(notes), named["trials"] or named["weights"],
+        None if roles else _repeated_identifier(source, rows),
+    )  # fmt: skip
+    outcome = binary_outcome(formula, table, options.event) if binary and not options.trials else numeric_outcome(formula, table)
+    groups = np.unique(extra["groups"][rows], return_inverse=True)[1] if "groups" in extra else None
+    keys = source.frame.index if source.frame.index.is_unique else pd.RangeIndex(len(kept))
+    sample = Sample(formula, table, outcome, table.values(outcome.expression, outcome.name), groups, keys[rows], account)
+    if sample.people > MAX_PEOPLE:
+        raise InputError(f"The counts add up to {sample.people:.3g} people; the limit is {MAX_PEOPLE:.0e}.")
+    if options.trials:
+        rows, y, weights = split_trials(sample.y, extra["trials"][rows], table, outcome.name)
+        outcome = replace(outcome, event=1.0, levels=("no event", "event"), affirmative=True)
+        sample = replace(sample.take(rows, weights), y=y, outcome=outcome)
+    if sample.y.min() == sample.y.max():
+        raise InputError(f"The outcome '{outcome.name}' is the same for everyone analysed, so there is nothing to model.")
+    return sample
+
+
+def split_trials(events: Array, trials: Array, table: Table, name: str) -> tuple[Array, Array, Array]:
+    """The source row, outcome and weight of each group of events and of non-events."""
+    wrong = (events < 0) | (events > trials) | (events % 1 != 0)
+    if wrong.any():
+        at = np.argmax(wrong)
+        raise InputError(
+            f"With trials, the outcome '{name}' must count events, from 0 to the total. Row {table.rows[at]} has "
+            f"{plain(events[at])} out of {plain(trials[at])}."
+        )
+    weights = (np.column_stack([trials - events, events]) * np.round(table.weights / trials)[:, None]).ravel()
+    used = np.flatnonzero(weights)
+    return used // 2, (used % 2).astype(float), weights[used]
+
+
+def counts_in(source: Source, name: str, role: str) -> Array:
+    return _counts(source, find(name, source.names), {}, role)
+
+
+def _counts(source: Source, place: int, missing: Mapping[int, tuple[str | float, ...]], role: str) -> Array:
+    name = source.names[place]
+    column = type_column(source, place, name, missing=missing.get(place, ()))
+    if column.variable.levels:
+        raise InputError(column.problem or f"The option '{role}' needs a column of counts, and '{name}' holds text.")
+    wrong = (column.values < 0) | (column.values % 1 > 0)
+    if wrong.any():
+        at = np.argmax(wrong)
+        raise InputError(
+            f"The option '{role}' needs whole counts of people, but '{name}' is {plain(column.values[at])} in row "
+            f"{source.rows[at]}. Fractional weights are survey or propensity weights, which need other standard "
+            "errors; use software for complex samples."
+        )
+    return column.values
+
+
+def _repeated_identifier(source: Source, rows: Array | slice) -> tuple[str, int] | None:
+    for place, name in enumerate(source.names):
+        if is_identifier(name):
+            cells = source.cells(place).iloc[rows].dropna()
+            distinct = cells.astype(str).nunique() if cells.dtype == object else cells.nunique()
+            if 2 < distinct < len(cells):
+                return name, int(distinct)
+    return None

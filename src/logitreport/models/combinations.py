@@ -1,0 +1,47 @@
+"""Which options go together. One that would have no effect is refused by name."""
+
+from ..errors import InputError
+from ..options import Options
+from .kinds import KINDS, STRUCTURES, Family, Trait
+
+_NEEDS = {"correlation": "cluster", "criterion": "select", "threshold": "select", "keep": "select"}
+_EXCLUDES = {
+    ("strata", "cluster"): "the conditional likelihood already allows for the matched sets",
+    ("strata", "weights"): "each row of a matched set must be one person",
+    ("strata", "trials"): "each row of a matched set must be one person",
+    ("trials", "event"): "the outcome already counts the events",
+    ("criterion", "threshold"): "selection by AIC has no threshold",
+}
+# The traits that an option needs, where it is given (or has this value).
+_TRAITS: dict[tuple[str, object], tuple[Trait, ...]] = {
+    ("event", None): (Trait.BINARY,),
+    ("trials", None): (Trait.BINARY,),
+    ("cutoff", None): (Trait.BINARY, Trait.PREDICTS),
+    ("strata", None): (Trait.ODDS,),
+    ("design", "case-control"): (Trait.ODDS,),
+    ("method", "firth"): (Trait.ODDS, Trait.INDEPENDENT, Trait.PREDICTS),
+    ("ci", "profile"): (Trait.BINARY, Trait.INDEPENDENT),
+    ("criterion", "aic"): (Trait.INDEPENDENT,),
+    ("bootstrap", None): (Trait.PREDICTS,),
+    ("holdout", None): (Trait.PREDICTS,),
+    ("validation_data", None): (Trait.PREDICTS,),
+}
+
+
+def family_of(options: Options) -> Family:
+    given = {name: value for name, value in options.given().items() if (name, options.bootstrap) != ("bootstrap", 0)}
+    for name, needed in _NEEDS.items():
+        if name in given and needed not in given:
+            raise InputError(f"The option '{name}' has no effect without '{needed}'. Pass both, or neither.")
+    for (first, second), reason in _EXCLUDES.items():
+        if first in given and second in given:
+            raise InputError(f"The options '{first}' and '{second}' cannot be combined: {reason}. Leave one out.")
+    structure = "matched" if options.strata else "gee" if options.correlation else "clustered" if options.cluster else "independent"
+    family = Family(KINDS[options.kind], STRUCTURES[structure], options.design == "case-control")
+    for (name, value), traits in _TRAITS.items():
+        lacking = [trait for trait in traits if not family.has(trait)]
+        if lacking and name in given and (value is None or value == given[name]):
+            other = f"kind={options.kind!r}" if lacking[0] in family.kind.lacks else "'strata'" if options.strata else "'cluster'"
+            own = f"'{name}'" if value is None else f"{name}={value!r}"
+            raise InputError(f"The option {own} cannot be combined with {other}: {family.lacks[lacking[0]]}. Leave one out.")
+    return family

@@ -1,0 +1,81 @@
+"""A model without its data: all that prediction, curves and Wald contrasts need."""
+
+from dataclasses import dataclass
+from typing import NamedTuple, Protocol
+
+import numpy as np
+from scipy import special
+
+from ..data.arrays import Array
+from ..formula.blueprint import Blueprint
+from ..formula.expression import Inputs, evaluate
+from .kinds import Family
+
+
+class Intervals(NamedTuple):
+    estimate: Array
+    std_error: Array
+    conf_low: Array
+    conf_high: Array
+    p_value: Array
+
+
+@dataclass(frozen=True, eq=False)
+class Equation:
+    """The covariance is `root` × `root`ᵀ; the root keeps digits that the product loses on correlated columns.
+
+    A published equation may have no root, or standard errors alone (`correlated` is false).
+    """
+
+    blueprint: Blueprint
+    family: Family
+    coefficients: Array
+    root: Array | None
+    confidence: float = 0.95
+    df: float = np.inf
+    residual_sd: float | None = None
+    correlated: bool = True
+
+    @property
+    def equation(self) -> "Equation":
+        return self
+
+    @property
+    def critical(self) -> float:
+        """The multiple of a standard error on each side of an estimate."""
+        share = (1 + self.confidence) / 2
+        return float(special.ndtri(share) if np.isinf(self.df) else special.stdtrit(self.df, share))
+
+    def std_errors(self, contrasts: Array) -> Array:
+        if self.root is None:
+            return np.full(len(contrasts), np.nan)
+        errors: Array = np.linalg.norm(contrasts @ self.root, axis=1)
+        return errors if self.correlated else np.where(np.count_nonzero(contrasts, axis=1) > 1, np.nan, errors)
+
+    def around(self, estimate: Array, gradients: Array) -> Intervals:
+        """Wald intervals for any smooth functions of the coefficients, by the delta method."""
+        error = self.std_errors(gradients)
+        with np.errstate(all="ignore"):
+            z = -np.abs(estimate / error)
+        p_value = 2 * (special.ndtr(z) if np.isinf(self.df) else special.stdtr(self.df, z))
+        return Intervals(estimate, error, estimate - self.critical * error, estimate + self.critical * error, p_value)
+
+    def intervals(self, contrasts: Array) -> Intervals:
+        return self.around(contrasts @ self.coefficients, contrasts)
+
+    def linear_predictor(self, inputs: Inputs, columns: Array) -> Array:
+        """Summed column by column, so that equal rows get exactly equal values; a matrix product does not."""
+        offset = self.blueprint.offset
+        eta: Array = np.zeros(columns.shape[1]) + (evaluate(offset.expression, inputs) if offset else 0)
+        for coefficient, column in zip(self.coefficients, columns, strict=True):
+            eta += coefficient * column
+        return eta
+
+
+class Estimator(Protocol):
+    """An Equation, or a Fit, which may also profile its likelihood."""
+
+    @property
+    def equation(self) -> Equation: ...
+
+    def intervals(self, contrasts: Array) -> Intervals: ...

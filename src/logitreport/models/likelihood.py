@@ -1,0 +1,158 @@
+"""The objectives of independent rows. Rows go through in blocks that fit the processor's cache."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..data.arrays import Array
+from .links import Link
+from .solver import inverse
+
+_BLOCK = 32_768  # numbers
+
+
+@dataclass(frozen=True, eq=False)
+class Rows:
+    """`basis` has a row for each coefficient. `weights` has a row for each problem, or one for all."""
+
+    link: Link
+    basis: Array
+    y: Array
+    weights: Array
+    offset: Array | None = None
+    groups: Array | None = None
+
+    def eta(self, theta: Array, block: slice = slice(None)) -> Array:
+        eta: Array = theta @ self.basis[:, block]
+        if self.offset is not None:
+            eta += self.offset[block]
+        return eta
+
+    def weights_of(self, members: Array, block: slice = slice(None)) -> Array:
+        shared = len(self.weights) == 1 or np.array_equal(members, np.arange(len(self.weights)))
+        return self.weights[:, block] if shared else self.weights[members, block]
+
+
+def tiles(problems: int, rows: int, depth: int = 1) -> Iterator[tuple[slice, slice]]:
+    """Cut problems by rows into tiles of about `_BLOCK` numbers, where each cell takes `depth` of them."""
+    length = min(rows, max(_BLOCK // depth // min(problems, 16), 1024))
+    height = max(_BLOCK // depth // length, 1)
+    for top in range(0, problems, height):
+        for left in range(0, rows, length):
+            yield slice(top, top + height), slice(left, left + length)
+
+
+def gram(basis: Array, weights: Array) -> Array:
+    """basis × diag(w) × basisᵀ for each row w of `weights`, none of which is negative."""
+    size = len(basis)
+    total = np.zeros((len(weights), size, size))
+    for some, block in tiles(*weights.shape, size):
+        scaled = np.sqrt(weights[some, None, block]) * basis[:, block]
+        total[some] += scaled @ scaled.transpose(0, 2, 1)
+    return total
+
+
+def leverage(basis: Array, covariance: Array) -> Array:
+    """xᵀ V x for each row x and each V in `covariance`."""
+    found = np.empty((len(covariance), basis.shape[1]))
+    for some, block in tiles(*found.shape, len(basis)):
+        found[some, block] = np.einsum("bpn,pn->bn", covariance[some] @ basis[:, block], basis[:, block])
+    return found
+
+
+class Likelihood:
+    def __init__(self, rows: Rows) -> None:
+        self.rows = rows
+
+    def slope(self, theta: Array, members: Array) -> tuple[Array, Array]:
+        rows, value, gradient = self.rows, np.zeros(len(theta)), np.zeros_like(theta)
+        for some, block in tiles(len(theta), len(rows.y)):
+            each, score = rows.link.slope(rows.eta(theta[some], block), rows.y[block])
+            weights = rows.weights_of(members[some], block)
+            value[some] += np.vecdot(each, weights)
+            score *= weights
+            gradient[some] += score @ rows.basis[:, block].T
+        return value, gradient
+
+    def curvature(self, theta: Array, members: Array) -> Array:
+        return self._gram(theta, members, expected=False)
+
+    def information(self, theta: Array, members: Array) -> Array:
+        return self._gram(theta, members, expected=True)
+
+    def scores(self, theta: Array, member: int) -> Array:
+        """Each row's share of the gradient, as a multiple of its row of the basis."""
+        rows = self.rows
+        found: Array = rows.link.slope(rows.eta(theta), rows.y)[1] * rows.weights_of(np.array([member]))[0]
+        return found
+
+    def _gram(self, theta: Array, members: Array, expected: bool) -> Array:
+        rows, total = self.rows, np.zeros((*theta.shape, theta.shape[1]))
+        for some, block in tiles(len(theta), len(rows.y)):
+            eta = rows.eta(theta[some], block)
+            each = rows.link.information(eta) if expected else rows.link.bend(eta, rows.y[block])
+            total[some] += gram(rows.basis[:, block], np.maximum(each, 0) * rows.weights_of(members[some], block))
+        return total
+
+
+class Penalized(Likelihood):
+    """Firth's likelihood: the usual one plus half the log-determinant of the information.
+
+    Tests and profiles keep the whole model's penalty, as R's logistf does. A smaller model passes its `subspace`.
+    """
+
+    def __init__(self, rows: Rows, subspace: Array | None = None) -> None:
+        super().__init__(rows)
+        self.subspace = subspace
+
+    def slope(self, theta: Array, members: Array) -> tuple[Array, Array]:
+        rows = self.rows
+        value, gradient = super().slope(theta, members)
+        penalty, covariance = self._penalty(theta, members)
+        for some, block in tiles(len(theta), len(rows.y)):
+            eta = rows.eta(theta[some], block)
+            turn = (rows.link.information(eta + 1e-5) - rows.link.information(eta - 1e-5)) / 2e-5
+            hat = leverage(rows.basis[:, block], covariance[some]) * rows.weights_of(members[some], block)
+            gradient[some] += (0.5 * hat * turn) @ rows.basis[:, block].T
+        return value + penalty, gradient
+
+    def _penalty(self, theta: Array, members: Array) -> tuple[Array, Array]:
+        information = np.nan_to_num(self.information(theta, members))
+        free = None if self.subspace is None else self.subspace[members]
+        within = information if free is None else free @ information @ free + np.eye(theta.shape[1]) - free
+        sign, size = np.linalg.slogdet(within)
+        return np.where(sign > 0, size / 2, -np.inf), inverse(information, free)
+
+
+class Recalibration:
+    """An intercept and a slope for each row of `scores`: the outcome regressed on one model's linear predictor."""
+
+    def __init__(self, link: Link, scores: Array, y: Array, weights: Array) -> None:
+        self.link, self.scores, self.y, self.weights = link, scores, y, weights
+
+    def slope(self, theta: Array, members: Array) -> tuple[Array, Array]:
+        value, gradient = np.zeros(len(theta)), np.zeros_like(theta)
+        for some, block, x, eta in self._tiles(theta, members):
+            each, score = self.link.slope(eta, self.y[block])
+            value[some] += each @ self.weights[block]
+            gradient[some, 0] += score @ self.weights[block]
+            score *= x
+            gradient[some, 1] += score @ self.weights[block]
+        return value, gradient
+
+    def curvature(self, theta: Array, members: Array) -> Array:
+        sums = np.zeros((len(theta), 3))
+        for some, block, x, eta in self._tiles(theta, members):
+            bend = self.link.bend(eta, self.y[block])
+            for power in range(3):
+                sums[some, power] += bend @ self.weights[block]
+                bend = bend * x
+        return sums[:, [[0, 1], [1, 2]]]
+
+    def _tiles(self, theta: Array, members: Array) -> Iterator[tuple[slice, slice, Array, Array]]:
+        for some, block in tiles(len(theta), len(self.y)):
+            x = self.scores[members[some], block]
+            eta = x * theta[some, 1:]
+            eta += theta[some, :1]
+            yield some, block, x, eta

@@ -1,0 +1,128 @@
+"""Backward elimination, for the data or for a batch of resamples at once."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from scipy import special
+
+from ..data.arrays import Array
+from ..errors import InputError
+from ..formula.blueprint import Blueprint, Term
+from ..options import Options
+from .basis import span
+from .hypotheses import wald
+from .kinds import Trait
+from .likelihood import Likelihood
+from .problem import Problem
+from .solver import Solution, maximize
+
+
+@dataclass(frozen=True)
+class Step:
+    """`measure` is the term's Wald p-value, or the change in AIC that its removal made."""
+
+    term: Term
+    measure: float
+
+
+@dataclass(frozen=True, eq=False)
+class Batch:
+    """Problems that differ by their weights. `kept` marks the columns that each still has."""
+
+    problem: Problem
+    weights: Array
+    firth: bool
+    hessian: Array
+    tolerance: float
+
+    def subspaces(self, kept: Array) -> Array | None:
+        if kept.all():
+            return None
+        patterns, which = np.unique(kept, axis=0, return_inverse=True)
+        return np.array([span(self.problem.triangle[:, pattern]) for pattern in patterns])[which.ravel()]
+
+    def solve(self, members: Array, kept: Array, start: Array) -> Solution:
+        free = self.subspaces(kept)
+        weights = self.weights if len(members) == len(self.weights) else self.weights[members]
+        start = start if free is None else (free @ start[:, :, None])[:, :, 0]
+        return maximize(self.problem.objective(weights, self.firth, free), start, self.hessian, free, self.tolerance)
+
+    def deviance(self, members: Array, solution: Solution) -> Array:
+        value = solution.value
+        if self.firth:
+            value = Likelihood(self.problem.objective(self.weights).rows).slope(solution.theta, members)[0]
+        if self.problem.family.has(Trait.CONTINUOUS):
+            return np.asarray(self.weights[members].sum(axis=1) * np.log(np.maximum(-value, 1e-300)))
+        return -2 * value
+
+
+def pinned_terms(blueprint: Blueprint, options: Options) -> list[Term]:
+    pinned = []
+    for name in (*options.keep, *([options.exposure] if options.exposure else [])):
+        names = {blueprint.predictor(part).name for part in ([name] if name in {p.name for p in blueprint.predictors} else name.split(":"))}
+        found = [term for term in blueprint.terms if term.names == names] or [t for t in blueprint.terms if len(names) == 1 and names <= t.names]
+        if not found:
+            raise InputError(f"The option 'keep' names '{name}', which is not a term of the formula.")
+        pinned += found
+    return pinned
+
+
+def eliminate(
+    batch: Batch, blueprint: Blueprint, options: Options, kept: Array, first: Solution
+) -> tuple[Array, Array, list[list[Step]]]:
+    """Return each problem's final columns and theta, and its steps."""
+    terms, pinned = blueprint.terms, pinned_terms(blueprint, options)
+    kept, theta = kept.copy(), first.theta.copy()
+    deviance = batch.deviance(np.arange(len(theta)), first) if options.criterion == "aic" else np.zeros(len(theta))
+    contains = np.array([[inner.names < outer.names for inner in terms] for outer in terms]).reshape(len(terms), len(terms))
+    steps: list[list[Step]] = [[] for _ in theta]
+    active = np.flatnonzero(first.converged)
+    while len(active) and terms:
+        present = np.column_stack([kept[np.ix_(active, term.columns)].any(axis=1) for term in terms])
+        removable = present & ~(present @ contains) & np.array([term not in pinned for term in terms])
+        if not blueprint.intercept:
+            removable &= present.sum(axis=1, keepdims=True) > 1
+        if options.criterion == "aic":
+            measures = _aic_changes(batch, terms, active, kept, theta, deviance, removable)
+            case = np.where(removable & (measures < 0), -measures, np.nan)
+        else:
+            measures = _p_values(batch, terms, active, kept, theta, removable)
+            case = np.where(removable & (measures > options.threshold), measures, np.nan)
+        going = np.flatnonzero(~np.isnan(case).all(axis=1))
+        for row, weakest in zip(going, np.nanargmax(case[going], axis=1), strict=True):
+            kept[active[row], list(terms[weakest].columns)] = False
+            steps[active[row]].append(Step(terms[weakest], float(measures[row, weakest])))
+        active = active[going]
+        if len(active):
+            solution = batch.solve(active, kept[active], theta[active])
+            theta[active] = solution.theta
+            if options.criterion == "aic":
+                deviance[active] = batch.deviance(active, solution)
+    return kept, theta, steps
+
+
+def _p_values(batch: Batch, terms: Sequence[Term], active: Array, kept: Array, theta: Array, removable: Array) -> Array:
+    problem = batch.problem
+    covariance = problem.covariance(problem.objective(batch.weights), theta[active], active, batch.subspaces(kept[active]))
+    residual_df = problem.residual_df(kept[active].sum(axis=1))
+    found = np.full(removable.shape, np.nan)
+    for place in np.flatnonzero(removable.any(axis=0)):
+        directions = np.linalg.qr(problem.to_coefficients[list(terms[place].columns)].T)[0]
+        statistic, df = wald(theta[active], covariance, directions)
+        df = np.maximum(df, 1)
+        found[:, place] = special.chdtrc(df, statistic) if np.isinf(residual_df).all() else special.fdtrc(df, residual_df, statistic / df)
+    return found
+
+
+def _aic_changes(
+    batch: Batch, terms: Sequence[Term], active: Array, kept: Array, theta: Array, deviance: Array, removable: Array
+) -> Array:
+    found = np.full(removable.shape, np.nan)
+    for place in np.flatnonzero(removable.any(axis=0)):
+        members = active[removable[:, place]]
+        smaller = kept[members]
+        smaller[:, list(terms[place].columns)] = False
+        lost = batch.deviance(members, batch.solve(members, smaller, theta[members])) - deviance[members]
+        found[removable[:, place], place] = lost - 2 * (kept[members].sum(axis=1) - smaller.sum(axis=1))
+    return found

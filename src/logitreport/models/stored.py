@@ -1,0 +1,102 @@
+"""The saved model: JSON with a version number, no code and no patient rows. docs/saved-models.md describes it."""
+
+import json
+import math
+from collections.abc import Mapping
+from dataclasses import asdict, fields
+from typing import Any
+
+import numpy as np
+
+from ..data.column import Level, Variable
+from ..errors import InputError, clipped
+from ..formula.blueprint import Alias, Blueprint, Outcome, Parameter, Piece, Predictor
+from ..formula.expression import OPERATIONS, Expression, column, columns_in, evaluate
+from .equation import Equation
+from .kinds import KINDS, STRUCTURES, Family
+
+FORMAT, VERSION = "logitreport model", 1
+MAX_BYTES = 50_000_000
+
+
+def encode(equation: Equation, cutoff: float) -> dict[str, Any]:
+    family, root = equation.family, equation.root
+    return {
+        "format": FORMAT,
+        "version": VERSION,
+        "kind": family.kind.name,
+        "structure": family.structure.name,
+        "case_control": family.case_control,
+        "confidence": equation.confidence,
+        "cutoff": cutoff,
+        "df": None if math.isinf(equation.df) else equation.df,
+        "residual_sd": equation.residual_sd,
+        "coefficients": equation.coefficients.tolist(),
+        "covariance_root": None if root is None else root.tolist(),
+        "correlated": equation.correlated,
+        **asdict(equation.blueprint),
+    }
+
+
+def decode(content: bytes, name: str) -> tuple[Equation, float]:
+    try:
+        saved = json.loads(content)
+        if not isinstance(saved, dict) or saved.get("format") != FORMAT:
+            raise InputError(f"'{name}' is not a saved model. Make one with model.save(...) or logitreport fit --save.")
+        if saved["version"] != VERSION:
+            raise InputError(
+                f"'{name}' has format version {saved['version']}, and this logitreport reads version {VERSION}. Upgrade it."
+            )
+        return _equation(saved), float(saved["cutoff"])
+    except InputError:
+        raise
+    except (ValueError, KeyError, TypeError, IndexError, AttributeError, RecursionError) as error:
+        raise InputError(f"'{name}' is not a whole saved model ({clipped(repr(error))}). Save it again.") from None
+
+
+def _equation(saved: Mapping[str, Any]) -> Equation:
+    blueprint = Blueprint(
+        _record(Outcome, saved["outcome"]),
+        tuple(_record(Variable, each) for each in saved["variables"]),
+        tuple(_record(Predictor, each) for each in saved["predictors"]),
+        tuple(_record(Parameter, each) for each in saved["parameters"]),
+        saved["offset"] and _record(Predictor, saved["offset"]),
+        tuple(_record(Alias, each) for each in saved["aliases"]),
+    )
+    size, root = len(blueprint.parameters), saved["covariance_root"]
+    coefficients = np.array(saved["coefficients"], dtype=float).reshape(size)
+    if not np.isfinite(coefficients).all() or not 0 < saved["confidence"] < 1:
+        raise ValueError("a number is out of range")
+    known = {column(variable.name): 0.0 for variable in blueprint.variables}
+    for each in (blueprint.outcome, *blueprint.inputs):
+        evaluate(each.expression, known)
+    blueprint.unsupported((1, blueprint.typical()))
+    blueprint.columns(blueprint.typical())
+    columns_in(*(term.predictors[0].expression for term in blueprint.terms))
+    return Equation(
+        blueprint, Family(KINDS[saved["kind"]], STRUCTURES[saved["structure"]], bool(saved["case_control"])),
+        coefficients, None if root is None else np.array(root, dtype=float).reshape(size, size),
+        saved["confidence"], float(saved["df"] or np.inf), saved["residual_sd"], bool(saved["correlated"]),
+    )  # fmt: skip
+
+
+def _record(kind: Any, saved: Mapping[str, Any]) -> Any:
+    return kind(**{field.name: _value(field.name, saved[field.name]) for field in fields(kind)})
+
+
+def _value(name: str, saved: Any) -> Any:
+    if name in ("expression", "step") and saved is not None:
+        return _expression(saved)
+    if isinstance(saved, dict):
+        return _record({"levels": Level, "pieces": Piece, "parameter": Parameter}[name], saved)
+    return tuple(_value(name, item) for item in saved) if isinstance(saved, list) else saved
+
+
+def _expression(saved: Any) -> Expression:
+    if not isinstance(saved, list):
+        return float(saved)
+    if saved[0] == "column":
+        return column(str(saved[1]))
+    if saved[0] not in OPERATIONS:
+        raise ValueError(f"unknown operation {saved[0]!r}")
+    return (saved[0], *map(_expression, saved[1:]))
