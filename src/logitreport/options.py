@@ -196,7 +196,9 @@ class Options:
     seed: int = _option(
         1, REPORT, "The seed of the bootstrap and the holdout split.", _whole(0, 2**32 - 1), example="1")
     paper: str = _option("a4", REPORT, "The page size of PDF and Word files.", choices=("a4", "letter"))
-    decimals: int = _option(2, REPORT, "Decimal places of odds ratios and other effects.", _whole(1, 6), example="2")
+    decimals: int | None = _option(
+        None, REPORT, "Decimal places of effects: by default 2, or more where an interval is narrow.", _whole(0, 6),
+        example="2")
     sections: tuple[str, ...] = _option(
         (), REPORT, "The sections to include; all by default.", _several(_text),
         shape="many", example="summary,effects", lists=True)
@@ -208,12 +210,19 @@ class Options:
         example="FOLDER")
     # fmt: on
 
-    def changed(self, **given: Any) -> "Options":
+    def changed(self, /, **given: Any) -> "Options":
         """These options with others laid over them. None leaves an option as it is."""
         for name in given:
             if name not in OPTIONS:
                 raise InputError(f"There is no option '{name}'. {suggestion(name, OPTIONS, 'options')}")
         return replace(self, **{n: OPTIONS[n].checked(n, value) for n, value in given.items() if value is not None})
+
+    def only(self, allowed: Iterable[str], /, **given: Any) -> "Options":
+        """`changed`, for a function that takes some of the options."""
+        allowed = list(allowed)
+        if other := [name for name in given if name not in allowed]:
+            raise InputError(f"The option '{other[0]}' does not apply here. The options are: {', '.join(allowed)}.")
+        return self.changed(**given)
 
     def given(self) -> dict[str, Any]:
         """The options that differ from their defaults."""
@@ -223,3 +232,4 @@ class Options:
 
 OPTIONS: dict[str, Option] = {entry.name: entry.metadata["option"] for entry in fields(Options)}
 DEFAULTS = Options()
+READING_A_FILE = ("sheet", "encoding", "decimal", "missing")

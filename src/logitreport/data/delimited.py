@@ -22,7 +22,7 @@ from .source import Source, check_size
 SEPARATORS = {"\t": "tabs", ";": "semicolons", ",": "commas", "|": "bars", " ": "spaces"}
 
 
-def read_delimited(content: bytes, options: Options, path: Path | None = None) -> Source:
+def read_delimited(content: bytes, options: Options, verbatim: bool, path: Path | None) -> Source:
     """`path`, when the content came from one, lets pandas read with several threads."""
     encoding = options.encoding or chardet.detect(
         content, max_bytes=len(content) + 1, encoding_era=chardet.EncodingEra.MODERN_WEB
@@ -31,7 +31,7 @@ def read_delimited(content: bytes, options: Options, path: Path | None = None) -
         raise InputError("The file is not text. Give it the suffix of its format, such as .xlsx or .sav, or pass encoding.")
     try:
         encoding = codecs.lookup(encoding).name
-        source = _read(content, path, "utf-8" if encoding == "ascii" and not options.encoding else encoding, options)
+        source = _read(content, path, "utf-8" if encoding == "ascii" and not options.encoding else encoding, options, verbatim)
     except (UnicodeError, LookupError) as error:
         raise InputError(f"The file cannot be read as {encoding} ({error}). Pass its encoding, such as 'cp1252'.") from None
     except (csv.Error, pd.errors.ParserError, pd.errors.ParserWarning) as error:
@@ -42,7 +42,7 @@ def read_delimited(content: bytes, options: Options, path: Path | None = None) -
     return source
 
 
-def _read(content: bytes, path: Path | None, encoding: str, options: Options) -> Source:
+def _read(content: bytes, path: Path | None, encoding: str, options: Options, verbatim: bool) -> Source:
     lines = list(itertools.islice(io.TextIOWrapper(io.BytesIO(content), encoding, newline=""), layout.HEAD))
     separator, head = _split([line.removeprefix("\ufeff") for line in lines])
     header = layout.header_place(head)
@@ -59,7 +59,8 @@ def _read(content: bytes, path: Path | None, encoding: str, options: Options) ->
             path or io.BytesIO(content), sep=separator, encoding=encoding, compression=None,
             header=None, names=range(width + 1), index_col=False, skiprows=header + 1,
             skipinitialspace=True, skip_blank_lines=False, decimal=mark if mark != separator else ".",
-            keep_default_na=False, na_values=list(numbers.MISSING_MARKS), dtype=dict.fromkeys(text, "category"),
+            keep_default_na=False, na_values=[""] if verbatim else list(numbers.MISSING_MARKS),
+            dtype=str if verbatim else dict.fromkeys(text, "category"),
         )  # fmt: skip
     rows = np.arange(len(frame)) + header + 2
     beyond = frame.iloc[:, len(names) :].notna().to_numpy()
@@ -69,11 +70,11 @@ def _read(content: bytes, path: Path | None, encoding: str, options: Options) ->
             "Add the missing name, or put quotes around values that contain the separator."
         )
     notes = ("Numbers were read with decimal commas.",) if (options.decimal or evident) == "," else ()
-    source = Source(
+    return Source(
         frame.iloc[:, : len(names)], tuple(map(cleaned, names)), rows, notes=notes,
         decimal=evident, european=separator == ";", declares_categories=False,
+        settings={"separator": separator, "decimal": mark, "encoding": encoding, "skip": header},
     )  # fmt: skip
-    return layout.tidied(source, header)
 
 
 def _split(lines: list[str]) -> tuple[str, list[list[str]]]:

@@ -37,9 +37,9 @@ def _is_full(row: list[str], width: int) -> bool:
     return sum(map(bool, row)) >= 0.75 * width
 
 
-def tidied(source: Source, header: int) -> Source:
-    """Leave out empty rows, and a row of totals under the data."""
-    if header:
+def tidied(source: Source, verbatim: bool) -> Source:
+    """Leave out empty rows, or if `verbatim` only those at the end, and a row of totals under the data."""
+    if header := int(source.settings["skip"]):
         source = source.noting(f"The column names were found in row {header + 1}; the rows above were skipped.")
     empty = np.arange(len(source.frame))
     for place in range(len(source.names)):
@@ -47,6 +47,8 @@ def tidied(source: Source, header: int) -> Source:
         empty = empty[_blank(cells)]
         if not len(empty):
             break
+    if verbatim:
+        empty = empty[empty + np.arange(len(empty), 0, -1) == len(source.frame)]
     if len(empty):
         kept = np.ones(len(source.frame), dtype=bool)
         kept[empty] = False

@@ -12,6 +12,7 @@ import pandas as pd
 from ..errors import InputError, clipped
 from ..options import Options
 from .delimited import read_delimited
+from .layout import tidied
 from .source import Source, Upload, check_size
 
 Data = pd.DataFrame | str | os.PathLike[str] | Upload
@@ -27,31 +28,39 @@ READERS = {
 }
 
 
-def read(data: Data, options: Options) -> Source:
-    """Read a DataFrame, a path, an upload, or standard input for "-"."""
+def read(data: Data, options: Options, verbatim: bool = False) -> Source:
+    """Read a DataFrame, a path, an upload, or standard input for "-".
+
+    `verbatim` is for rows that are written out again: empty ones stay, and text cells stay as typed, like the ID 007.
+    """
     if isinstance(data, pd.DataFrame):
         source = Source.of(data)
     elif isinstance(data, Upload):
-        source = _parse(data, options)
+        source = _parse(data, options, verbatim)
     elif not isinstance(data, str | os.PathLike):
         raise InputError(f"The data must be a pandas DataFrame or a file's path, not {type(data).__name__}.")
     elif data == "-":
-        source = _parse(Upload("-", sys.stdin.buffer.read(MAX_BYTES + 1)), options)
+        source = _parse(Upload("-", sys.stdin.buffer.read(MAX_BYTES + 1)), options, verbatim)
     else:
         path = Path(data).expanduser()
-        source = _parse(Upload(path.name, _content(path)), options, path.resolve() if path.is_file() else None)
+        source = _parse(Upload(path.name, content_of(path, MAX_BYTES)), options, verbatim, path.resolve() if path.is_file() else None)
     if options.sheet is not None and READERS.get(Path(source.file or "").suffix.lower(), ("",))[0] != "sheets":
         raise InputError("The option 'sheet' is for workbooks (.xlsx, .xls, .ods), and the data is not one.")
+    if source.settings:
+        source = tidied(source, verbatim)
     check_size(*source.frame.shape)
     if not len(source.frame):
         raise InputError("The data has column names but no rows. Check that it was saved or exported completely.")
     return replace(source, chosen_decimal=options.decimal)
 
 
-def _content(path: Path) -> bytes:
+def content_of(path: Path, limit: int) -> bytes:
     try:
-        _check_bytes(path.stat().st_size)
-        return path.read_bytes()
+        _check_bytes(path.stat().st_size, limit)
+        if path.is_file():
+            return path.read_bytes()
+        with path.open("rb") as pipe:  # which has no size
+            return pipe.read(limit + 1)
     except InputError:
         raise
     except (OSError, ValueError) as error:
@@ -59,18 +68,18 @@ def _content(path: Path) -> bytes:
         raise InputError(f"The file '{clipped(str(path), 200)}' cannot be opened: {cause}. Check its path.") from None
 
 
-def _check_bytes(size: int) -> None:
-    if size > MAX_BYTES:
-        raise InputError(f"The file is over {MAX_BYTES / 1e9:.0f} GB. Save only the columns that the model needs.")
+def _check_bytes(size: int, limit: int) -> None:
+    if size > limit:
+        raise InputError(f"The file is over the limit of {limit // 10**6:,} MB. Save only what the model needs.")
 
 
-def _parse(file: Upload, options: Options, path: Path | None = None) -> Source:
-    _check_bytes(len(file.content))
+def _parse(file: Upload, options: Options, verbatim: bool, path: Path | None = None) -> Source:
+    _check_bytes(len(file.content), MAX_BYTES)
     if not file.content:
         raise InputError("The file is empty. Check that it was saved or exported completely.")
     suffix = Path(file.name).suffix.lower()
     if suffix not in READERS:
-        return replace(read_delimited(file.content, options, path), file=file.name)
+        return replace(read_delimited(file.content, options, verbatim, path), file=file.name)
     module, function = READERS[suffix]
     reader = getattr(importlib.import_module(f"{__package__}.{module}"), function)
     try:

@@ -45,6 +45,7 @@ class Source:
     european: bool = False  # separated by semicolons, so a point may mark thousands
     declares_categories: bool = True  # false where a reader chose the Categorical dtype, for speed
     declared: Mapping[int, Declared] = field(default_factory=dict)
+    settings: Mapping[str, str | int] = field(default_factory=dict)  # how a text file or sheet was read
     weight: str | None = None  # the column of SPSS's WEIGHT BY
 
     @classmethod

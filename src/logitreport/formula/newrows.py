@@ -1,15 +1,18 @@
 """Rows that a model was not fitted on, as its inputs."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
+import pandas as pd
 
 from ..data.arrays import Array
+from ..data.column import Cell
 from ..data.conform import conform
-from ..data.names import plain
+from ..data.names import matches, plain
 from ..data.source import Source
 from ..errors import InputError, listed
+from ..options import Options
 from .blueprint import Blueprint
 from .expression import Expression, Inputs, column, columns_in, evaluate
 from .value import check_defined
@@ -25,10 +28,11 @@ class NewRows:
     y: Array | None
 
 
-def read_rows(blueprint: Blueprint, source: Source, with_outcome: bool = False) -> NewRows:
+def read_rows(blueprint: Blueprint, source: Source, options: Options, with_outcome: bool = False) -> NewRows:
     expressions = [each.expression for each in blueprint.inputs] + [blueprint.outcome.expression] * with_outcome
     needed = columns_in(*expressions)
-    raw = {column(v.name): conform(source, v) for v in blueprint.variables if v.name in needed}
+    missing = {name: sum((codes for key, codes in options.missing.items() if matches(key, [name])), ()) for name in needed}
+    raw = {column(v.name): conform(source, replace(v, missing=v.missing + missing[v.name])) for v in blueprint.variables if v.name in needed}
     complete = ~np.logical_or.reduce([np.zeros(len(source.rows), dtype=bool), *map(np.isnan, raw.values())])
     raw = {key: values[complete] for key, values in raw.items()}
     rows = source.rows[complete]
@@ -71,3 +75,29 @@ def _outcome(blueprint: Blueprint, raw: Inputs, rows: Array) -> Array:
                     f"but the model knows only {listed(outcome.levels)}. Code it the same way in both data sets."
                 )
     return y
+
+
+def profile_inputs(blueprint: Blueprint, profile: Mapping[str, Cell]) -> dict[Expression, float]:
+    """The inputs that a few named values decide. A name is a column's, or a predictor's such as `I(bmi > 30)`."""
+    if not isinstance(profile, Mapping | pd.Series):
+        raise InputError("A profile gives values by name, such as {'sex': 'male', 'age': 60}.")
+    used = columns_in(*(each.expression for each in blueprint.inputs))
+    variables = [variable for variable in blueprint.variables if variable.name in used]
+    raw: dict[Expression, float] = {}
+    inputs: dict[Expression, float] = {}
+    for name, value in profile.items():
+        if places := matches(name, [variable.name for variable in variables]):
+            variable = variables[places[0]]
+            [raw[column(variable.name)]] = conform(Source.of(pd.DataFrame({variable.name: [value]})), variable)
+        else:
+            predictor = blueprint.predictor(name)
+            inputs[predictor.expression] = predictor.point(value)
+    for each in blueprint.inputs:
+        absent = [name for name in each.variables if column(name) not in raw]
+        if not absent:
+            value = inputs[each.expression] = float(evaluate(each.expression, raw))
+            if not np.isfinite(value) or not (each.numeric or value in each.points):
+                raise InputError(f"The model has no answer for that value of '{each.name}'. Check the profile.")
+        elif len(absent) < len(each.variables):
+            raise InputError(f"'{each.name}' also needs {listed(absent)}. Add it to the profile.")
+    return inputs

@@ -26,12 +26,14 @@ class Account:
     """What was read and left out. Counts are of rows; `people_missing` weighs them by their counts."""
 
     file: str | None
+    settings: Mapping[str, str | int]
+    spellings: Mapping[str, str]  # each column's name in the file, where the formula may use another letter case
     rows_read: int
     missing: Mapping[str, int]
     excluded: Mapping[str, int]
     people_missing: float
     notes: tuple[str, ...]
-    counted_by: str | None
+    weights: str | None
     repeated_identifier: tuple[str, int] | None
 
 
@@ -106,8 +108,10 @@ def gather(text: str, source: Source, options: Options, binary: bool) -> Sample:
             notes.append(f"{name}: no row analysed has the level {listed(lost)}, so it was left out.")
     excluded = {"a missing value": int(incomplete.sum()), "a count of 0": int((~incomplete & ~kept).sum())}
     account = Account(
-        source.file, len(kept), counts, {reason: count for reason, count in excluded.items() if count},
-        float(np.nansum(people[incomplete])), tuple(notes), named["trials"] or named["weights"],
+        source.file, source.settings,
+        {name: source.names[place] for place, name in [*formula.places().items(), *((roles[r], named[r]) for r in roles)] if name},
+        len(kept), counts, {reason: count for reason, count in excluded.items() if count},
+        float(np.nansum(people[incomplete])), tuple(notes), named["weights"],
         None if roles else _repeated_identifier(source, rows),
     )  # fmt: skip
     outcome = binary_outcome(formula, table, options.event) if binary and not options.trials else numeric_outcome(formula, table)

@@ -42,11 +42,12 @@ def inverse(hessian: Array, free: Array | None = None) -> Array:
     """The inverse within the subspace that `free` projects on, and zero outside it."""
     size = hessian.shape[-1]
     scale = (np.einsum("...ii", hessian) / size)[..., None, None] + 1e-300
-    if free is None:
-        found: Array = np.linalg.inv(hessian + 1e-15 * scale * np.eye(size))
-        return found
-    found = free @ np.linalg.inv(free @ hessian @ free + scale * ((1 + 1e-15) * np.eye(size) - free)) @ free
-    return found
+    within = hessian if free is None else free @ hessian @ free + scale * (np.eye(size) - free)
+    try:
+        found: Array = np.linalg.inv(within + 1e-15 * scale * np.eye(size))
+    except np.linalg.LinAlgError:  # one of the batch is flat in some direction, and does not move along it
+        found = np.linalg.pinv(within, hermitian=True)
+    return found if free is None else free @ found @ free
 
 
 def maximize(

@@ -43,7 +43,7 @@ def conduct(formula: str, source: Source, options: Options) -> Study:
 
 def conduct_on(whole: Sample, options: Options) -> Study:
     family = family_of(options)
-    if family.has(Trait.MATCHED) and whole.account.counted_by:
+    if family.has(Trait.MATCHED) and whole.account.weights:
         raise InputError("The SPSS file has WEIGHT BY on, which cannot be combined with 'strata'. Turn it off.")
     sample, holdout, uninformative = whole, None, 0
     if family.has(Trait.MATCHED):

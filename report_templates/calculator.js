@@ -1,0 +1,92 @@
+// Computes the expression trees of logitreport/formula/expression.py. A test holds it to predict().
+(() => {
+  const form = document.currentScript.previousElementSibling;
+  const model = JSON.parse(form.querySelector("script").textContent);
+  const output = form.querySelector("output");
+  const sum = (parts) => parts.reduce((a, b) => a + b, 0);
+  const dot = (a, b) => sum(a.map((x, i) => x * b[i]));
+  const compare = (test) => (a, b) => (Number.isFinite(a) && Number.isFinite(b) ? Number(test(a, b)) : NaN);
+  const operations = {
+    "+": (...parts) => sum(parts),
+    "*": (...parts) => parts.reduce((a, b) => a * b),
+    "-": (a, b) => a - b,
+    "/": (a, b) => a / b,
+    "^": Math.pow,
+    "<": compare((a, b) => a < b),
+    "<=": compare((a, b) => a <= b),
+    ">": compare((a, b) => a > b),
+    ">=": compare((a, b) => a >= b),
+    "==": compare((a, b) => a === b),
+    "!=": compare((a, b) => a !== b),
+    is: (a, b) => Number(a === b),
+    if: (test, yes, no) => (Number.isNaN(test) ? NaN : test ? yes : no),
+    undefined: () => NaN,
+    round: (x) => (Math.abs(x % 1) === 0.5 ? 2 * Math.round(x / 2) : Math.round(x)),
+  };
+
+  function normal(z) {
+    if (Math.abs(z) > 8) return Number(z > 0);
+    let total = z;
+    for (let term = z, odd = 3; Math.abs(term) > 1e-17 * Math.abs(total); odd += 2) total += term *= (z * z) / odd;
+    return Math.min(Math.max(0.5 + (total * Math.exp((-z * z) / 2)) / Math.sqrt(2 * Math.PI), 0), 1);
+  }
+  const inverse = {
+    logistic: (z) => 1 / (1 + Math.exp(-z)),
+    probit: normal,
+    cloglog: (z) => -Math.expm1(-Math.exp(z)),
+    linear: (z) => z,
+  }[model.kind];
+
+  function shown(x) {
+    if (model.residual_sd !== null) return x.toLocaleString("en", { maximumSignificantDigits: 5 });
+    if (x > 0.999 || x < 1e-6) return x > 0.999 ? ">99.9%" : "<0.0001%";
+    return `${x < 0.01 ? (100 * x).toPrecision(2) : (100 * x).toFixed(1)}%`;
+  }
+
+  function predict(values) {
+    const evaluate = (tree) => {
+      if (!Array.isArray(tree)) return tree;
+      const [name, ...parts] = tree;
+      return name === "column" ? values.get(parts[0]) : (operations[name] || Math[name])(...parts.map(evaluate));
+    };
+    const row = model.columns.map(evaluate);
+    const eta = dot(row, model.coefficients) + evaluate(model.offset);
+    const known = model.levels.every(([tree, points]) => points.includes(evaluate(tree)));
+    const supported = model.aliases.every(([tree, weights]) => {
+      const size = dot(weights.map(Math.abs), row.map(Math.abs));
+      return Math.abs(evaluate(tree) - dot(weights, row)) <= 1e-6 * size + 1e-9;
+    });
+    if (!Number.isFinite(eta) || !known || !supported) return null;
+    const error = Math.hypot(...row.map((_, k) => dot(row, model.covariance_root.map((line) => line[k]))));
+    return { eta, error };
+  }
+
+  function update() {
+    const inputs = [...form.querySelectorAll("[data-field]")];
+    const values = new Map(model.fields.map((field, i) => [field.name, parseFloat(inputs[i].value)]));
+    const empty = model.fields.filter((field) => !Number.isFinite(values.get(field.name)));
+    const found = empty.length ? null : predict(values);
+    for (const name of ["estimate", "low", "high"]) delete output.dataset[name];
+    if (!found) {
+      output.textContent = empty.length ? `Enter ${empty[0].label}.` : "The model has no answer for these values.";
+      return;
+    }
+    const around = (error) => [-1, 1].map((side) => inverse(found.eta + side * model.critical * error));
+    const [low, high] = around(found.error);
+    Object.assign(output.dataset, { estimate: inverse(found.eta), low, high });
+    const lines = [`${model.response}: ${shown(inverse(found.eta))} (${model.ci} ${shown(low)} to ${shown(high)})`];
+    if (model.residual_sd !== null) {
+      lines.push(`Prediction interval: ${around(Math.hypot(found.error, model.residual_sd)).map(shown).join(" to ")}`);
+    }
+    for (const { name, label, range } of model.fields) {
+      if (values.get(name) < range[0] || values.get(name) > range[1]) {
+        lines.push(`${label} is outside the fitted range, ${range[0]} to ${range[1]}.`);
+      }
+    }
+    output.textContent = lines.join("\n");
+  }
+
+  form.addEventListener("input", update);
+  form.addEventListener("submit", (event) => event.preventDefault());
+  update();
+})();

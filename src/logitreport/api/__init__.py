@@ -1,0 +1,28 @@
+"""The Python interface."""
+
+from ..stats.samplesize import sample_size
+from ..stats.twobytwo import two_by_two
+from .arrays import auc, brier_score, classification, hosmer_lemeshow
+from .functions import columns, compare, fit, from_coefficients, from_statsmodels, load, report
+from .model import Model
+from .prediction import PredictionModel
+from .reports import Report
+
+__all__ = [
+    "Model",
+    "PredictionModel",
+    "Report",
+    "auc",
+    "brier_score",
+    "classification",
+    "columns",
+    "compare",
+    "fit",
+    "from_coefficients",
+    "from_statsmodels",
+    "hosmer_lemeshow",
+    "load",
+    "report",
+    "sample_size",
+    "two_by_two",
+]

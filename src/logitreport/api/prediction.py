@@ -1,0 +1,166 @@
+"""What can be done with a model's equation alone."""
+
+import json
+from collections.abc import Callable, Mapping, Sequence
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import pandas as pd
+
+from ..data.column import Cell
+from ..data.read import Data, read
+from ..data.source import Source
+from ..document import Document, Figure
+from ..errors import InputError
+from ..models import stored
+from ..models.equation import Equation, Estimator
+from ..models.fit import Fit
+from ..models.kinds import Trait
+from ..options import READING_A_FILE, Options
+from ..present import brief, effect_rows
+from ..present.plots.canvas import panels
+from ..present.plots.curves import paint_curves
+from ..present.plots.rows import paint_rows, rows_figure
+from ..present.series import s_curve
+from ..present.voice import Voice
+from ..render import files
+from ..render.html import render_html
+from ..render.pictures import Pictures, picture
+from ..render.sheets import render_csv
+from ..render.text import render_text
+from ..stats import coefficients, effects, predict, validation
+from ..stats.contrasts import At, points_of
+from ..stats.effects import Contrast
+
+if TYPE_CHECKING:
+    import matplotlib.figure
+    from matplotlib.axes import Axes
+
+Rows = Data | Mapping[str, Any] | Sequence[Mapping[str, Any]] | pd.Series
+
+
+class PredictionModel:
+    """A model without its data, from `lr.load` or `lr.from_coefficients`. A fitted `Model` does all of this too."""
+
+    def __init__(self, estimator: Estimator, options: Options, inputs: tuple[Path, ...] = ()) -> None:
+        self._estimator, self._options, self._inputs = estimator, options, inputs
+
+    @property
+    def _equation(self) -> Equation:
+        return self._estimator.equation
+
+    @property
+    def _voice(self) -> Voice:
+        return Voice(self._equation, self._options.decimals)
+
+    def _at(self, at: Mapping[str, Any] | None = None) -> At:
+        return points_of(self._options.changed(at=at).at, self._equation.blueprint)
+
+    def _effects(self) -> pd.DataFrame:
+        return effects.effects(self._estimator, self._at())
+
+    def coefficients(self) -> pd.DataFrame:
+        """One row for each coefficient, per the unit in `per`."""
+        return coefficients.coefficients(self._estimator)
+
+    def effects(self) -> pd.DataFrame:
+        """The main table on the model's own scale, with reference rows. `at` says where a row holds under an interaction."""
+        return self._effects().drop(columns="points")
+
+    def odds_ratios(self) -> pd.DataFrame:
+        """The main table as odds ratios. A row whose `order` is above 1 is an interaction: a ratio of odds ratios."""
+        self._equation.family.require(Trait.ODDS)
+        table = self.effects()
+        conditional = ["at", "order"] * bool(table["at"].any() or (table["order"] > 1).any())
+        ratios = [prefix + name for prefix in ("", "crude_") for name in ("odds_ratio", "odds_ratio_low", "odds_ratio_high", "p_value")]
+        return table[[name for name in ("term", "level", "reference", *conditional, "events", "n", *ratios) if name in table]]
+
+    def stratum_effects(self, at: Mapping[str, Any] | None = None) -> pd.DataFrame:
+        """The effect of each interacting predictor at each level, quartile or value in `at` of the other."""
+        return effects.stratum_effects(self._estimator, self._at(at)).drop(columns=["points", "order", "reference"])
+
+    def stratum_odds_ratios(self, at: Mapping[str, Any] | None = None) -> pd.DataFrame:
+        """`stratum_effects` as odds ratios."""
+        self._equation.family.require(Trait.ODDS)
+        return self.stratum_effects(at)[["term", "level", "at", "odds_ratio", "odds_ratio_low", "odds_ratio_high", "p_value"]]
+
+    def contrast(self, a: Mapping[str, Cell], b: Mapping[str, Cell]) -> Contrast:
+        """Profile `a` against profile `b`, such as {"sex": "male", "age": 60} against {"sex": "female", "age": 50}."""
+        return effects.contrast(self._estimator, a, b)
+
+    def predict(self, rows: Rows, cutoff: float | None = None, **reading: Any) -> pd.DataFrame:
+        """The probability, its interval and the class for each row, in order; a linear model gives the mean and two intervals.
+
+        `rows` is a DataFrame, a file, or a dict for one case. `reading` takes sheet, encoding, decimal and missing.
+        """
+        options = self._for_new_data().only(READING_A_FILE, **reading).changed(cutoff=cutoff)
+        return predict.predict(self._equation, _source(rows, options), options)
+
+    def scored_csv(self, data: Data, **options: Any) -> str:
+        """The data's own columns with `predict`'s beside them, as CSV text that is safe to open in a spreadsheet."""
+        chosen = self._for_new_data().only((*READING_A_FILE, "cutoff"), **options)
+        source = _source(data, chosen)
+        found = predict.predict(self._equation, source, chosen)
+        added = [f"{name}_predicted" if name in source.names else name for name in found]
+        table = pd.concat([source.frame, found], axis=1).set_axis([*source.names, *added], axis=1)
+        return render_csv(table, *((";", str(source.settings["decimal"])) if source.european else ()))
+
+    def validate(self, data: Data, outcome: str | None = None, **options: Any) -> validation.Validation:
+        """Performance on other data. Name the `outcome` column, and any `event`, if they differ from the model's."""
+        chosen = self._for_new_data().only((*READING_A_FILE, "event", "cutoff", "weights", "trials", "cluster"), **options)
+        return validation.external(self._equation, read(data, chosen), chosen, outcome)
+
+    def _for_new_data(self) -> Options:
+        own = self._options
+        return Options(cutoff=own.cutoff, weights=own.weights, trials=own.trials, cluster=own.cluster)
+
+    def save(self, path: files.PathLike) -> None:
+        """Write the model as JSON, with no patient rows. `lr.load` reads it."""
+        content = json.dumps(stored.encode(self._equation, self._options.cutoff), ensure_ascii=False, allow_nan=False)
+        files.write(files.check_target(path, [".json"], self._inputs), content.encode())
+
+    def plot_s_curve(self, predictor: str, by: str | None = None, ax: "Axes | None" = None) -> "Axes":
+        """The prediction across one predictor, split by another, with the rest at their median or commonest level."""
+        find, fit = self._equation.blueprint.predictor, self._estimator if isinstance(self._estimator, Fit) else None
+        return plotted(partial(paint_curves, plot=s_curve(self._voice, fit, find(predictor), self._at(), find(by) if by else None)), ax)
+
+    def plot_forest(self, ax: "Axes | None" = None) -> "Axes":
+        """The adjusted effects with their intervals, by stratum where there is an interaction."""
+        exposure = self._equation.blueprint.predictor(self._options.exposure) if self._options.exposure else None
+        lines = effect_rows.forest_lines(self._voice, self._effects(), effects.stratum_effects(self._estimator, self._at()), exposure)
+        if not lines:
+            raise InputError("The model has no predictors to draw.")
+        axis = effect_rows.forest_axis(self._voice)
+        return plotted(partial(paint_rows, lines=lines, axis=axis), ax, partial(rows_figure, lines, axis))
+
+    def _brief(self) -> Document:
+        return brief.equation_brief(self._equation)
+
+    def __repr__(self) -> str:
+        return render_text(self._brief())
+
+    def _repr_html_(self) -> str:
+        return render_html(self._brief(), Pictures(), self._options.templates, "brief.html.j2")
+
+
+def _source(rows: Rows, options: Options) -> Source:
+    if isinstance(rows, Mapping | pd.Series | list | tuple):
+        single = isinstance(rows, pd.Series) or (isinstance(rows, Mapping) and all(np.ndim(value) == 0 for value in rows.values()))
+        try:
+            rows = pd.DataFrame([rows] if single else rows)
+        except ValueError as error:
+            raise InputError(f"The rows to predict cannot be made into a table: {error}.") from None
+    return Source.of(rows) if isinstance(rows, pd.DataFrame) and not len(rows) else read(rows, options, verbatim=True)
+
+
+def plotted(paint: Callable[["Axes"], None], ax: "Axes | None", draw: Callable[[], "matplotlib.figure.Figure"] | None = None) -> "Axes":
+    """Paint on the user's axes, or on a new figure that pyplot does not track and a notebook still shows."""
+    if ax is not None:
+        paint(ax)
+        return ax
+    figure = draw() if draw else panels([paint])
+    [ax] = figure.axes
+    ax._repr_svg_ = lambda: picture(Figure("plot", "", lambda: figure), "svg", outlines=False).decode()  # type: ignore[attr-defined]
+    return ax

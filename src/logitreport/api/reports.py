@@ -1,0 +1,93 @@
+"""A finished report, in any format."""
+
+import html
+import json
+from collections.abc import Callable
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+from ..document import Document
+from ..errors import InputError
+from ..render import files, pictures
+from ..render.files import PathLike
+from ..render.html import render_html
+from ..render.pdf import render_pdf
+from ..render.sheets import render_excel
+from ..render.templates import environment
+from ..render.text import render_text
+
+SUFFIXES = (".html", ".pdf", ".docx", ".xlsx", ".json")
+
+
+class Report:
+    """Made by `model.report()`, `lr.report(...)` and `lr.compare(...)`. A notebook shows it whole."""
+
+    def __init__(
+        self, document: Callable[[], Document], numbers: Callable[[], dict[str, Any]], templates: str | None, inputs: tuple[Path, ...] = ()
+    ) -> None:
+        environment(templates)  # refuses a wrong folder now, not after the work
+        self._document, self._numbers, self._templates, self._inputs = document, numbers, templates, inputs
+        self._pictures = pictures.Pictures()
+
+    @cached_property
+    def document(self) -> Document:
+        """The sections and blocks that every format shows."""
+        return self._document()
+
+    def to_dict(self) -> dict[str, Any]:
+        """Every number, unrounded: what a .json file holds."""
+        return self._numbers()
+
+    def to_html(self) -> str:
+        return render_html(self.document, self._pictures, self._templates)
+
+    def to_bytes(self, suffix: str) -> bytes:
+        """The content of a file with this suffix, such as ".pdf"."""
+        match suffix.lower().removeprefix("."):
+            case "html":
+                return self.to_html().encode()
+            case "pdf":
+                return render_pdf(self.document, self._pictures, self._templates)
+            case "docx":
+                from ..render.word import render_word  # python-docx is slow to load
+
+                return render_word(self.document)
+            case "xlsx":
+                return render_excel(self.document)
+            case "json":
+                return json.dumps(self.to_dict(), indent=1, ensure_ascii=False, allow_nan=False).encode()
+        raise InputError(f"A report has no format '{suffix}'. The formats are {', '.join(SUFFIXES)}.")
+
+    def save(self, *paths: PathLike) -> None:
+        """Write each file in the format of its suffix. None is touched until all are ready."""
+        targets = [files.check_target(path, SUFFIXES, self._inputs) for path in paths]
+        for target, content in [(target, self.to_bytes(target.suffix)) for target in targets]:
+            files.write(target, content)
+
+    def save_figures(self, folder: PathLike, format: str = "png") -> list[Path]:
+        """Write each figure as svg, pdf, or 300-dpi png or tiff, named like figure-2-forest.png."""
+        if format not in pictures.FORMATS:
+            raise InputError(f"Figures cannot be saved as '{format}'. The formats are {', '.join(pictures.FORMATS)}.")
+        made = {
+            Path(folder, f"{figure.number}-{figure.name}.{format}".lower().replace(" ", "-")): pictures.picture(figure, format)
+            for figure in self.document.figures
+        }
+        try:
+            Path(folder).mkdir(parents=True, exist_ok=True)
+        except OSError as error:
+            raise InputError(f"The folder '{folder}' cannot be made: {error.strerror}.") from None
+        for path, content in made.items():
+            files.write(path, content)
+        return list(made)
+
+    def __repr__(self) -> str:
+        return f"<Report: {self.document.title}. Write it with .save('report.html').>"
+
+    def __str__(self) -> str:
+        return render_text(self.document)
+
+    def _repr_html_(self) -> str:
+        # Within a frame, a link to a section would load the notebook's own page, unless the base says otherwise.
+        page = html.escape(self.to_html().replace("<head>", '<head><base href="about:srcdoc">', 1))
+        return f'<div><iframe title="Report" sandbox="allow-scripts" style="width:100%;height:44em;border:1px solid #d5dbe1" srcdoc="{page}"></iframe></div>'

@@ -1,0 +1,149 @@
+"""The command. It imports the libraries only once it has work for them."""
+
+import argparse
+import gc
+import io
+import os
+import sys
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+from . import __version__
+from .errors import InputError
+from .options import DEFAULTS, OPTIONS, READING_A_FILE
+
+_DATA = "a CSV, Excel, SPSS, Stata, SAS or Parquet file, or - for standard input"
+
+
+def _add_options(command: argparse.ArgumentParser, names: Iterable[str]) -> None:
+    groups: dict[str, Any] = {}
+    for name in names:
+        option, default = OPTIONS[name], getattr(DEFAULTS, name)
+        group = groups.get(option.group) or groups.setdefault(option.group, command.add_argument_group(option.group))
+        extra = " May be repeated." if option.shape != "one" else f" Default: {default}." if default is not None else ""
+        shown = "|".join(option.choices) or option.example
+        group.add_argument("--" + name.replace("_", "-"), action="append", metavar=shown, help=(option.help + extra).replace("%", "%%"))
+
+
+def parser() -> argparse.ArgumentParser:
+    main = argparse.ArgumentParser("logitreport", description="Write a formula, get a regression report fit to publish.")
+    main.add_argument("--version", action="version", version=f"logitreport {__version__}")
+    commands = main.add_subparsers(dest="command", required=True, metavar="COMMAND")
+
+    def command(name: str, help: str, action: Any) -> argparse.ArgumentParser:
+        added = commands.add_parser(name, help=help, description=help, allow_abbrev=False)
+        added.set_defaults(action=action)
+        return added
+
+    fit = command("fit", "Fit a model, and print its main table or write its report.", _fit)
+    fit.usage = "logitreport fit FORMULA DATA [-o FILE] [options]"
+    fit.add_argument("formula", help='such as "low ~ age + race + smoke"')
+    fit.add_argument("data", help=_DATA)
+    fit.add_argument("-o", "--output", action="append", default=[], metavar="FILE", help="A .html, .pdf, .docx, .xlsx or .json report. May be repeated.")
+    fit.add_argument("--save", metavar="MODEL.json", help="Save the model, for logitreport predict.")
+    fit.add_argument("--figures", metavar="FOLDER", help="Write each figure as a file of its own.")
+    fit.add_argument("--figure-format", choices=("png", "tiff", "svg", "pdf"), default="png", help="Default: png, at 300 dpi.")
+    _add_options(fit, OPTIONS)
+    predict = command("predict", "Add a saved model's predictions to each row of a file.", _predict)
+    predict.add_argument("model", help="a file from fit --save")
+    predict.add_argument("data", help=_DATA)
+    predict.add_argument("-o", "--output", metavar="FILE.csv", help="Default: standard output.")
+    _add_options(predict, (*READING_A_FILE, "cutoff"))
+    columns = command("columns", "List each column's type, label, levels and missing count.", _columns)
+    columns.add_argument("data", help=_DATA)
+    _add_options(columns, READING_A_FILE)
+    serve = command("serve", "Open a page on this computer to paste data, choose and run.", _serve)
+    serve.add_argument("--port", type=int, default=0, help="Default: any free port.")
+    serve.add_argument("--no-browser", action="store_true", help="Print the address without opening it.")
+    return main
+
+
+def _options(arguments: argparse.Namespace) -> dict[str, Any]:
+    return {name: option.typed(name, words) for name, option in OPTIONS.items() if (words := getattr(arguments, name, None))}
+
+
+def _fit(arguments: argparse.Namespace) -> None:
+    options = _options(arguments)
+    DEFAULTS.changed(**options)
+    from . import api
+    from .api.model import paths_of
+    from .api.reports import SUFFIXES
+    from .render.files import check_target
+
+    inputs = paths_of(arguments.data, options.get("validation_data"))
+    targets = [check_target(path, SUFFIXES, inputs).resolve() for path in arguments.output]
+    if arguments.save and check_target(arguments.save, [".json"], inputs).resolve() in targets:
+        raise InputError("--save and -o name the same file. Give the model and the report different names.")
+    model = api.fit(arguments.formula, arguments.data, **options)
+    report = model.report()
+    if arguments.figures:
+        report.save_figures(arguments.figures, arguments.figure_format)
+    report.save(*arguments.output)
+    if arguments.save:
+        model.save(arguments.save)
+    if not arguments.output:
+        print(model)
+    for finding in model.findings if arguments.output else ():
+        if finding.severity == "serious":
+            print(f"Serious [{finding.code}] {finding.message} {finding.advice}", file=sys.stderr)
+    if written := [*arguments.output, *filter(None, (arguments.save, arguments.figures))]:
+        print("Wrote", ", ".join(written))
+
+
+def _predict(arguments: argparse.Namespace) -> None:
+    from . import api
+    from .api.model import paths_of
+    from .render import files
+
+    target = arguments.output and files.check_target(arguments.output, [".csv"], paths_of(arguments.data))
+    scored = api.load(arguments.model).scored_csv(arguments.data, **_options(arguments))
+    if target:
+        files.write(target, scored.encode("utf-8" if scored.isascii() else "utf-8-sig"))  # Excel needs the mark to read UTF-8
+        print("Wrote", arguments.output)
+    else:
+        sys.stdout.buffer.write(scored.encode())
+
+
+def _columns(arguments: argparse.Namespace) -> None:
+    from . import api
+    from .present.brief import columns_brief
+    from .render.text import render_text
+
+    print(render_text(columns_brief(api.columns(arguments.data, **_options(arguments)))))
+
+
+def _serve(arguments: argparse.Namespace) -> None:
+    from .web import serve
+
+    gc.enable()
+    serve(arguments.port, not arguments.no_browser)
+
+
+def main(words: Sequence[str] | None = None) -> int:
+    arguments = parser().parse_args(words)
+    try:
+        arguments.action(arguments)
+    except InputError as error:
+        print(f"logitreport: {error}", file=sys.stderr)
+        return 2
+    except MemoryError:
+        print("logitreport: The computer ran out of memory. Use fewer rows, columns or levels.", file=sys.stderr)
+        return 1
+    except KeyboardInterrupt:
+        return 130
+    return 0
+
+
+def run() -> None:
+    """The process's entry. Collecting garbage during the imports, and freeing them at exit, would add a quarter to a run."""
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding=stream.encoding if stream.isatty() else "utf-8", errors="backslashreplace")
+    gc.disable()
+    try:
+        status = main()
+        sys.stdout.flush()
+    except BrokenPipeError:
+        status = 1
+    sys.stderr.flush()
+    os._exit(status)

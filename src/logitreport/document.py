@@ -1,0 +1,125 @@
+"""A report as blocks that any format can show. All text is finished and plain; nothing here is markup."""
+
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any, Literal
+
+if TYPE_CHECKING:
+    import matplotlib.figure
+
+Role = Literal["plain", "heading", "level", "reference", "divider"]
+
+
+@dataclass(frozen=True)
+class Heading:
+    text: str
+
+
+@dataclass(frozen=True)
+class Paragraph:
+    text: str
+    small: bool = False
+
+
+@dataclass(frozen=True)
+class Facts:
+    """A few headline numbers, each with what it is."""
+
+    items: tuple[tuple[str, str], ...]
+
+
+@dataclass(frozen=True)
+class Callout:
+    severity: str
+    title: str
+    text: str
+    advice: str
+
+
+@dataclass(frozen=True)
+class Row:
+    """A level or reference is indented under its heading. A divider is one text across the whole table."""
+
+    cells: tuple[str, ...]
+    role: Role = "plain"
+
+
+@dataclass(frozen=True)
+class Table:
+    """The first `text_columns` hold words and may wrap. `spans` groups the columns under wider headings."""
+
+    name: str
+    caption: str
+    header: tuple[str, ...]
+    rows: tuple[Row, ...]
+    note: str = ""
+    spans: tuple[tuple[str, int], ...] = ()
+    text_columns: int = 1
+    number: str = ""
+
+    def __post_init__(self) -> None:
+        padded = tuple(Row(row.cells + ("",) * (len(self.header) - len(row.cells)), row.role) for row in self.rows)
+        object.__setattr__(self, "rows", padded)
+
+
+@dataclass(frozen=True)
+class Figure:
+    """`draw` is called only by a format that shows the figure."""
+
+    name: str
+    caption: str
+    draw: Callable[[], "matplotlib.figure.Figure"] = field(repr=False)
+    number: str = ""
+
+
+@dataclass(frozen=True)
+class Equation:
+    """Lines of a left and a right side. A right side is in parts, between which it may wrap."""
+
+    lines: tuple[tuple[str, tuple[str, ...]], ...]
+
+
+@dataclass(frozen=True)
+class Code:
+    text: str
+
+
+@dataclass(frozen=True)
+class Calculator:
+    """A form that only HTML can run; other formats show `instead`."""
+
+    model: Mapping[str, Any]
+    instead: str
+
+
+Block = Heading | Paragraph | Facts | Callout | Table | Figure | Equation | Code | Calculator
+
+
+@dataclass(frozen=True)
+class Section:
+    key: str
+    title: str
+    blocks: tuple[Block, ...]
+    appendix: bool = False
+    number: str = ""
+
+
+@dataclass(frozen=True)
+class Document:
+    title: str
+    sections: tuple[Section, ...]
+    subtitle: str = ""
+    author: str = ""
+    footer: str = ""
+    paper: str = "a4"
+
+    def blocks(self) -> Iterator[Block]:
+        return (block for section in self.sections for block in section.blocks)
+
+    @property
+    def tables(self) -> list[Table]:
+        return [block for block in self.blocks() if isinstance(block, Table)]
+
+    @property
+    def figures(self) -> list[Figure]:
+        return [block for block in self.blocks() if isinstance(block, Figure)]

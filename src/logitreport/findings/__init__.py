@@ -1,0 +1,21 @@
+"""Numbers and thresholds become advice. docs/findings.md has an entry for each code."""
+
+from ..stats.analysis import Analysis, maybe
+from . import coding, design, fit, size
+from .finding import SEVERITIES, Finding, Findings
+
+__all__ = ["Finding", "Findings", "findings_of"]
+
+CHECKS = (
+    size.separation, size.few_events, size.few_rows, size.sparse_cells,
+    coding.aliased, coding.missing_codes, coding.missing_data, coding.category_codes, coding.extrapolation,
+    design.repeated_identifier, design.few_clusters, design.uninformative_sets, design.selection,
+    fit.collinearity, fit.nonlinearity, fit.influential_rows, fit.calibration, fit.new_data_calibration, fit.residuals,
+    design.common_outcome,
+)  # fmt: skip
+
+
+def findings_of(analysis: Analysis) -> Findings:
+    """Every finding, the gravest first."""
+    found = [finding for check in CHECKS for finding in maybe(lambda: list(check(analysis))) or ()]  # noqa: B023
+    return Findings(sorted(found, key=lambda finding: SEVERITIES.index(finding.severity)))

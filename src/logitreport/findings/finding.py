@@ -1,0 +1,40 @@
+"""A piece of advice about one analysis."""
+
+from dataclasses import asdict, dataclass
+from typing import Literal
+
+import pandas as pd
+
+Severity = Literal["serious", "warning", "note"]
+SEVERITIES: tuple[Severity, ...] = ("serious", "warning", "note")
+
+
+@dataclass(frozen=True)
+class Finding:
+    """`message` says what it means for these results, and `advice` what to do next."""
+
+    code: str
+    severity: Severity
+    variables: tuple[str, ...]
+    message: str
+    advice: str
+
+
+class Findings(tuple[Finding, ...]):
+    """A tuple that displays as a table."""
+
+    def __repr__(self) -> str:
+        return "\n".join(f"{f.severity} [{f.code}] {f.message} {f.advice}" for f in self) or "No findings."
+
+    def _repr_html_(self) -> str:
+        with pd.option_context("display.max_colwidth", None):
+            rows = [{**asdict(finding), "variables": ", ".join(finding.variables)} for finding in self]
+            return str(pd.DataFrame(rows).to_html(index=False, justify="left")) if rows else "<p>No findings.</p>"
+
+
+def p_clause(p_value: float) -> str:
+    return "p < 0.001" if p_value < 0.001 else f"p = {p_value:.3f}"
+
+
+def counted(count: float, noun: str) -> str:
+    return f"{count:,.0f} {noun}{'' if count == 1 else 's'}"

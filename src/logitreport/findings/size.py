@@ -1,0 +1,114 @@
+"""Whether there is enough data for the model."""
+
+from collections.abc import Iterator
+
+import numpy as np
+import pandas as pd
+
+from ..errors import listed
+from ..formula.blueprint import Term
+from ..models.fit import Fit
+from ..models.kinds import Trait
+from ..stats.analysis import Analysis, maybe
+from ..stats.diagnostics import cells
+from .finding import Finding, counted
+
+ENOUGH_EVENTS, TOO_FEW_EVENTS = 10, 5  # for each parameter: Peduzzi 1996; Vittinghoff and McCulloch 2007
+SPARSE = 5
+
+
+def separation(analysis: Analysis) -> Iterator[Finding]:
+    fit = analysis.fit
+    if fit.separation:
+        shown = [text for term in fit.separation[:3] if (text := _separated_by(fit, term))]
+        together = f"Taken together, {listed(term.label for term in fit.separation)} tell events from non-events exactly in some rows."
+        yield Finding(
+            "separation", "serious", _variables(*fit.separation),
+            f"{' '.join(shown) or together} The usual odds ratio would be infinite or zero, so this report gives "
+            "Firth's penalized fit, with penalized profile-likelihood intervals.",
+            "Report the method. Trust the direction more than the size, and check that the variable is not part of "
+            "the outcome's definition. Joining rare levels may remove the problem.",
+        )  # fmt: skip
+
+
+def _variables(*terms: Term) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(name for term in terms for p in term.predictors for name in p.variables))
+
+
+def _cell(term: Term, row: pd.Series) -> str:
+    where = " and ".join(f"{p.label} = {level}" for p, level in zip(term.predictors, row["levels"], strict=True))
+    return f"{where} has {counted(row['events'], 'event')} and {counted(row['non_events'], 'non-event')}"
+
+
+def _thin_cells(fit: Fit, term: Term, below: int) -> list[str]:
+    if not all(predictor.levels for predictor in term.predictors):
+        return []
+    table = cells(fit, term)
+    thin = table[(table["n"] > 0) & (np.minimum(table["events"], table["non_events"]) < below)]
+    return [_cell(term, row) for _, row in thin.iterrows()]
+
+
+def _some(cells: list[str]) -> str:
+    return "; ".join(cells[:4]) + (f"; and {len(cells) - 4} more" if len(cells) > 4 else "")
+
+
+def _separated_by(fit: Fit, term: Term) -> str:
+    if empty := _thin_cells(fit, term, 1):
+        return f"The group with {_some(empty)}."
+    if len(term.predictors) == 1 and not term.predictors[0].levels:
+        x = fit.design.inputs[term.predictors[0].expression]
+        events, others = x[fit.sample.y == 1], x[fit.sample.y == 0]
+        if events.min() >= others.max() or events.max() <= others.min():
+            return (
+                f"{term.label} is {events.min():g} to {events.max():g} among events and {others.min():g} to "
+                f"{others.max():g} among non-events, with no overlap."
+            )
+    return ""
+
+
+def few_events(analysis: Analysis) -> Iterator[Finding]:
+    found = analysis.events_per_variable
+    if found.value < ENOUGH_EVENTS:
+        serious = found.value < TOO_FEW_EVENTS
+        kind = "event" if found.events == analysis.events else "non-event"
+        parameters = counted(found.parameters, "candidate parameter" if analysis.options.select else "parameter")
+        message = (
+            f"There are {counted(found.events, kind)} for {parameters}: {np.floor(found.value * 10) / 10:.1f} for each, "
+            f"where {ENOUGH_EVENTS} is the usual minimum. Estimates are {'likely' if serious else 'apt'} to be too extreme."
+        )
+        advice = "Validate the model by the bootstrap, and use fewer predictors if you can."
+        if not analysis.fit.family.has(Trait.PREDICTS):
+            advice = "Use fewer predictors, chosen from prior knowledge."
+        elif (validation := maybe(lambda: analysis.bootstrap)) is not None:
+            slope = "" if np.isnan(validation.calibration_slope) else f", and the calibration slope is {validation.calibration_slope:.2f}"
+            message += f" Corrected for overfitting, the AUC is {validation.auc:.2f} (apparent {analysis.auc.estimate:.2f}){slope}."
+            advice = "Report the corrected figures, and use the shrunken equation for prediction."
+        if serious:
+            advice = f"Use at most {counted(max(found.events // TOO_FEW_EVENTS, 1), 'parameter')}, chosen from prior knowledge, or treat the results as exploratory."
+        yield Finding("few-events", "serious" if serious else "warning", (), message, advice)
+
+
+def few_rows(analysis: Analysis) -> Iterator[Finding]:
+    fit = analysis.study.candidates
+    fit.family.require(Trait.CONTINUOUS)
+    if fit.sample.people < ENOUGH_EVENTS * fit.slopes:
+        yield Finding(
+            "few-rows", "warning", (),
+            f"There are {fit.sample.people:,.0f} observations for {counted(fit.slopes, 'parameter')}, fewer than "
+            f"{ENOUGH_EVENTS} for each, so R² overstates how well the model would do on new data.",
+            "Report the adjusted or corrected R², and use fewer predictors if you can.",
+        )  # fmt: skip
+
+
+def sparse_cells(analysis: Analysis) -> Iterator[Finding]:
+    fit = analysis.fit
+    fit.family.require(Trait.BINARY)
+    sparse = {t: found for t in fit.blueprint.terms if t not in fit.separation and (found := _thin_cells(fit, t, SPARSE))}
+    if sparse:
+        yield Finding(
+            "sparse-cells", "warning", _variables(*sparse),
+            f"Some groups have fewer than {SPARSE} of one outcome: {_some([c for own in sparse.values() for c in own])}. "
+            "Their estimates are imprecise and tend to be exaggerated.",
+            "Join small levels where that makes clinical sense"
+            + (", or use method='firth'." if fit.family.has(Trait.ODDS, Trait.INDEPENDENT, Trait.PREDICTS) and not fit.firth else "."),
+        )  # fmt: skip

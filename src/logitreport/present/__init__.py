@@ -1,0 +1,1 @@
+"""Numbers become blocks: sections, tables, plots and prose."""

@@ -1,0 +1,41 @@
+"""The short form of a model that a terminal or a notebook shows."""
+
+from collections.abc import Iterable
+
+import pandas as pd
+
+from ..document import Block, Document, Paragraph, Row, Section, Table
+from ..errors import clipped, listed
+from ..formula.tokens import quoted
+from ..models.equation import Equation
+from ..stats.effects import effects
+from . import effect_rows, numbers, results
+from .context import Context
+from .sections import summary
+from .sections.effects import main_table
+from .voice import Voice, opening
+
+
+def _document(blocks: Iterable[Block]) -> Document:
+    return Document("", (Section("brief", "", tuple(blocks)),))
+
+
+def model_brief(c: Context) -> Document:
+    firth = " Estimates are from Firth's penalized likelihood." * c.fit.firth
+    lead = Paragraph(f"{opening(c.fit.family.title)} of {results.outcome_definition(c)}. {results.modelled(c)}{firth}")
+    return _document([lead, *([main_table(c)] if c.predictors else []), *summary.findings(c)])
+
+
+def equation_brief(equation: Equation) -> Document:
+    voice = Voice(equation)
+    lines = effect_rows.labelled(voice, effects(equation, {}))
+    return _document([effect_rows.plain_table(voice, "effects", f"{opening(equation.family.title)} of {voice.event}", lines)])
+
+
+def columns_brief(table: pd.DataFrame) -> Document:
+    lines = []
+    for row in table.itertuples():
+        values = listed(map(numbers.value, row.levels)) if row.levels else "" if numbers.absent(row.low) else f"{numbers.value(row.low)} to {numbers.value(row.high)}"
+        lines.append(Row((quoted(row.name), row.type, row.label if row.label != row.name else "", clipped(values, 70), f"{row.missing:,}")))
+    header = ("Column", "Type", "Label", "Levels or range", "Missing")
+    return _document([Table("columns", f"{len(table):,} columns", header, tuple(lines), text_columns=4), *(Paragraph(text) for text in table["problem"] if text)])

@@ -1,0 +1,58 @@
+"""What a section is given."""
+
+from dataclasses import dataclass, field
+from functools import cached_property
+
+from ..findings import Findings, findings_of
+from ..formula.blueprint import Predictor
+from ..models.fit import Fit
+from ..models.kinds import Trait
+from ..options import Options
+from ..stats.analysis import Analysis
+from .voice import Voice
+
+MAX_PANELS = 24
+
+
+@dataclass(frozen=True, eq=False)
+class Context:
+    """The builder fills the last three as it goes, so that later sections can refer to earlier ones."""
+
+    analysis: Analysis
+    numbers: dict[str, str] = field(default_factory=dict)  # of tables and figures, by name
+    sections: dict[str, str] = field(default_factory=dict)  # titles, by key
+    omitted: dict[str, str] = field(default_factory=dict)  # reasons, by what was left out
+
+    @property
+    def fit(self) -> Fit:
+        return self.analysis.fit
+
+    @property
+    def options(self) -> Options:
+        return self.analysis.options
+
+    @cached_property
+    def voice(self) -> Voice:
+        return Voice(self.fit.equation, self.options.decimals)
+
+    @cached_property
+    def findings(self) -> Findings:
+        return findings_of(self.analysis)
+
+    @cached_property
+    def predictors(self) -> list[Predictor]:
+        """With the exposure first."""
+        return sorted(self.fit.blueprint.predictors, key=lambda predictor: predictor != self.analysis.study.exposure)
+
+    def has(self, *traits: Trait) -> bool:
+        return self.fit.family.has(*traits)
+
+    def cite(self, *names: str) -> str:
+        """ " (Table 2, Figure 3)", for those that the report has."""
+        found = [self.numbers[name] for name in names if name in self.numbers]
+        return f" ({', '.join(found)})" if found else ""
+
+
+def first_panels(predictors: list[Predictor]) -> tuple[list[Predictor], str]:
+    rest = len(predictors) - MAX_PANELS
+    return predictors[:MAX_PANELS], f" The first {MAX_PANELS} of {len(predictors)} are drawn." if rest > 0 else ""

@@ -1,0 +1,116 @@
+"""The labelled rows of a table of effects. The main table, the forest plot and a comparison all lay them out alike."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from ..document import Role, Row, Table
+from ..formula.blueprint import Predictor
+from . import numbers
+from .plots.rows import Axis, Line
+from .voice import Voice, split_unit, step_of
+
+
+@dataclass(frozen=True, eq=False)
+class Labelled:
+    """`row` is a row of the effects, or None under a heading. `term` is set on the first line of each term."""
+
+    label: str
+    role: Role
+    row: Any = None
+    term: str | None = None
+
+
+def _groups(table: pd.DataFrame) -> dict[str, list[Any]]:
+    found: dict[str, list[Any]] = {}
+    for row in table.itertuples():
+        found.setdefault(row.term, []).append(row)
+    return found
+
+
+def labelled(voice: Voice, table: pd.DataFrame, first: Predictor | None = None) -> list[Labelled]:
+    terms = {term.name: term.predictors for term in voice.equation.blueprint.terms}
+    groups = sorted(_groups(table).items(), key=lambda item: first is None or first not in terms.get(item[0], [voice.predictor(item[0])] if item[1][0].order == 1 else []))
+    found: list[Labelled] = []
+    for name, rows in groups:
+        when = f", when {voice.condition(rows[0].at)}" if rows[0].at else ""
+        found += _main(voice, voice.predictor(name), rows, when) if rows[0].order == 1 else _joint(voice, terms[name], rows, when)
+    return found
+
+
+def _main(voice: Voice, predictor: Predictor, rows: list[Any], when: str) -> Iterator[Labelled]:
+    if predictor.step is not None:
+        yield Labelled("{}, per {}".format(*step_of(predictor)) + when, "plain", rows[0], predictor.name)
+        return
+    yield Labelled(predictor.label + when, "heading", term=predictor.name)
+    for row in sorted(rows, key=lambda row: not (row.reference or predictor.curved)):
+        yield Labelled(numbers.value(row.level), "reference" if row.reference else "level", row)
+
+
+def ratio_name(voice: Voice, order: int) -> str:
+    plural = f"{voice.short}s" if voice.is_ratio else "effects"
+    return (f"ratio of {'ratios of ' * (order - 2)}" if voice.is_ratio else f"difference of {'differences of ' * (order - 2)}") + plural
+
+
+def _joint(voice: Voice, predictors: Sequence[Predictor], rows: list[Any], when: str) -> Iterator[Labelled]:
+    names = " × ".join(step_of(p)[0] if p.step is not None else split_unit(p.label)[0] for p in predictors)
+    yield Labelled(f"{names} ({ratio_name(voice, len(predictors))}){when}", "heading", term=rows[0].term)
+    for row in rows:
+        yield Labelled(" × ".join(voice.change(p, x) for p, x in zip(predictors, row.points, strict=True)), "level", row)
+
+
+def strata(voice: Voice, table: pd.DataFrame, predictor: Predictor) -> Iterator[Labelled]:
+    """A heading for each comparison of one predictor, and under it a row for each stratum."""
+    rows = [row for row in table.itertuples() if row.term == predictor.name]
+    name = step_of(predictor)[0] if predictor.step is not None else split_unit(predictor.label)[0]
+    for point in dict.fromkeys(row.points for row in rows):
+        yield Labelled(f"{name}, {voice.change(predictor, point[0])}", "heading")
+        yield from (Labelled(f"when {voice.condition(row.at)}", "level", row) for row in rows if row.points == point)
+
+
+def cells(voice: Voice, row: Any, prefix: str = "") -> tuple[str, str]:
+    """The effect with its interval, and its p-value."""
+    if row is None:
+        return "", ""
+    if row.reference:
+        return f"{voice.null} (reference)", ""
+    if numbers.absent(getattr(row, prefix + "estimate")):
+        return ("" if prefix else "not estimable"), ""
+    return voice.cell(row, prefix), numbers.p_value(getattr(row, prefix + "p_value"))
+
+
+def plain_table(voice: Voice, name: str, caption: str, lines: Sequence[Labelled], note: str = "") -> Table:
+    rows = tuple(Row((line.label, *cells(voice, line.row)), line.role) for line in lines)
+    return Table(name, caption, ("Predictor", f"{voice.short} ({voice.ci})", "p"), rows, note)
+
+
+def forest_line(voice: Voice, line: Labelled, hollow: bool = False, prefix: str = "") -> Line:
+    row = line.row
+    if row is None:
+        return Line(line.label)
+    values = np.array([getattr(row, prefix + name) for name in ("estimate", "conf_low", "conf_high")], dtype=float)
+    shown = np.exp(np.clip(values, -600, 600)) if voice.is_ratio else values
+    return Line(line.label, cells(voice, row, prefix)[0] or numbers.NONE, *shown, indent=line.role != "plain", hollow=hollow or row.reference)  # type: ignore[misc]
+
+
+def forest_lines(voice: Voice, effects: pd.DataFrame, by_stratum: pd.DataFrame, exposure: Predictor | None = None) -> list[Line]:
+    """An interacting predictor is shown by stratum, since it has no one effect."""
+    blueprint, lines = voice.equation.blueprint, []
+    for predictor in sorted(blueprint.predictors, key=lambda p: p != exposure):
+        adjuster = exposure is not None and predictor != exposure
+        if blueprint.modifiers(predictor):
+            own = list(strata(voice, by_stratum, predictor))
+        else:
+            own = labelled(voice, effects[(effects["term"] == predictor.name) & (effects["order"] == 1)])
+        lines += [forest_line(voice, line, adjuster) for line in own]
+    return lines
+
+
+def forest_axis(voice: Voice) -> Axis:
+    heading = f"{voice.short} ({voice.ci})"
+    if voice.is_ratio:
+        return Axis(f"Odds ratio for {voice.event} (log scale)", heading, "log", 1.0)
+    return Axis(f"{voice.effect.capitalize()}: {voice.equation.blueprint.outcome.label}", heading, null=0.0)

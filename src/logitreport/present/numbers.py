@@ -1,0 +1,105 @@
+"""How numbers are printed."""
+
+import math
+from typing import Any
+
+import pandas as pd
+
+NONE = "–"
+
+
+def absent(value: Any) -> bool:
+    return value is None or bool(pd.isna(value))
+
+
+def fixed(value: Any, decimals: int = 2) -> str:
+    if absent(value):
+        return NONE
+    if math.isinf(value):
+        return "∞" if value > 0 else "−∞"
+    if abs(value) >= 1e13:
+        return scientific(value)
+    text = f"{value:,.{decimals}f}"
+    return text.replace("-", "−" if text.strip("-0.,") else "")
+
+
+def scientific(value: float, digits: int = 2) -> str:
+    mantissa, exponent = f"{value:.{digits - 1}e}".split("e")
+    return f"{mantissa.replace('-', '−')}×10{str(int(exponent)).translate(str.maketrans('-0123456789', '⁻⁰¹²³⁴⁵⁶⁷⁸⁹'))}"
+
+
+def places(size: float, digits: int) -> int:
+    """The decimals that show a number of this size to so many significant digits."""
+    return 0 if absent(size) or not 0 < abs(size) < math.inf else max(digits - 1 - math.floor(math.log10(abs(size))), 0)
+
+
+def significant(value: Any, digits: int = 3, least: int = 0) -> str:
+    if absent(value) or not value:
+        return fixed(value, least)
+    return scientific(value, digits) if abs(value) < 1e-4 else fixed(value, max(places(value, digits), least))
+
+
+def value(cell: Any) -> str:
+    """A level, or a value of a predictor, without trailing zeros."""
+    if isinstance(cell, str):
+        return cell
+    text = significant(cell, 4, 1).replace(",", "" if abs(cell) < 10_000 else ",")
+    return text if "×" in text else text.rstrip("0").rstrip(".") or "0"
+
+
+def count(number: Any) -> str:
+    return fixed(number, 0)
+
+
+def percent(share: Any, decimals: int = 1) -> str:
+    """A rare share keeps two digits, and none that is short of all shows as 100%."""
+    if absent(share):
+        return NONE
+    if 0 < abs(share) < 1e-6:
+        return "<0.0001%"
+    nearest = min(abs(share), abs(1 - share) * 10)
+    return fixed(100 * share, min(max(decimals, places(100 * nearest, 2) if nearest < 0.01 else 0), 4)) + "%"
+
+
+def p_value(p: Any) -> str:
+    if absent(p):
+        return NONE
+    if p < 0.001 or p > 0.999:
+        return "<0.001" if p < 0.001 else ">0.999"
+    return f"{math.floor(p * 1e4) / 1e4:.4f}" if 0.0495 <= p < 0.05 else f"{p:.3f}"  # so that it stays on its side of 0.05
+
+
+def p_clause(p: Any) -> str:
+    text = p_value(p)
+    return "p not available" if absent(p) else f"p {text[0]} {text[1:]}" if text[0] in "<>" else f"p = {text}"
+
+
+def ratio(number: Any, decimals: int = 2) -> str:
+    if absent(number):
+        return NONE
+    if number == 0 or number >= 1e6:
+        return "<10⁻³⁰⁰" if number == 0 else ">10³⁰⁰" if math.isinf(number) else scientific(number)
+    return significant(number, 2) if number < 10.0 ** (1 - decimals) / 2 else fixed(number, decimals if number < 1000 else 0)
+
+
+def triple(estimate: Any, low: Any, high: Any, decimals: int | None, is_ratio: bool) -> tuple[str, str, str]:
+    """An estimate and its limits. Without a choice of decimals there are two, or more where the interval is narrow."""
+    width = abs(estimate - is_ratio) if absent(low) or absent(high) else high - low
+    if decimals is None:
+        decimals = min(max(2, places(2 * width, 2)), 6) if is_ratio else max(places(width, 2), 2 if width < 10 else 1 if width < 100 else 0)
+    show = ratio if is_ratio else lambda x, d: scientific(x, 3) if d > 6 and not absent(x) and x else fixed(x, d)
+    return show(estimate, decimals), show(low, decimals), show(high, decimals)
+
+
+def interval(estimate: str, low: str, high: str) -> str:
+    return estimate if NONE in (estimate, low, high) else f"{estimate} ({low} to {high})"
+
+
+def percents(estimate: Any, low: Any, high: Any) -> str:
+    return interval(percent(estimate), percent(low).rstrip("%"), percent(high).rstrip("%"))
+
+
+def points(estimate: Any, low: Any, high: Any) -> tuple[str, str, str]:
+    """A difference in probability, in percentage points."""
+    decimals = min(max(1, places(100 * (high - low), 2)), 6)
+    return fixed(100 * estimate, decimals), fixed(100 * low, decimals), fixed(100 * high, decimals)

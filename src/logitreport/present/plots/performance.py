@@ -1,0 +1,65 @@
+"""Plots of how the model performs."""
+
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import pandas as pd
+
+from .canvas import BLUE, GREY, INK, SERIES, SIZE, dress, key, name_axes, scale, segments, words
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+
+def _square(ax: "Axes", high: float) -> list[Any]:
+    dress(ax)
+    for which in "xy":
+        scale(ax, which, -0.015 * high, 1.015 * high, "percent")
+    return list(ax.plot([0, high], [0, high], color=GREY, linewidth=0.7, linestyle=(0, (3, 2))))
+
+
+def paint_roc(ax: "Axes", curve: pd.DataFrame, area: str, cutoff: str, point: tuple[float, float]) -> None:
+    chance = _square(ax, 1)
+    model = ax.plot(curve["false_positive_rate"].to_numpy(), curve["sensitivity"].to_numpy(), color=BLUE, linewidth=1.4)
+    chosen = ax.plot(*point, "o", color=INK, markerfacecolor="white", markersize=5)
+    key(ax, [*model, *chosen, *chance], [area, cutoff, "Chance"], "lower right")
+    name_axes(ax, "1 − specificity", "Sensitivity")
+
+
+def paint_calibration(ax: "Axes", groups: pd.DataFrame, curve: pd.DataFrame, labels: tuple[str, str]) -> None:
+    top = max(groups[["expected", "conf_high"]].max().max(), curve.to_numpy(float).max(initial=0))
+    handles, names = _square(ax, 1 if top > 0.7 else 1.05 * top), ["Ideal"]
+    if len(curve):
+        handles += ax.plot(curve["x"].to_numpy(), curve["y"].to_numpy(), color=BLUE, linewidth=1.4)
+        names.append("Smoothed")
+    x = groups["expected"].to_numpy()
+    segments(ax, x, groups["conf_low"], x, groups["conf_high"], color=GREY, linewidth=0.6)
+    handles += ax.plot(x, groups["observed"].to_numpy(), "o", color=INK, markerfacecolor="white", markersize=4)
+    key(ax, handles, [*names, "Groups"], "lower right")
+    name_axes(ax, *labels)
+
+
+def paint_decision_curve(ax: "Axes", curve: pd.DataFrame) -> None:
+    dress(ax)
+    x, top = curve["threshold"].to_numpy(), float(curve["everyone"].iloc[0])
+    handles = []
+    for y, (color, line, _) in zip((curve["model"], curve["everyone"], 0 * x), (*SERIES[:2], SERIES[3]), strict=True):
+        handles += ax.plot(x, np.asarray(y), color=color, linestyle=line, linewidth=1.3)
+    scale(ax, "x", 0, x[-1], "percent")
+    scale(ax, "y", -0.15 * top, 1.1 * top)
+    key(ax, handles, ["Act on the model", "Act on everyone", "Act on no one"], "upper right")
+    name_axes(ax, "Threshold probability", "Net benefit")
+
+
+def paint_influence(ax: "Axes", rows: pd.DataFrame, first: int, last: int) -> None:
+    dress(ax)
+    x, y = rows["row"].to_numpy(), rows["cooks_distance"].fillna(0).to_numpy()
+    segments(ax, x, 0, x, y, color=BLUE, linewidth=0.8)
+    placed: list[float] = []
+    for row, distance in zip(x[:3], y[:3], strict=True):
+        if all(abs(row - other) > 0.07 * (last - first) for other in placed):
+            ax.text(row, distance, **words(str(row), SIZE - 1), ha="center", va="bottom")
+            placed.append(row)
+    scale(ax, "x", first - 0.03 * (last - first), last + 0.03 * (last - first))
+    scale(ax, "y", 0, 1.15 * y.max(), most=5)
+    name_axes(ax, "Row of the data", "Cook's distance")

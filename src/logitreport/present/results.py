@@ -1,0 +1,201 @@
+"""Sentences that read a model's own numbers. The summary, the sections and the manuscript all draw on them.
+
+They speak of association and of odds: never of cause, and never of risk where the number is an odds ratio.
+"""
+
+from typing import Any
+
+import pandas as pd
+
+from ..formula.blueprint import Predictor, Term
+from ..models.hypotheses import test_name
+from ..models.kinds import Trait
+from ..stats.analysis import maybe
+from . import numbers
+from .context import Context
+from .voice import joined, noun, opening, split_unit, step_of, with_unit
+
+MAX_SENTENCES = 6
+
+
+def modelled(c: Context) -> str:
+    fit, events = c.fit, c.analysis.events
+    text = f"The analysis included {numbers.count(fit.sample.people)} observations"
+    if fit.sample.groups is not None:
+        text += f" in {numbers.count(c.analysis.groups.count)} {'matched sets' if c.has(Trait.MATCHED) else 'clusters'}"
+    if events is None:
+        return text + "."
+    if not c.has(Trait.POPULATION):
+        return f"{text}: {numbers.count(events)} cases and {numbers.count(fit.sample.people - events)} controls."
+    return f"{text}, of which {numbers.count(events)} ({numbers.percent(events / fit.sample.people)}) had the event."
+
+
+def outcome_definition(c: Context) -> str:
+    outcome = c.fit.blueprint.outcome
+    if not outcome.levels:
+        return outcome.label
+    if c.options.trials:
+        return f"{noun(outcome.label)}, counted as events out of {c.options.trials}"
+    other, event = (f"“{level}”" if isinstance(outcome.event, str) else level for level in outcome.levels)
+    return f"{noun(outcome.label)}, with {event} as the event and {other} as the non-event"
+
+
+def _rows(c: Context, predictor: Predictor) -> list[Any]:
+    table = c.analysis.effects
+    own = table[(table["term"] == predictor.name) & (table["order"] == 1) & ~table["reference"] & table["estimate"].notna()]
+    return list(own.itertuples())
+
+
+def _subject(c: Context, predictor: Predictor, row: Any) -> str:
+    if predictor.step is None:
+        return f"{noun(predictor.label)} ({c.voice.change(predictor, row.points[0]).replace(' vs ', ' versus ')})"
+    name, amount = step_of(predictor)
+    return f"each additional {amount} of {noun(name)}"
+
+
+def effect(c: Context, predictor: Predictor) -> str:
+    voice, rows = c.voice, _rows(c, predictor)
+    if c.fit.blueprint.modifiers(predictor):
+        return _conditional(c, predictor)
+    if not rows:
+        return f"The {voice.effect} for {noun(predictor.label)} could not be estimated apart from the other terms."
+    if len(rows) == 1 and not predictor.curved:
+        return opening(f"{_subject(c, predictor, rows[0])} was associated with {voice.size(rows[0])}.")
+    reference = with_unit(predictor, predictor.shown(predictor.reference))
+    if len(rows) > 4:
+        rows = [min(rows, key=lambda row: row.estimate), max(rows, key=lambda row: row.estimate)]
+        listing = "ranged from " + " to ".join(f"{voice.quoted(row)} for {with_unit(predictor, row.level)}" for row in rows)
+    else:
+        listing = "was " + joined(f"{voice.quoted(row)} {'at' if predictor.curved else 'for'} {with_unit(predictor, row.level)}" for row in rows)
+    overall = numbers.p_clause(term_p(c, predictor.name))
+    return f"For {noun(predictor.label)} (overall {overall}), the {voice.effect} against {reference} {listing}."
+
+
+def _conditional(c: Context, predictor: Predictor) -> str:
+    voice, table = c.voice, c.analysis.stratum_effects
+    own = table[(table["term"] == predictor.name) & table["estimate"].notna()]
+    others = joined(noun(other.label) for other in c.fit.blueprint.modifiers(predictor))
+    if not len(own):
+        return f"The {voice.effect} for {noun(predictor.label)} could not be estimated apart from {others}."
+    point = own["points"].iloc[-1 if predictor.curved else 0]
+    rows = [row for row in own.itertuples() if row.points == point]
+    listing = "was " + joined(f"{voice.quoted(row)} when {voice.condition(row.at)}" for row in rows)
+    if len(rows) > 4:
+        ends = (min(rows, key=lambda row: row.estimate), max(rows, key=lambda row: row.estimate))
+        listing = "ranged from " + " to ".join(f"{voice.quoted(row)} when {voice.condition(row.at)}" for row in ends)
+    name = noun(step_of(predictor)[0] if predictor.step is not None else predictor.label)
+    return f"The {voice.effect} for {name} ({voice.change(predictor, point[0]).replace(' vs ', ' versus ')}) {listing}."
+
+
+def term_p(c: Context, name: str) -> float:
+    table = c.analysis.term_tests
+    return float(dict(zip(table["term"], table["p_value"], strict=True)).get(name, "nan"))
+
+
+def interaction(c: Context, term: Term) -> str:
+    p = term_p(c, term.name)
+    names = joined(noun(predictor.label) for predictor in term.predictors)
+    strength = "evidence" if p < 1 - c.options.confidence else "no clear evidence"
+    return f"There was {strength} of an interaction between {names} ({test_name(c.fit)} test, {numbers.p_clause(p)})."
+
+
+def exposure(c: Context) -> list[str]:
+    predictor = c.analysis.study.exposure
+    if predictor is None:
+        return []
+    voice, rows, sentence = c.voice, _rows(c, predictor), effect(c, predictor)
+    modified = c.fit.blueprint.modifiers(predictor)
+    if others := joined((noun(p.label) for p in c.predictors if p != predictor and p not in modified), most=10):
+        start = sentence if sentence.startswith(noun(predictor.label)) else sentence[0].lower() + sentence[1:]
+        sentence = f"After adjustment for {others}, {start}"
+    found = [sentence]
+    known = [row for row in rows if not numbers.absent(row.crude_estimate)]
+    if len(c.predictors) > 1 and known:
+        row = max(known, key=lambda row: abs(row.estimate - row.crude_estimate))
+        which = f" for {with_unit(predictor, row.level)}" if len(rows) > 1 else ""
+        moved = "" if modified else f", so adjustment {change_in_estimate(c, row)}"
+        found.append(f"The crude {voice.effect}{which} was {voice.quoted(row, 'crude_')}{moved}.")
+    return found
+
+
+def relative_change(c: Context, row: Any) -> float:
+    crude, adjusted = (row.crude_odds_ratio, row.odds_ratio) if c.voice.is_ratio else (row.crude_estimate, row.estimate)
+    return float(adjusted / crude - 1) if crude else float("nan")
+
+
+def change_in_estimate(c: Context, row: Any) -> str:
+    change = relative_change(c, row)
+    if row.estimate * row.crude_estimate < 0:
+        return "reversed its direction"
+    if not abs(change) >= 0.005:
+        return "left it almost unchanged"
+    return f"moved it {abs(change):.0%} {'away from' if abs(row.estimate) > abs(row.crude_estimate) else 'towards'} {c.voice.null}"
+
+
+def main_results(c: Context, most: int = MAX_SENTENCES) -> list[str]:
+    """The exposure if there is one. Otherwise every predictor, or when there are many, those with the clearest evidence."""
+    blueprint, alpha = c.fit.blueprint, 1 - c.options.confidence
+    if not c.predictors:
+        return ["No predictor is in the model." if not c.options.select else "Selection removed every predictor."]
+    chosen = c.analysis.study.exposure
+    joint = [term for term in blueprint.terms if len(term.predictors) > 1 and (chosen is None or chosen in term.predictors)]
+    tested = [interaction(c, term) for term in joint[:3]]
+    if chosen:
+        return [*exposure(c), *tested]
+    p_values = {p: min((term_p(c, t.name) for t in blueprint.terms if p in t.predictors), default=1) for p in c.predictors}
+    if len(c.predictors) <= most:
+        return [*(effect(c, predictor) for predictor in c.predictors), *tested]
+    clear = sorted((p for p in c.predictors if p_values[p] < alpha), key=p_values.__getitem__)
+    found = [effect(c, predictor) for predictor in clear[:most]]
+    if rest := clear[most:]:
+        found.append(f"There was also evidence of an association for {joined(noun(p.label) for p in rest)}.")
+    if unclear := [p for p in c.predictors if p_values[p] >= alpha]:
+        found.append(f"The data did not show a clear association for {joined((noun(p.label) for p in unclear), 'or')}, which does not rule one out.")
+    return [*found, *tested]
+
+
+def risk(c: Context, row: Any, table: pd.DataFrame) -> str:
+    voice, predictor = c.voice, c.voice.predictor(row.term)
+    base = next(table[(table["term"] == row.term) & table["reference"]].itertuples())
+    gap, low, high = numbers.points(row.risk_difference, row.risk_difference_low, row.risk_difference_high)
+    ratio, lower, upper = numbers.triple(row.risk_ratio, row.risk_ratio_low, row.risk_ratio_high, voice.decimals, True)
+    name = split_unit(noun(predictor.label))[0]
+    return (
+        f"The {'standardized ' if len(c.predictors) > 1 else ''}risk of {voice.event} was {numbers.percent(row.risk)} with {name} = "
+        f"{numbers.value(row.level)} and {numbers.percent(base.risk)} with {name} = {numbers.value(base.level)}, a difference of {gap} "
+        f"percentage points ({voice.limits(low, high)}) and a risk ratio of {ratio} ({voice.limits(lower, upper)})."
+    )
+
+
+def leading_risk(c: Context) -> list[str]:
+    """The clearest contrast in standardized risk, if the model has any."""
+    if not c.has(Trait.BINARY, Trait.POPULATION):
+        return []
+    table = c.analysis.standardized_risks
+    rows = list(table.dropna(subset=["risk_difference"]).itertuples()) if len(table) else []
+    clearest = max(rows, key=lambda r: abs(r.risk_difference) / (r.risk_difference_high - r.risk_difference_low + 1e-300), default=None)
+    return [risk(c, clearest, table)] if clearest else []
+
+
+def performance(c: Context) -> list[str]:
+    analysis, voice, found = c.analysis, c.voice, []
+    if not c.has(Trait.PREDICTS) or not c.analysis.study.candidates.slopes:
+        return []
+    boot = maybe(lambda: analysis.bootstrap)
+    if c.has(Trait.BINARY):
+        area = [numbers.fixed(x, 3) for x in (analysis.auc.estimate, analysis.auc.conf_low, analysis.auc.conf_high)]
+        found.append(f"The area under the ROC curve (AUC) was {area[0]} ({voice.limits(*area[1:])}).")
+        corrected = boot and f"the AUC was {numbers.fixed(boot.auc, 3)}, the Brier score {numbers.significant(boot.brier)}"
+    else:
+        fit = analysis.fit_statistics
+        found.append(f"The model explained {numbers.percent(fit.r_squared)} of the variance, with a residual SD of {numbers.significant(fit.residual_sd)} {voice.outcome_unit}".strip() + ".")
+        corrected = boot and f"R² was {numbers.fixed(boot.r_squared, 3)}"
+    if boot:
+        slope = "" if numbers.absent(boot.calibration_slope) else f" and the calibration slope {numbers.fixed(boot.calibration_slope)}"
+        found.append(f"Corrected for optimism by the bootstrap, {corrected}{slope}.")
+    for where, new in (("holdout sample", analysis.holdout), ("external data", analysis.external)):
+        if new:
+            limits = voice.limits(numbers.fixed(new.auc_low, 3), numbers.fixed(new.auc_high, 3))
+            main = f"the AUC was {numbers.fixed(new.auc, 3)} ({limits})" if c.has(Trait.BINARY) else f"R² was {numbers.fixed(new.r_squared, 3)}"
+            found.append(f"In the {where} (n = {numbers.count(new.n)}), {main} and the calibration slope {numbers.fixed(new.calibration_slope)}.")
+    return found

@@ -1,0 +1,103 @@
+"""Classifying at a cutoff, and across cutoffs."""
+
+from collections.abc import Iterator
+from functools import partial
+
+from ...document import Block, Figure, Paragraph, Row, Table
+from ...models.kinds import Trait
+from ...stats.classification import Classification
+from ...stats.discrimination import roc
+from .. import numbers
+from ..context import Context
+from ..plots.canvas import Painter, panels
+from ..plots.performance import paint_decision_curve, paint_roc
+
+NAMES = {
+    "sensitivity": "Sensitivity", "specificity": "Specificity", "ppv": "Positive predictive value",
+    "npv": "Negative predictive value", "accuracy": "Correct overall",
+}  # fmt: skip
+
+
+def count_table(found: Classification, name: str, where: str = "") -> Table:
+    rows = (
+        Row(("Event", f"{found.true_positive:,}", f"{found.false_negative:,}", numbers.percent(found.sensitivity))),
+        Row(("No event", f"{found.false_positive:,}", f"{found.true_negative:,}", numbers.percent(found.specificity))),
+        Row(("Overall", "", "", numbers.percent(found.accuracy))),
+        Row(("Overall, with no predictors", "", "", numbers.percent(found.null_accuracy))),
+    )
+    note = f"A prediction of {found.cutoff:g} or more is classed as an event. With no predictors, everyone is classed as the commoner outcome."
+    return Table(name, f"Classification{where} at a cutoff of {found.cutoff:g}", ("Observed", "Event", "No event", "Correct"), rows, note, (("", 1), ("Predicted", 2), ("", 1)))
+
+
+def measure_rows(c: Context, found: Classification) -> Iterator[Row]:
+    for row in found.measures.itertuples():
+        if c.has(Trait.POPULATION) or row.measure not in ("ppv", "npv"):
+            yield Row((NAMES[row.measure], numbers.percents(row.estimate, row.conf_low, row.conf_high)))
+
+
+def at_cutoff(c: Context) -> Iterator[Block]:
+    found = c.analysis.classification
+    yield Paragraph(
+        f"At a cutoff of {found.cutoff:g}, the model classes {numbers.percent(found.accuracy)} of this sample correctly, against "
+        f"{numbers.percent(found.null_accuracy)} with no predictors. It finds {numbers.percent(found.sensitivity)} of the events "
+        f"and clears {numbers.percent(found.specificity)} of the non-events."
+    )
+    yield count_table(found, "classification")
+    note = "Wilson intervals" + (", widened for clustering." if c.has(Trait.CLUSTERED) else ".") + " These figures are for the data that were fitted, so they are optimistic."
+    note += "" if c.has(Trait.POPULATION) else " Predictive values are left out, and the cutoff is no risk: both depend on the share of cases sampled."
+    yield Table("accuracy", f"Accuracy at a cutoff of {found.cutoff:g}", ("Measure", f"Estimate ({c.voice.ci})"), tuple(measure_rows(c, found)), note)
+
+
+def roc_painter(c: Context) -> Painter:
+    found = c.analysis.classification
+    area, point = f"Model, AUC {numbers.fixed(c.analysis.auc.estimate, 3)}", (1 - found.specificity, found.sensitivity)
+    return partial(paint_roc, curve=roc(c.analysis.ranking), area=area, cutoff=f"Cutoff {found.cutoff:g}", point=point)
+
+
+def discrimination(c: Context) -> Iterator[Block]:
+    area = c.analysis.auc
+    limits = c.voice.limits(numbers.fixed(area.conf_low, 3), numbers.fixed(area.conf_high, 3))
+    caption = (
+        f"ROC curve. The AUC is {numbers.fixed(area.estimate, 3)} ({limits}, by DeLong's method): of two observations, one with the event "
+        f"and one without, the model ranks the first higher {numbers.percent(area.estimate, 0)} of the time. Chance gives 50%."
+    )
+    yield Figure("roc", caption, partial(panels, [roc_painter(c)], square=True))
+
+
+def _cutoff(value: float, best: bool) -> str:
+    """The best cutoff is an observed prediction, so it is rounded down to keep that observation on the same side."""
+    scale = 10 ** numbers.places(value, 4)
+    return f"{int(value * scale) / scale:g}" if best else f"{value:g}"
+
+
+def cutoffs(c: Context) -> Iterator[Block]:
+    table = c.analysis.cutoffs
+    if not c.fit.slopes:
+        return
+    names = [name for name in NAMES if name != "accuracy" and (c.has(Trait.POPULATION) or name not in ("ppv", "npv"))]
+    best = next(table[table["best"]].itertuples())
+    yield Paragraph(
+        f"Youden's index is highest at a cutoff of {_cutoff(best.cutoff, True)}, with a sensitivity of {numbers.percent(best.sensitivity)} and a specificity "
+        f"of {numbers.percent(best.specificity)}. It weighs the two equally and was chosen on these data; a clinical cutoff should follow from the cost of each error."
+    )
+    rows = (
+        Row((_cutoff(row.cutoff, row.best) + " (Youden's best)" * row.best, *(numbers.percent(getattr(row, name)) for name in names), numbers.fixed(row.youden, 3)))
+        for row in table.itertuples()
+    )
+    header = ("Cutoff", *(name.upper() if name.endswith("pv") else NAMES[name] for name in names), "Youden's index")
+    note = "PPV and NPV are the positive and negative predictive values. " * c.has(Trait.POPULATION) + "Youden's index is sensitivity + specificity − 1."
+    yield Table("cutoffs", "Accuracy across cutoffs", header, tuple(rows), note)
+
+
+def decisions(c: Context) -> Iterator[Block]:
+    curve = c.analysis.decision_curve
+    if not c.fit.slopes:
+        return
+    better = curve["model"] > curve["everyone"].clip(lower=0) + 1e-9
+    reading = "The model does not beat both simple policies at any threshold."
+    if better.any():
+        runs = (better != better.shift()).cumsum()[better]
+        span = curve["threshold"][runs.index[runs == runs.mode()[0]]]
+        reading = f"In these data, the model beats both simple policies from a threshold of about {numbers.percent(span.min(), 0)} to {numbers.percent(span.max(), 0)}."
+    caption = f"Decision curve. Net benefit is the share of true positives, less false positives weighted by the odds of the threshold. {reading}"
+    yield Figure("decision curve", caption, partial(panels, [partial(paint_decision_curve, curve=curve)], 1.35))

@@ -1,0 +1,119 @@
+"""Each convention used, what was left out and why, and how to make the report again."""
+
+import os
+import platform
+import shlex
+from collections.abc import Iterator, Mapping
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any
+
+from ... import __version__
+from ...data.names import cleaned, matches, plain
+from ...data.source import Upload
+from ...document import Block, Code, Heading, Paragraph
+from ...models.hypotheses import test_name
+from ...models.kinds import Trait
+from ...options import OPTIONS
+from ..context import Context
+from ..voice import joined, opening
+from .effects import interval_method
+
+_FITS = {
+    "ml": "by maximum likelihood in statsmodels",
+    "least-squares": "by least squares in statsmodels",
+    "firth": "by Firth's penalized likelihood, as in R's logistf; standard errors are from the inverse of the information",
+    "gee": "with the exchangeable correlation estimated as in R's geepack",
+    "conditional": "by the exact conditional likelihood, as in R's clogit",
+}
+# What is said when the report has the table or figure of that name.
+_CONVENTIONS = {
+    "sample": "Quartiles are R's default (type 7), and standard deviations divide by n − 1.",
+    "risks": "Standardized risks and marginal effects average the predictions over the rows analysed. Their intervals are by the delta method: on the logit scale for a risk, and the log scale for a risk ratio.",
+    "s-curves": "Bands and intervals for predictions are Wald intervals of the linear predictor, transformed.",
+    "hosmer-lemeshow": "Hosmer-Lemeshow groups aim at a tenth of the sample each and never split equal predictions, by the rule that SAS documents; SPSS, Stata and R packages may group differently.",
+    "calibration": "The calibration curve is a local linear regression over two thirds of the data at each point.",
+    "roc": "The AUC counts ties as one half, and has DeLong's interval.",
+    "collinearity": "Variance inflation is the generalized measure of Fox and Monette, as in R's car.",
+    "influence": "Cook's distance and the shift in a coefficient are one-step approximations that treat rows as independent.",
+    "bootstrap": "Optimism is the mean gap between a resample's model on that resample and on the data, as in R's rms. Spline knots and centring stay fixed across resamples.",
+}  # fmt: skip
+
+
+def conventions(c: Context) -> Iterator[Block]:
+    fit = c.fit
+    text = [f"The model is a {fit.family.title}, fitted {_FITS[fit.method]}. Effects have {interval_method(c)}, at the {100 * c.options.confidence:g}% level."]
+    text.append(f"Terms have type II {test_name(fit)} tests. All p-values are two-sided, with no correction for multiple testing. Only complete rows are used.")
+    if c.has(Trait.CLUSTERED) and fit.correlation is None:
+        text.append("The sandwich has the factor G / (G − 1) for G clusters, as in Stata and R's vcovCL.")
+    if c.has(Trait.BINARY):
+        text.append("Separation is detected exactly, by linear programming.")
+    if references := [f"{p.shown(p.reference)} for {p.label}" for p in c.predictors if not p.numeric]:
+        text.append(f"The reference level is {joined(references)}.")
+    yield Paragraph(" ".join(text))
+    if used := [sentence for name, sentence in _CONVENTIONS.items() if name in c.numbers]:
+        yield Paragraph(" ".join(used))
+
+
+def omitted(c: Context) -> Iterator[Block]:
+    reasons: dict[str, list[str]] = {}
+    for name, reason in c.omitted.items():
+        reasons.setdefault(reason, []).append(name)
+    if reasons:
+        yield Heading("Not in this report")
+        yield from (Paragraph(f"{'; '.join(names)}: {reason}.", small=True) for reason, names in reasons.items())
+
+
+def reproduction(c: Context) -> Iterator[Block]:
+    yield Heading("To reproduce it")
+    command, call = recipes(c)
+    if command:
+        yield Code(command)
+    yield Code(call)
+    libraries = ", ".join(f"{name} {version(name)}" for name in ("statsmodels", "patsy", "numpy", "scipy", "pandas", "matplotlib"))
+    yield Paragraph(opening(f"made with logitreport {__version__}, Python {platform.python_version()}, {libraries}."), small=True)
+
+
+class _Name(str):
+    """A Python variable, which prints without quotes."""
+
+    def __repr__(self) -> str:
+        return str(self)
+
+
+def _given(c: Context) -> dict[str, Any]:
+    """The options, without folders or the names of columns that the analysis did not use."""
+    given, used = c.options.given(), [*c.fit.sample.account.spellings, *(p.name for p in c.analysis.study.candidates.blueprint.predictors)]
+    for name in ("labels", "missing"):
+        given[name] = {key: value for key, value in given.get(name, {}).items() if matches(key, used)}
+    for name in ("validation_data", "templates"):
+        if (value := given.get(name)) is not None:
+            given[name] = value.name if isinstance(value, Upload) else Path(value).name if isinstance(value, str | os.PathLike) else _Name(name)
+    return {name: _plain(value) for name, value in given.items() if value != {}}
+
+
+def _plain(value: Any) -> Any:
+    if isinstance(value, Mapping):
+        return {key: _plain(item) for key, item in value.items()}
+    return list(map(_plain, value)) if isinstance(value, tuple) else int(value) if isinstance(value, float) and value.is_integer() and abs(value) < 1e15 else value
+
+
+def recipes(c: Context) -> tuple[str, str]:
+    """The command, if the data came from files, and the Python call."""
+    given, formula, file = _given(c), c.fit.sample.formula.text, c.fit.sample.account.file
+    arguments = [repr(formula), repr(file) if file and file != "-" else "data", *(f"{name}={value!r}" for name, value in given.items())]
+    call = f"import logitreport as lr\n\nlr.report({', '.join(arguments)}).save('report.html')"
+    if not file or isinstance(given.get("validation_data"), _Name):
+        return "", call
+    words = ["logitreport", "fit", formula, f"./{file}" if file.startswith("-") and file != "-" else file]
+    for name, value in given.items():
+        pairs = [(f"{key}=", own) for key, own in value.items()] if OPTIONS[name].shape == "by name" else [("", value)]
+        for word in (key + (plain(item) if isinstance(item, float) else cleaned(item)) for key, own in pairs for item in (own if isinstance(own, list) else [own])):
+            flag = "--" + name.replace("_", "-")
+            words += [f"{flag}={word}"] if word.startswith("-") else [flag, word]
+    return " ".join(map(_quoted, [*words, "-o", "report.html"])), call
+
+
+def _quoted(word: str) -> str:
+    """Double quotes work in Windows' shells too, so they are used where no shell would expand anything inside them."""
+    return shlex.quote(word) if shlex.quote(word) == word or any(sign in word for sign in '"$`\\!%') else f'"{word}"'

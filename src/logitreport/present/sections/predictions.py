@@ -1,0 +1,87 @@
+"""S-curves or fitted lines, and the prediction at each level."""
+
+from collections.abc import Iterator
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from ...document import Block, Figure, Paragraph
+from ...formula.blueprint import Predictor
+from ...models.kinds import Trait
+from ...stats.predict import predicted
+from .. import numbers
+from ..context import Context, first_panels
+from ..plots.canvas import panels
+from ..plots.curves import paint_curves
+from ..plots.rows import Axis, Line, pages, rows_figure
+from ..series import s_curve, shared_limits
+from ..voice import noun, with_unit
+
+
+def _shown(c: Context, estimate: Any, low: Any = None, high: Any = None) -> str:
+    if c.has(Trait.BINARY):
+        return numbers.percents(estimate, low, high)
+    decimals = numbers.places(c.fit.equation.residual_sd or 1, 3)
+    return numbers.interval(*(numbers.fixed(x, decimals) for x in (estimate, low, high)))
+
+
+def _quantity(c: Context) -> str:
+    return f"{'probability of' if c.has(Trait.BINARY) else 'mean'} {c.voice.event}"
+
+
+def _held(c: Context) -> str:
+    return f" Other predictors are held at their median or commonest level: {c.voice.held()}." if len(c.fit.blueprint.inputs) > 1 else ""
+
+
+def curves(c: Context) -> Iterator[Block]:
+    c.fit.family.require(Trait.POPULATION)
+    shown, cut = first_panels([p for p in c.predictors if not p.levels])
+    if not shown:
+        return
+    plots = [s_curve(c.voice, c.fit, predictor, c.analysis.at) for predictor in shown]
+    ends = {p: _at(c, p, [p.span[1], p.span[-2]]) for p in shown}
+    widest = shown[0] if shown[0] == c.analysis.study.exposure else max(shown, key=lambda p: np.nan_to_num(np.ptp(ends[p])))
+    yield Paragraph(
+        f"From the 5th to the 95th percentile of {noun(widest.label)} ({numbers.value(widest.span[1])} to {with_unit(widest, widest.span[-2])}), "
+        f"the predicted {_quantity(c)} goes from {_shown(c, ends[widest][0])} to {_shown(c, ends[widest][1])}"
+        f"{', with the other predictors held as below' if len(c.predictors) > 1 else ''}."
+    )
+    caption = f"Predicted {_quantity(c)} against each continuous predictor, with a {c.voice.ci}."
+    single = any(len(plot.series) == 1 for plot in plots)
+    if c.has(Trait.BINARY):
+        caption += " Circles are observed proportions, unadjusted, so they need not follow an adjusted curve." * single
+        caption += " The grey histogram shows where the data lie."
+    elif single:
+        caption += " Dotted lines bound the prediction interval for one observation."
+        caption += " Points are the data" + (", adjusted to the same values of the other predictors." if len(c.predictors) > 1 else ".")
+    limits = shared_limits(plots)
+    for at in range(0, len(plots), 9):
+        painters = [partial(paint_curves, plot=plot, limits=limits) for plot in plots[at : at + 9]]
+        yield Figure("s-curves", caption + _held(c) + cut, partial(panels, painters))
+
+
+def _at(c: Context, predictor: Predictor, values: Any) -> Any:
+    return predicted(c.fit.equation, {**c.fit.blueprint.typical(), predictor.expression: np.array(values)})["estimate"]
+
+
+def categories(c: Context) -> Iterator[Block]:
+    if not c.has(Trait.POPULATION):
+        return
+    lines, spans = [], []
+    for predictor in (p for p in c.predictors if p.levels):
+        plot = s_curve(c.voice, None, predictor, c.analysis.at)
+        for name, frame in plot.series:
+            when = f", when {noun(plot.group)} = {name}" if name else ""
+            lines.append(Line(predictor.label + when))
+            for level, row in zip(predictor.levels, frame.itertuples(), strict=True):
+                lines.append(Line(level.label, _shown(c, row.estimate, row.conf_low, row.conf_high), row.estimate, row.conf_low, row.conf_high, indent=True))
+            if frame["estimate"].notna().any():
+                low, high = frame["estimate"].idxmin(), frame["estimate"].idxmax()
+                ends = " to ".join(f"{_shown(c, frame['estimate'][i])} for {predictor.levels[i].label}" for i in (low, high))
+                spans.append((predictor == c.analysis.study.exposure, frame["estimate"][high] - frame["estimate"][low], f"By {noun(predictor.label)}{when}, the predicted {_quantity(c)} runs from {ends}."))
+    if spans:
+        yield Paragraph(max(spans)[2])
+        axis = Axis(c.voice.response, f"Prediction ({c.voice.ci})", "percent" if c.has(Trait.BINARY) else "plain")
+        for page in pages(lines):
+            yield Figure("predictions", f"Predicted {_quantity(c)} at each level of the categorical predictors.{_held(c)}", partial(rows_figure, page, axis))

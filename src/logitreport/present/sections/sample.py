@@ -1,0 +1,141 @@
+"""Who was analysed."""
+
+from collections.abc import Iterator
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from ...document import Block, Figure, Paragraph, Row, Table
+from ...models.kinds import Trait
+from ...stats.describe import level_counts, summary, thinned
+from ...stats.ranking import wilson
+from .. import numbers, results
+from ..context import Context, first_panels
+from ..plots.canvas import panels
+from ..plots.curves import paint_boxes, paint_points
+from ..plots.rows import Axis, Line, pages, rows_figure
+from ..voice import joined, noun
+
+
+def exclusions(c: Context) -> str:
+    account = c.fit.sample.account
+    reasons = joined(f"{count:,} for {reason}" for reason, count in account.excluded.items())
+    return f"Of {account.rows_read:,} rows read, " + (f"the analysis excluded {reasons}." if reasons else "none was excluded, and none had a missing value.")
+
+
+def account(c: Context) -> Iterator[Block]:
+    found = c.fit.sample.account
+    counted = f" Each row was counted as many times as its {found.weights}." if found.weights else ""
+    yield Paragraph(f"{exclusions(c)}{counted} {results.modelled(c)}")
+    if found.notes:
+        yield Paragraph("Done to the data: " + " ".join(found.notes), small=True)
+
+
+def _decimals(row: Any) -> int:
+    return min(numbers.places(row["sd"] or row["mean"], 2) or int(row["sd"] < 100), 8)
+
+
+def _mean(row: Any, decimals: int) -> str:
+    return f"{numbers.fixed(row['mean'], decimals)} ({numbers.fixed(row['sd'], decimals)})"
+
+
+def _median(row: Any, decimals: int) -> str:
+    return numbers.interval(*(numbers.fixed(row[name], decimals) for name in ("median", "q1", "q3")))
+
+
+def _by_predictor(c: Context) -> dict[str, list[dict[str, Any]]]:
+    found: dict[str, list[dict[str, Any]]] = {}
+    for row in c.analysis.description.to_dict("records"):
+        found.setdefault(row["term"], []).append(row)
+    return found
+
+
+def _group_names(c: Context) -> tuple[str, str]:
+    outcome = c.fit.blueprint.outcome
+    if isinstance(outcome.event, str) and not outcome.affirmative:
+        return outcome.levels[0], outcome.levels[1]
+    return ("No event", "Event") if c.has(Trait.POPULATION) else ("Controls", "Cases")
+
+
+def description(c: Context) -> Iterator[Block]:
+    sample, events, rows = c.fit.sample, c.analysis.events, []
+    people, outcome = sample.people, c.fit.blueprint.outcome
+    if events is None:
+        whole = summary(sample.y, sample.weights)
+        header, width = ("Characteristic", f"All (n = {people:,.0f})", f"{outcome.label}, mean (SD)"), 1
+        rows += [Row((f"{outcome.label}, mean (SD)", _mean(whole, _decimals(whole))), "heading"), Row(("Median (Q1 to Q3)", _median(whole, _decimals(whole))), "level")]
+        yield Paragraph(f"The mean {noun(outcome.label)} was {numbers.fixed(whole['mean'], _decimals(whole))} {c.voice.outcome_unit}".strip() + f" (SD {numbers.fixed(whole['sd'], _decimals(whole))}).")
+    else:
+        sizes = zip(("All", *_group_names(c)), (people, people - events, events), strict=True)
+        header, width = ("Characteristic", *(f"{name} (n = {size:,.0f})" for name, size in sizes)), 3
+    described = _by_predictor(c)
+    for own in described.values():
+        rows.append(Row((own[0]["label"] + ("" if own[0]["level"] is None else ", n (%)"),), "heading"))
+        if own[0]["level"] is None:
+            decimals = _decimals(own[0])
+            rows.append(Row(("Mean (SD)", *(_mean(row, decimals) for row in own)), "level"))
+            rows.append(Row(("Median (Q1 to Q3)", *(_median(row, decimals) for row in own)), "level"))
+            continue
+        for at in range(0, len(own), width):
+            cells = [f"{row['n']:,} ({numbers.percent(row['share']).rstrip('%')})" for row in own[at : at + width]]
+            rows.append(Row((numbers.value(own[at]["level"]), *cells, *([_mean(own[at], _decimals(whole))] if events is None else [])), "level"))
+    if events is not None and (largest := _largest_gap(c, described)):
+        yield Paragraph(largest)
+    if rows:
+        by = "" if events is None else f", by {noun(outcome.label)}"
+        note = ("" if events is None else f"The event is {c.voice.event}. ") + "Percentages are of each column. Q1 and Q3 are the quartiles."
+        yield Table("sample", f"Characteristics of the sample{by}", header, tuple(rows), note)
+
+
+def _largest_gap(c: Context, described: dict[str, list[dict[str, Any]]]) -> str:
+    """The predictor that differs most between the outcomes, in standard deviations."""
+    gaps = []
+    for own in described.values():
+        for whole, others, events in zip(own[::3], own[1::3], own[2::3], strict=True):
+            if whole["level"] is None:
+                a, b = (numbers.fixed(row["mean"], _decimals(whole)) for row in (events, others))
+                gaps.append((abs(events["mean"] - others["mean"]) / whole["sd"], f"{noun(whole['label'])}: its mean was {a} with the event and {b} without"))
+            else:
+                a, b, share = numbers.percent(events["share"]), numbers.percent(others["share"]), whole["share"]
+                gap = (events["share"] - others["share"]) / np.sqrt(share * (1 - share))
+                gaps.append((gap, f"{noun(whole['label'])}: it was {numbers.value(whole['level'])} in {a} with the event and {b} without"))
+    return f"Before any adjustment, the two groups differed most in {max(gaps)[1]}." if gaps else ""
+
+
+def missing(c: Context) -> Iterator[Block]:
+    found = c.fit.sample.account
+    if any(found.missing.values()):
+        labels = {name: column.variable.label for name, column in c.fit.sample.table.columns.items()}
+        worst = max(found.missing, key=found.missing.__getitem__)
+        yield Paragraph(f"{labels.get(worst, worst)} had the most missing values: {found.missing[worst]:,} of {found.rows_read:,} rows.")
+        rows = (Row((labels.get(name, name), f"{count:,}", numbers.percent(count / found.rows_read))) for name, count in found.missing.items())
+        yield Table("missing", "Missing values by variable", ("Variable", "Rows missing", "Share of rows read"), tuple(rows), "A row may lack more than one value.")
+
+
+def figures(c: Context) -> Iterator[Block]:
+    fit, binary = c.analysis.study.candidates, c.has(Trait.BINARY)
+    described, painters = _by_predictor(c), []
+    shown, cut = first_panels([p for p in fit.blueprint.predictors if not p.levels])
+    for predictor in shown:
+        if binary:
+            quantiles = np.array([[row[q] for q in ("p5", "q1", "median", "q3", "p95")] for row in described[predictor.name][1:]])
+            painters.append(partial(paint_boxes, label=predictor.label, groups=("No event", "Event"), quantiles=quantiles))
+        else:
+            x, y = thinned(fit.design.inputs[predictor.expression], fit.sample.y)
+            painters.append(partial(paint_points, x=x, y=y, labels=(predictor.label, fit.blueprint.outcome.label)))
+    for at in range(0, len(painters), 12):
+        caption = "Continuous predictors by outcome. Boxes show the median and quartiles, and lines the 5th and 95th percentiles."
+        caption = caption if binary else "The outcome against each continuous predictor, unadjusted."
+        yield Figure("distributions", caption + cut, partial(panels, painters[at : at + 12], 0.62 if binary else 1.4))
+    lines = []
+    for predictor in (p for p in fit.blueprint.predictors if p.levels and binary):
+        people, events = level_counts(fit.design, predictor)
+        limits = wilson(events, people, fit.equation.critical) if c.has(Trait.INDEPENDENT) else np.full((2, len(people)), np.nan)
+        lines.append(Line(predictor.label))
+        for level, n, hits, low, high in zip(predictor.levels, people, events, *limits, strict=True):
+            lines.append(Line(level.label, f"{hits:,.0f}/{n:,.0f} ({numbers.percent(hits / n)})", hits / n, low, high, indent=True))
+    axis = Axis(f"Share of the sample with {c.voice.event}", "Events/n", "percent", bars=True)
+    for page in pages(lines) if lines else []:
+        intervals = f", with {c.voice.ci}s" if c.has(Trait.INDEPENDENT) else ""
+        yield Figure("proportions", f"The share with the event at each level of the categorical predictors, unadjusted{intervals}.", partial(rows_figure, page, axis))

@@ -1,0 +1,24 @@
+"""The fitted model in R, Stata and SPSS."""
+
+from collections.abc import Iterator
+
+from ...document import Block, Code, Heading, Paragraph
+from ...errors import NotApplicable
+from ..context import Context
+from ..syntax import PROGRAMS
+
+
+def programs(c: Context) -> Iterator[Block]:
+    if c.options.holdout:
+        raise NotApplicable("no other program draws the same holdout sample, so there is no faithful equivalent")
+    yield Paragraph(
+        "A coauthor can check the coefficients with one of these. Each builds the model's columns under names that start with m_, so "
+        "that the event, reference levels, units and rows are the same as here."
+        + " They fit the final model, without repeating the selection." * bool(c.options.select)
+    )
+    for name, write in PROGRAMS.items():
+        yield Heading(name)
+        try:
+            yield Code(write(c.fit, c.options))
+        except NotApplicable as why:
+            yield Paragraph(f"There is no faithful equivalent in {name}: {why.reason}.")

@@ -1,0 +1,1 @@
+"""A Document becomes HTML, PDF, Word, Excel or plain text."""

@@ -1,0 +1,32 @@
+"""One self-contained HTML file."""
+
+import re
+
+import jinja2
+from markupsafe import Markup
+
+from ..document import Document
+from ..errors import InputError
+from .pictures import Pictures
+from .templates import environment, source
+
+
+def render_html(document: Document, pictures: Pictures, override: str | None = None, template: str = "report.html.j2") -> str:
+    templates = environment(override)
+
+    def width(svg: str) -> float:
+        found = re.search(r'width="([\d.]+)pt"', svg)
+        return float(found[1]) if found else 468
+
+    templates.globals.update(
+        svg=lambda figure: Markup(pictures.svg(figure)),
+        svg_width=width,
+        verbatim=lambda name: Markup(source(templates, name)),
+        kind=lambda block: type(block).__name__.lower(),
+    )
+    try:
+        return templates.get_template(template).render(document=document)
+    except jinja2.TemplateError as error:
+        if override is None:
+            raise
+        raise InputError(f"A template in '{override}' cannot be used: {error}. Compare it with the original.") from None

@@ -1,0 +1,48 @@
+"""PDF by Typst. The document reaches it as JSON, so users' text is never read as markup."""
+
+import json
+import tempfile
+from dataclasses import asdict, fields
+from typing import Any
+
+from .. import fonts
+from ..document import Block, Calculator, Document, Figure, Paragraph
+from ..errors import InputError
+from .pictures import Pictures, picture
+from .templates import environment, source
+
+
+def render_pdf(document: Document, pictures: Pictures, override: str | None = None) -> bytes:
+    import typst
+
+    content = {field.name: getattr(document, field.name) for field in fields(document)}
+    content["sections"] = [
+        {**vars(section), "blocks": [_block(block, pictures) for block in section.blocks]} for section in document.sections
+    ]
+    needed = fonts.require(json.dumps(content, ensure_ascii=False))
+    content["fonts"] = [fonts.BASE, *(font.family for font in needed)]
+    # Only the fonts in use are loaded: a scan of the system's is slow, and would make the output differ by machine.
+    files = [*(fonts.base_folder() / f"DejaVuSans{style}.ttf" for style in ("", "-Bold")), *(font.path for font in needed)]
+    try:
+        with tempfile.TemporaryDirectory() as empty:
+            made = typst.compile(
+                source(environment(override), "report.typ").encode(), root=override or empty, font_paths=files,
+                ignore_system_fonts=True, sys_inputs={"document": json.dumps(content)}, timestamp=0,
+            )  # fmt: skip
+    except typst.TypstError as error:
+        if override is None:
+            raise
+        raise InputError(f"The template report.typ in '{override}' cannot be used: {error}. Compare it with the original.") from None
+    assert isinstance(made, bytes)
+    return made
+
+
+def _block(block: Block, pictures: Pictures) -> dict[str, Any]:
+    if isinstance(block, Calculator):
+        block = Paragraph(block.instead)
+    if isinstance(block, Figure):
+        svg = pictures.svg(block)
+        if fonts.fallbacks(svg)[0]:  # Typst does not shape fallback fonts within an SVG
+            svg = picture(block, "svg").decode()
+        return {"kind": "figure", "number": block.number, "caption": block.caption, "svg": svg}
+    return {"kind": type(block).__name__.lower(), **asdict(block)}

@@ -1,0 +1,94 @@
+"""Whether predicted probabilities match observed proportions."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike
+from scipy import special
+
+from ..data.arrays import Array
+from ..errors import InputError
+from .ranking import Ranking, wilson
+from .record import Record
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class HosmerLemeshow(Record):
+    """With fewer than three groups the test is not `applicable`, and its numbers are NaN."""
+
+    statistic: float
+    df: int | None
+    p_value: float
+    applicable: bool
+    groups: pd.DataFrame
+
+
+def hosmer_lemeshow(ranking: Ranking, groups: int = 10) -> HosmerLemeshow:
+    """Groups are formed by the rule that SAS documents: equal probabilities are never split, so row order cannot matter."""
+    if isinstance(groups, bool) or not isinstance(groups, int | np.integer) or not 3 <= groups <= 10_000:
+        raise InputError(f"Hosmer-Lemeshow needs a whole number of groups from 3 to 10,000, not {groups!r}.")
+    starts = _group_starts(ranking.people, groups)
+    sums = (np.add.reduceat(each, starts) for each in (ranking.people, ranking.events, ranking.people * ranking.probability))
+    return hosmer_lemeshow_of(*sums)
+
+
+def hosmer_lemeshow_of(n: ArrayLike, observed: ArrayLike, expected: ArrayLike) -> HosmerLemeshow:
+    table = pd.DataFrame({"n": np.asarray(n, np.int64), "observed": np.asarray(observed, np.int64), "expected": expected})
+    if len(table) < 3:
+        return HosmerLemeshow(np.nan, None, np.nan, False, table)
+    parts = (table["observed"] - table["expected"]) ** 2 / (table["expected"] * (1 - table["expected"] / table["n"]))
+    statistic = float(parts.sum())  # a group of certain predictions that came true is 0/0, and adds nothing
+    return HosmerLemeshow(statistic, len(table) - 2, float(special.chdtrc(len(table) - 2, statistic)), True, table)
+
+
+def _group_starts(people: Array, groups: int) -> list[int]:
+    """A block of ties joins a group that is short of its target if half of the block fits. A small last group is merged."""
+    before = np.append(0, np.cumsum(people))
+    target, starts = max(np.floor(before[-1] / groups + 0.5), 1), [0]
+    while len(starts) < groups:
+        start = starts[-1]
+        end = min(int(np.searchsorted(before, before[start] + target)), len(people))
+        if end - 1 > start and before[end - 1] - before[start] + people[end - 1] // 2 > target:
+            end -= 1
+        if end == len(people):
+            break
+        starts.append(end)
+    return starts[:-1] if len(starts) > 1 and before[-1] - before[starts[-1]] < target / 2 else starts
+
+
+def calibration_points(ranking: Ranking) -> pd.DataFrame:
+    groups = hosmer_lemeshow(ranking).groups
+    low, high = wilson(groups["observed"], groups["n"], ranking.critical)
+    shares = groups[["expected", "observed"]].div(groups["n"], axis=0)
+    return shares.assign(conf_low=low, conf_high=high, n=groups["n"])
+
+
+def calibration_curve(ranking: Ranking) -> pd.DataFrame:
+    """The outcome smoothed against the prediction, from the 1st to the 99th percentile."""
+    if len(ranking.probability) < 8:
+        return pd.DataFrame(columns=["x", "y"])
+    found = smooth(ranking.probability, ranking.events / ranking.people, ranking.people)
+    return found.assign(y=found["y"].clip(0, 1))
+
+
+def smooth(x: Array, y: Array, weights: Array, span: float = 2 / 3) -> pd.DataFrame:
+    """Local linear regression with tricube weights, like R's `lowess(iter = 0)`, for sorted x.
+
+    statsmodels' lowess takes no weights. Neighbours are first pooled into 400 bins, so the cost is one pass.
+    """
+    position = (np.cumsum(weights) - weights / 2) / weights.sum()
+    starts = np.unique(np.searchsorted(position, np.linspace(0, 1, 401)[:-1]).clip(max=len(x) - 1))
+    people = np.add.reduceat(weights, starts)
+    xs, ys = (np.add.reduceat(weights * values, starts) / people for values in (x, y))
+    grid = np.linspace(*np.interp([0.01, 0.99], position, x), 60)
+    offsets = xs - grid[:, None]
+    order = np.argsort(np.abs(offsets), axis=1)
+    last = np.maximum((np.cumsum(people[order], axis=1) >= span * people.sum()).argmax(axis=1), min(3, len(xs) - 1))
+    reach = np.abs(offsets[np.arange(len(grid)), order[np.arange(len(grid)), last]])[:, None] * 1.001 + 1e-300
+    local = people * np.clip(1 - np.abs(offsets / reach) ** 3, 0, None) ** 3
+    local /= local.sum(axis=1, keepdims=True)
+    centre = (local * offsets).sum(axis=1)
+    spread = offsets - centre[:, None]
+    slope = (local * spread) @ ys / np.maximum((local * spread**2).sum(axis=1), 1e-300)
+    return pd.DataFrame({"x": grid, "y": local @ ys - slope * centre})

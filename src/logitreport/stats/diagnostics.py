@@ -1,0 +1,125 @@
+"""The model's assumptions: enough events, little collinearity, straight lines, and no row that decides the result."""
+
+import itertools
+from dataclasses import asdict, dataclass
+
+import numpy as np
+import pandas as pd
+
+from ..data.arrays import Array, Distribution
+from ..formula.blueprint import Term
+from ..formula.expression import column, evaluate
+from ..formula.splines import harrell_knots, restricted_cubic
+from ..models.fit import Fit
+from ..models.hypotheses import score_tests
+from ..models.kinds import Trait
+from ..models.likelihood import leverage
+from .describe import places_of
+from .record import Record
+
+_AT_ONCE = 16  # predictors in one pass of score tests
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class EventsPerVariable(Record):
+    """The rarer outcome for each parameter besides the intercept (Peduzzi 1996). Selection's candidates all count."""
+
+    events: int
+    parameters: int
+    value: float
+
+
+def events_per_variable(candidates: Fit) -> EventsPerVariable:
+    candidates.family.require(Trait.BINARY)
+    events = float(candidates.sample.weights @ candidates.sample.y)
+    rarer, slopes = int(min(events, candidates.sample.people - events)), candidates.slopes
+    return EventsPerVariable(rarer, slopes, rarer / slopes if slopes else np.nan)
+
+
+def collinearity(fit: Fit) -> pd.DataFrame:
+    """Generalized variance inflation (Fox and Monette 1992), as in R's `car::vif`.
+
+    `adjusted` is its df-th root, which is on the scale of an ordinary VIF for a term of any size.
+    """
+    blueprint, skip = fit.blueprint, int(fit.blueprint.intercept)
+    covariance = np.linalg.inv(fit.summit.hessian) if fit.family.has(Trait.MATCHED) else fit.naive_covariance
+    variances, axes = np.linalg.eigh(covariance)
+    root = (fit.problem.to_coefficients @ (axes * np.sqrt(np.abs(variances))))[skip:]
+    rows = []
+    if len(root):
+        triangle = np.linalg.qr((root / np.linalg.norm(root, axis=1)[:, None]).T, mode="r")  # a root of the correlations
+        inverse = np.linalg.inv(triangle)
+        for term in blueprint.terms:
+            own = [place - skip for place in term.columns]
+            size = sum(2 * np.log(np.abs(np.diag(np.linalg.qr(part, mode="r")))).sum() for part in (triangle[:, own], inverse[own].T))
+            rows.append((term.name, term.label, float(np.exp(size)), len(own), float(np.exp(size / len(own)))))
+    return pd.DataFrame(rows, columns=["term", "label", "vif", "df", "adjusted"])
+
+
+def linearity(fit: Fit) -> pd.DataFrame:
+    """For each predictor with a single slope, the score test of adding the bends of a restricted cubic spline."""
+    rows, plans, x = [], [], column("x")
+    for predictor in fit.blueprint.predictors:
+        if predictor.step is not None:
+            values = evaluate(predictor.step, fit.design.inputs)
+            spread = Distribution.of(values, fit.sample.weights)
+            knots = harrell_knots(spread, 4)
+            if len(knots) >= 3:
+                plans.append((predictor, values, restricted_cubic(x, knots)[1:], len(knots)))
+            elif len(spread.values) > 2:  # too tied for knots, so try a square
+                plans.append((predictor, values, [("^", ("-", x, spread.mean), 2.0)], 0))
+    for at in range(0, len(plans), _AT_ONCE):
+        some = plans[at : at + _AT_ONCE]
+        additions = [np.array([evaluate(bend, {x: values}) for bend in bends]) for _, values, bends, _ in some]
+        for (predictor, _, _, knots_used), test in zip(some, score_tests(fit, additions), strict=True):
+            rows.append({"term": predictor.name, "label": predictor.step_label or predictor.label, "knots": knots_used, **asdict(test)})
+    return pd.DataFrame(rows, columns=["term", "label", "knots", "statistic", "df", "p_value"])
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Influence(Record):
+    """`rows` has the most influential, numbered as in the file. `shift` is the most that one moves a coefficient, in SEs."""
+
+    largest_cooks_distance: float
+    rows: pd.DataFrame
+
+
+def cooks_distances(fit: Fit) -> tuple[Array, Array, Array]:
+    """Cook's distance, leverage and Pearson residual of one person in each row, as R's `cooks.distance` defines them."""
+    fit.family.require(Trait.PREDICTS)
+    link, sigma = fit.family.kind.link, fit.equation.residual_sd or 1.0
+    information = link.information(fit.eta)
+    hat = np.minimum(information * leverage(fit.problem.rows.basis, fit.naive_covariance[None])[0], 1)
+    with np.errstate(all="ignore"):
+        residual = link.slope(fit.eta, fit.sample.y)[1] / np.sqrt(np.maximum(information, 1e-300)) / sigma
+        distance = np.where(hat < 1 - 1e-9, residual**2 * hat / (1 - hat) ** 2 / len(fit.summit.theta), np.nan)
+    return distance, hat, residual
+
+
+def influence(fit: Fit, most: int = 300) -> Influence:
+    distance, hat, residual = cooks_distances(fit)
+    size = np.nan_to_num(distance, nan=-1)
+    top = np.argpartition(-size, min(most, len(size)) - 1)[:most]
+    top = top[np.lexsort((top, -size[top]))]
+    moves = fit.problem.to_coefficients @ fit.naive_covariance
+    errors = np.sqrt(np.einsum("pk,pk->p", moves, fit.problem.to_coefficients))
+    with np.errstate(all="ignore"):
+        pull = residual[top] * np.sqrt(fit.family.kind.link.information(fit.eta[top])) / (1 - hat[top])
+        shifts = np.nan_to_num(np.abs(moves @ fit.problem.rows.basis[:, top] * pull / errors[:, None]))
+    shifts[: int(fit.blueprint.intercept and len(shifts) > 1)] = 0
+    terms = [":".join(parameter.predictors) or parameter.name for parameter in fit.blueprint.parameters]
+    rows = {
+        "row": fit.sample.table.rows[top], "cooks_distance": distance[top], "leverage": hat[top], "residual": residual[top],
+        "shift": shifts.max(axis=0), "term": [terms[place] for place in shifts.argmax(axis=0)],
+    }  # fmt: skip
+    return Influence(float(distance[top[0]]), pd.DataFrame(rows))
+
+
+def cells(fit: Fit, term: Term) -> pd.DataFrame:
+    """People and events in every combination of a term's categorical predictors."""
+    predictors, sample = [p for p in term.predictors if p.levels], fit.sample
+    shape = [len(p.levels) for p in predictors]
+    cell = np.ravel_multi_index([places_of(fit.design, p) for p in predictors], shape)
+    people, events = (np.bincount(cell, sample.weights * each, int(np.prod(shape))).astype(np.int64) for each in (1, sample.y))
+    names = itertools.product(*([level.label for level in p.levels] for p in predictors))
+    return pd.DataFrame({"levels": list(names), "n": people, "events": events, "non_events": people - events})

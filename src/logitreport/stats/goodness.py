@@ -1,0 +1,87 @@
+"""How much the model explains."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+import pandas as pd
+from scipy import special
+
+from ..models.fit import Fit
+from ..models.hypotheses import omnibus
+from ..models.kinds import Trait
+from .record import Record
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class FitStatistics(Record):
+    """A statistic that has no meaning for the model is None.
+
+    Cox-Snell and Nagelkerke are SPSS's; McFadden's is Stata's "Pseudo R2"; Tjur's is the gap in mean prediction between
+    events and non-events. AIC and BIC are R's.
+    """
+
+    minus_2_log_likelihood: float | None = None
+    omnibus_chi2: float | None = None
+    f_statistic: float | None = None
+    omnibus_df: int | None = None
+    residual_df: float | None = None
+    omnibus_p: float | None = None
+    cox_snell: float | None = None
+    nagelkerke: float | None = None
+    mcfadden: float | None = None
+    tjur: float | None = None
+    r_squared: float | None = None
+    adjusted_r_squared: float | None = None
+    residual_sd: float | None = None
+    aic: float | None = None
+    bic: float | None = None
+    brier: float | None = None
+
+
+def from_deviances(deviance: float, null_deviance: float, people: float, slopes: int) -> FitStatistics:
+    """What follows from −2 log-likelihood with and without the predictors."""
+    gain = null_deviance - deviance
+    cox_snell = float(-np.expm1(-gain / people))
+    return FitStatistics(
+        deviance, gain, omnibus_df=slopes, omnibus_p=float(special.chdtrc(slopes, max(gain, 0))), cox_snell=cox_snell,
+        nagelkerke=cox_snell / float(-np.expm1(-null_deviance / people)), mcfadden=gain / null_deviance,
+    )  # fmt: skip
+
+
+def fit_statistics(fit: Fit) -> FitStatistics:
+    family, sample, people, size = fit.family, fit.sample, fit.sample.people, len(fit.blueprint.parameters)
+    deviance, null_deviance = -2 * fit.log_likelihood, -2 * fit.null_log_likelihood
+    if family.has(Trait.CONTINUOUS):
+        explained = 1 - deviance / null_deviance
+        adjusted = 1 - (1 - explained) * (people - size + fit.slopes) / (people - size)
+        found = FitStatistics(r_squared=explained, adjusted_r_squared=adjusted, residual_sd=fit.equation.residual_sd)
+        deviance, size = people * (float(np.log(2 * np.pi * deviance / people)) + 1), size + 1
+    else:
+        found = from_deviances(deviance, null_deviance, people, fit.slopes)
+    if family.has(Trait.BINARY, Trait.PREDICTS):
+        means = [np.average(fit.fitted, weights=sample.weights * (sample.y == value)) for value in (0, 1)]
+        brier = float(np.average((sample.y - fit.fitted) ** 2, weights=sample.weights))
+        found = replace(found, tjur=float(means[1] - means[0]), brier=brier)
+    if family.has(Trait.MATCHED):  # R's clogit counts the events for BIC; the other two have no agreed n
+        found, people = replace(found, cox_snell=None, nagelkerke=None), float(sample.y.sum())
+    if family.has(Trait.INDEPENDENT):
+        found = replace(found, minus_2_log_likelihood=deviance, aic=deviance + 2 * size, bic=deviance + size * float(np.log(people)))
+    else:
+        found = replace(found, minus_2_log_likelihood=None, cox_snell=None, nagelkerke=None, mcfadden=None)
+    test, residual_df = omnibus(fit), fit.equation.df
+    found = replace(found, omnibus_df=test.df, omnibus_p=test.p_value)
+    if np.isinf(residual_df):
+        return replace(found, omnibus_chi2=test.statistic)
+    return replace(found, f_statistic=test.statistic, residual_df=residual_df)
+
+
+def anova(fit: Fit, term_tests: pd.DataFrame) -> pd.DataFrame:
+    """The regression, each term's type II sum of squares, the residual and the total."""
+    fit.family.require(Trait.CONTINUOUS, Trait.INDEPENDENT)
+    residual, total, df = -2 * fit.log_likelihood, -2 * fit.null_log_likelihood, fit.equation.df
+    whole = omnibus(fit)
+    rows = [("Regression", total - residual, whole.df, whole.statistic, whole.p_value)]
+    rows += [(t.label, t.statistic * t.df * residual / df, t.df, t.statistic, t.p_value) for t in term_tests.itertuples()]
+    rows += [("Residual", residual, df, np.nan, np.nan), ("Total", total, df + whole.df, np.nan, np.nan)]
+    table = pd.DataFrame(rows, columns=["source", "sum_of_squares", "df", "statistic", "p_value"])
+    return table.assign(mean_square=table["sum_of_squares"] / table["df"])

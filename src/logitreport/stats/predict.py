@@ -1,0 +1,79 @@
+"""Predictions for new rows, and along a predictor's range."""
+
+from collections.abc import Mapping
+
+import numpy as np
+import pandas as pd
+
+from ..data.arrays import Array
+from ..data.source import Source
+from ..errors import InputError
+from ..formula.blueprint import Predictor
+from ..formula.expression import Inputs, column
+from ..formula.newrows import read_rows
+from ..models.equation import Equation
+from ..models.kinds import Trait
+from ..options import Options
+from .ranking import tied
+
+_BLOCK = 100_000
+
+
+def predicted(equation: Equation, inputs: Inputs) -> dict[str, Array]:
+    """The mean with its Wald interval, made on the link's scale. A linear model adds the interval for one person."""
+    blueprint, inverse = equation.blueprint, equation.family.kind.link.inverse
+    columns = blueprint.columns(inputs)
+    with np.errstate(invalid="ignore"):
+        eta = np.where(blueprint.unsupported((1, inputs)), np.nan, equation.linear_predictor(inputs, columns))
+        error = equation.std_errors(columns.T) if equation.correlated else np.full(len(eta), np.nan)
+        found = {"estimate": eta, "conf_low": eta - equation.critical * error, "conf_high": eta + equation.critical * error}
+        if equation.residual_sd is not None:
+            spread = equation.critical * np.hypot(error, equation.residual_sd)
+            found |= {"prediction_low": eta - spread, "prediction_high": eta + spread}
+        return {name: inverse(values) for name, values in found.items()}
+
+
+def predict(equation: Equation, source: Source, options: Options) -> pd.DataFrame:
+    """One result for each row, in order. `flag` says why a row has none, or which values are outside the fitted range."""
+    equation.family.require(Trait.POPULATION)
+    blueprint, rows = equation.blueprint, read_rows(equation.blueprint, source, options)
+    count = int(rows.complete.sum())
+    parts = [
+        predicted(equation, {1.0: np.ones(count)[at : at + _BLOCK], **{k: v[at : at + _BLOCK] for k, v in rows.inputs.items()}})
+        for at in range(0, max(count, 1), _BLOCK)
+    ]
+    table = pd.DataFrame(index=source.frame.index)
+    for name in parts[0]:
+        values = np.full(len(table), np.nan)
+        values[rows.complete] = np.concatenate([part[name] for part in parts])[:count]
+        table[name] = values
+    flags = np.full(count, "", dtype=object)
+    for variable in blueprint.variables:
+        if variable.range and (values := rows.columns.get(column(variable.name))) is not None:
+            flags[(values < variable.range[0]) | (values > variable.range[1])] += f"{variable.name} is outside the fitted range; "
+    flag = np.full(len(table), "a value is missing", dtype=object)
+    flag[rows.complete] = pd.Series(flags, dtype=object).where(flags == "", lambda own: own.str[:-2]).to_numpy()
+    estimate = table["estimate"].to_numpy()
+    flag[rows.complete & np.isnan(estimate)] = "no one in the fitted data had this combination"
+    if equation.family.has(Trait.BINARY):
+        table = table.rename(columns={"estimate": "probability"})
+        classes = np.array([*blueprint.outcome.levels, None], dtype=object)
+        table["class"] = classes[np.where(np.isnan(estimate), 2, tied(np.nan_to_num(estimate)) >= options.cutoff)]
+    return table.assign(flag=flag)
+
+
+def grid_of(predictor: Predictor, points: int = 81) -> Array:
+    if predictor.levels:
+        return np.array(predictor.points)
+    if not predictor.span:
+        raise InputError(f"The range of '{predictor.name}' is not known. Pass ranges={{{predictor.name!r}: (low, high)}}.")
+    low, *_, high = predictor.span
+    return np.union1d(np.linspace(low, high, points), np.linspace(predictor.span[1], predictor.span[-2], points // 2))
+
+
+def curve(equation: Equation, predictor: Predictor, held: Mapping[Predictor, float]) -> pd.DataFrame:
+    """Predictions across one predictor, with the others at their median or commonest level unless `held`."""
+    equation.family.require(Trait.POPULATION)
+    grid = grid_of(predictor)
+    inputs = {**equation.blueprint.typical(), **{p.expression: x for p, x in held.items()}, predictor.expression: grid}
+    return pd.DataFrame({"x": grid, **predicted(equation, inputs)})
