@@ -23,14 +23,6 @@
 
 #let table-block(b) = {
   let count = b.header.len()
-  let body = b.rows.filter(row => row.role != "divider")
-  let lengths = range(count).map(i => calc.max(calc.min(b.header.at(i).len(), 12), ..body.map(row => row.cells.at(i).clusters().len())))
-  let numbers = lengths.slice(b.text_columns).sum(default: 0) + 2 * (count - b.text_columns)
-  let narrow = lengths.sum() < 50 and count < 5
-  // Numbers keep to one line and words take the rest, unless the numbers alone would fill the page.
-  let columns = range(count).map(i => {
-    if b.text_columns == 0 { 1fr } else if i >= b.text_columns or numbers > 100 { auto } else if lengths.at(i) < 10 and b.text_columns > 1 { auto } else { calc.sqrt(lengths.at(i)) * 1fr }
-  })
   let cells(row) = if row.role == "divider" {
     (table.cell(colspan: count, inset: (top: 7pt), emph(row.cells.first())),)
   } else {
@@ -38,18 +30,18 @@
     let indent = if row.role in ("level", "reference") { (inset: (left: 13pt)) } else { (:) }
     (table.cell(..indent, if row.role == "heading" { strong(first) } else { first }), ..row.cells.slice(1).map(words))
   }
-  let spans = b.spans.map(((name, span)) => table.cell(colspan: span, align: center, inset: (bottom: 0pt), if name != "" {
+  let spans = b.spans.map(((name, span)) => table.cell(colspan: span, align: center, inset: (bottom: 0pt, left: 8pt), if name != "" {
     block(width: 100%, inset: (bottom: 3pt), stroke: (bottom: 0.4pt + ink), strong(words(name)))
   }))
-  block(above: 1.4em, below: 1.4em, breakable: b.rows.len() > 16, {
+  block(above: 1.4em, below: 1.4em, breakable: b.rows.map(row => 1 + calc.quo(row.cells.join().len(), 110)).sum(default: 0) > 28, {
     block(sticky: true, below: 0.6em, captioned(b))
-    set text(if numbers > 78 { 8.3pt } else { 9pt }, number-type: "lining", number-width: "tabular")
+    set text(b.size * 1pt, number-type: "lining", number-width: "tabular")
     set par(leading: 0.45em)
     set table.cell(breakable: false)
-    block(width: if narrow { 70% } else { 100% }, below: 0.6em, table(
-      columns: columns,
+    block(below: 0.6em, table(
+      columns: b.shares.map(share => share * 100%),
       stroke: none,
-      inset: (x: if numbers > 60 { 4pt } else { 7pt }, y: 3.2pt),
+      inset: (x: 3.5pt, y: 3.2pt),
       align: (x, y) => (if x < b.text_columns { left } else { right }) + (if y <= int(spans != ()) { bottom } else { top }),
       table.header(table.hline(stroke: 0.9pt + ink), ..spans, ..b.header.map(name => strong(words(name))), table.hline(stroke: 0.5pt + ink)),
       ..b.rows.map(cells).flatten(),
@@ -70,6 +62,7 @@
 #let draw = (
   heading: b => heading(level: 2, words(b.text)),
   paragraph: b => par(justify: not b.small, if b.small { small(b.text) } else { words(b.text) }),
+  bullets: b => list(spacing: 0.75em, ..b.items.map(words)),
   facts: b => grid(
     columns: b.items.map(_ => 1fr), column-gutter: 5pt, fill: tint, inset: 7pt,
     ..b.items.map(((value, name)) => [#text(14pt, weight: "bold", value) \ #small(name)]),

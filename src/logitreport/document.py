@@ -22,6 +22,11 @@ class Paragraph:
 
 
 @dataclass(frozen=True)
+class Bullets:
+    items: tuple[str, ...]
+
+
+@dataclass(frozen=True)
 class Facts:
     """A few headline numbers, each with what it is."""
 
@@ -92,7 +97,7 @@ class Calculator:
     instead: str
 
 
-Block = Heading | Paragraph | Facts | Callout | Table | Figure | Equation | Code | Calculator
+Block = Heading | Paragraph | Bullets | Facts | Callout | Table | Figure | Equation | Code | Calculator
 
 
 @dataclass(frozen=True)

@@ -3,15 +3,15 @@
 import numpy as np
 import pandas as pd
 
-from ..errors import InputError
+from ..errors import InputError, clipped
 from ..options import Options
-from .names import find
-from .source import Source
+from .names import cleaned, find
+from .source import Declared, Source
 from .typed import FEW, type_column
 
 
 def overview(source: Source, options: Options) -> pd.DataFrame:
-    """`levels` holds a category's levels, or the values of a number that has few."""
+    """`levels` holds a category's levels, or the values of a number that has few. A `coded` category has numbers too."""
     missing = {find(name, source.names): codes for name, codes in options.missing.items()}
     rows = []
     for place, name in enumerate(source.names):
@@ -20,7 +20,7 @@ def overview(source: Source, options: Options) -> pd.DataFrame:
         try:
             column = type_column(source, place, name, missing=missing.get(place, ()))
         except InputError as error:
-            rows.append((name, "unusable", name, (), np.nan, np.nan, int(source.cells(place).isna().sum()), str(error)))
+            rows.append((name, "unusable", name, (), np.nan, np.nan, int(source.cells(place).isna().sum()), False, str(error)))
             continue
         present = np.unique(column.values[~np.isnan(column.values)])
         levels = tuple(level.label for level in column.variable.levels)
@@ -28,5 +28,16 @@ def overview(source: Source, options: Options) -> pd.DataFrame:
         span = (present[0], present[-1]) if kind == "number" else (np.nan, np.nan)
         shown = levels if kind == "category" else tuple(present.tolist()) if kind == "number" and len(present) <= FEW else ()
         absent = int(np.isnan(column.values).sum())
-        rows.append((name, kind, column.variable.label, shown, *span, absent, column.problem or ""))
-    return pd.DataFrame(rows, columns=["name", "type", "label", "levels", "low", "high", "missing", "problem"])
+        coded = bool(levels) and all(level.code is not None for level in column.variable.levels)
+        rows.append((name, kind, column.variable.label, shown, *span, absent, coded, column.problem or ""))
+    return pd.DataFrame(rows, columns=["name", "type", "label", "levels", "low", "high", "missing", "coded", "problem"])
+
+
+def preview(source: Source, rows: int = 6) -> list[list[str]]:
+    """The first cells of each named column, with value labels in place of codes."""
+    found = []
+    for place in (place for place, name in enumerate(source.names) if name):
+        labels = source.declared.get(place, Declared()).value_labels
+        cells = source.cells(place).head(rows).astype(object)
+        found.append([clipped(cleaned(labels.get(cell, cell) if labels else cell), 40) for cell in cells.where(cells.notna(), "")])
+    return found

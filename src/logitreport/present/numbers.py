@@ -86,7 +86,7 @@ def triple(estimate: Any, low: Any, high: Any, decimals: int | None, is_ratio: b
     """An estimate and its limits. Without a choice of decimals there are two, or more where the interval is narrow."""
     width = abs(estimate - is_ratio) if absent(low) or absent(high) else high - low
     if decimals is None:
-        decimals = min(max(2, places(2 * width, 2)), 6) if is_ratio else max(places(width, 2), 2 if width < 10 else 1 if width < 100 else 0)
+        decimals = min(max(2, places(width, 2)), 6) if is_ratio else max(places(width, 2), 2 if width < 10 else 1 if width < 100 else 0)
     show = ratio if is_ratio else lambda x, d: scientific(x, 3) if d > 6 and not absent(x) and x else fixed(x, d)
     return show(estimate, decimals), show(low, decimals), show(high, decimals)
 

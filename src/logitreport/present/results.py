@@ -118,6 +118,19 @@ def exposure(c: Context) -> list[str]:
     return found
 
 
+def strongest(c: Context) -> list[str]:
+    """The predictor with the clearest evidence, and the one that adjustment changed most."""
+    tests = c.analysis.term_tests.sort_values(["p_value", "statistic"], ascending=[True, False])
+    best = next(term.predictors[0] for term in c.fit.blueprint.terms if term.name == tests["term"].iloc[0])
+    rows = [row for p in c.predictors for row in _rows(c, p) if not row.at and not numbers.absent(row.crude_estimate)]
+    if len(c.predictors) == 1 or not rows:
+        return [effect(c, best)]
+    row = max(rows, key=lambda row: abs(row.estimate - row.crude_estimate) / (row.std_error + 1e-300))
+    predictor, voice = c.voice.predictor(row.term), c.voice
+    name = f"{noun(predictor.step_label or predictor.label)} ({voice.change(predictor, row.points[0]).replace(' vs ', ' versus ')})"
+    return [effect(c, best), f"Adjustment mattered most for {name}, whose {voice.effect} went from {voice.parts(row, 'crude_')[0]} to {voice.parts(row)[0]}."]
+
+
 def relative_change(c: Context, row: Any) -> float:
     crude, adjusted = (row.crude_odds_ratio, row.odds_ratio) if c.voice.is_ratio else (row.crude_estimate, row.estimate)
     return float(adjusted / crude - 1) if crude else float("nan")

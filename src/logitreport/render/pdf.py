@@ -3,13 +3,17 @@
 import json
 import tempfile
 from dataclasses import asdict, fields
+from pathlib import Path
 from typing import Any
 
 from .. import fonts
-from ..document import Block, Calculator, Document, Figure, Paragraph
+from ..document import Block, Calculator, Document, Figure, Paragraph, Table
 from ..errors import InputError
+from .columns import fitted
 from .pictures import Pictures, picture
 from .templates import environment, source
+
+_ROOM = {"a4": 470.0, "letter": 487.0}  # points between the margins of report.typ
 
 
 def render_pdf(document: Document, pictures: Pictures, override: str | None = None) -> bytes:
@@ -17,16 +21,16 @@ def render_pdf(document: Document, pictures: Pictures, override: str | None = No
 
     content = {field.name: getattr(document, field.name) for field in fields(document)}
     content["sections"] = [
-        {**vars(section), "blocks": [_block(block, pictures) for block in section.blocks]} for section in document.sections
+        {**vars(section), "blocks": [_block(block, pictures, _ROOM[document.paper]) for block in section.blocks]} for section in document.sections
     ]
     needed = fonts.require(json.dumps(content, ensure_ascii=False))
     content["fonts"] = [fonts.BASE, *(font.family for font in needed)]
-    # Only the fonts in use are loaded: a scan of the system's is slow, and would make the output differ by machine.
-    files = [*(fonts.base_folder() / f"DejaVuSans{style}.ttf" for style in ("", "-Bold")), *(font.path for font in needed)]
+    # Only the folders in use are scanned: the system's are slow, and would make the output differ by machine.
+    folders = list(dict.fromkeys([fonts.base_folder(), *(Path(font.path).parent for font in needed)]))
     try:
         with tempfile.TemporaryDirectory() as empty:
             made = typst.compile(
-                source(environment(override), "report.typ").encode(), root=override or empty, font_paths=files,
+                source(environment(override), "report.typ").encode(), root=override or empty, font_paths=folders,
                 ignore_system_fonts=True, sys_inputs={"document": json.dumps(content)}, timestamp=0,
             )  # fmt: skip
     except typst.TypstError as error:
@@ -37,7 +41,7 @@ def render_pdf(document: Document, pictures: Pictures, override: str | None = No
     return made
 
 
-def _block(block: Block, pictures: Pictures) -> dict[str, Any]:
+def _block(block: Block, pictures: Pictures, room: float) -> dict[str, Any]:
     if isinstance(block, Calculator):
         block = Paragraph(block.instead)
     if isinstance(block, Figure):
@@ -45,4 +49,7 @@ def _block(block: Block, pictures: Pictures) -> dict[str, Any]:
         if fonts.fallbacks(svg)[0]:  # Typst does not shape fallback fonts within an SVG
             svg = picture(block, "svg").decode()
         return {"kind": "figure", "number": block.number, "caption": block.caption, "svg": svg}
+    if isinstance(block, Table):
+        widths, size = fitted(block, room)
+        return {"kind": "table", **asdict(block), "shares": [width / room for width in widths], "size": size}
     return {"kind": type(block).__name__.lower(), **asdict(block)}

@@ -4,7 +4,7 @@ import textwrap
 import unicodedata
 from collections.abc import Iterator
 
-from ..document import Callout, Document, Heading, Paragraph, Table
+from ..document import Bullets, Callout, Document, Heading, Paragraph, Table
 
 WIDTH = 100
 
@@ -17,6 +17,8 @@ def render_text(document: Document) -> str:
                 parts.append(text)
             case Paragraph(text):
                 parts.append(textwrap.fill(text, WIDTH))
+            case Bullets(items):
+                parts += [textwrap.fill(item, WIDTH, initial_indent="- ", subsequent_indent="  ") for item in items]
             case Callout(severity, title, text, advice):
                 parts.append(textwrap.fill(f"{severity.capitalize()} [{title}] {text} {advice}", WIDTH, initial_indent="- ", subsequent_indent="  ", break_on_hyphens=False))
             case Table():

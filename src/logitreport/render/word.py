@@ -12,7 +12,8 @@ from docx.oxml import parse_xml
 from docx.oxml.ns import nsdecls
 from docx.shared import Inches, Mm, Pt, RGBColor
 
-from ..document import Block, Calculator, Callout, Code, Document, Equation, Facts, Figure, Heading, Paragraph, Table
+from ..document import Block, Bullets, Calculator, Callout, Code, Document, Equation, Facts, Figure, Heading, Paragraph, Table
+from .columns import SIZE, fitted
 from .pictures import picture
 
 _PAGES = {"a4": (Mm(210), Mm(297)), "letter": (Inches(8.5), Inches(11))}
@@ -22,7 +23,8 @@ _FONT = "Times New Roman"
 _STYLES = {
     "Normal": (11, 0, 8, False, False), "Title": (18, 0, 4, True, True), "Subtitle": (11, 0, 6, False, True),
     "Heading 1": (14, 16, 6, True, True), "Heading 2": (11.5, 10, 4, True, True), "Caption": (10, 8, 6, False, False),
-    "Table Text": (9, 1.5, 1.5, False, False), "Table Note": (8.5, 4, 12, False, False), "Code": (8.5, 0, 8, False, False),
+    "Table Text": (SIZE, 1.5, 1.5, False, False), "Table Note": (8.5, 4, 12, False, False), "Code": (8.5, 0, 8, False, False),
+    "List Bullet": (11, 0, 6, False, False),
 }  # fmt: skip
 _CONTROL = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 
@@ -82,6 +84,9 @@ class _Writer:
                 self.paragraph("Heading 2", text)
             case Paragraph(text, small):
                 self.paragraph("Table Note" if small else "Normal", text).paragraph_format.space_after = Pt(4) if small else None
+            case Bullets(items):
+                for item in items:
+                    self.paragraph("List Bullet", item)
             case Facts(items):
                 self.paragraph("Normal", "; ".join(f"{name}: {value}" for value, name in items) + ".", "At a glance. ")
             case Callout(severity, title, text, advice):
@@ -107,7 +112,9 @@ class _Writer:
     def table(self, table: Table) -> None:
         """The rows are written as XML in one piece; cell by cell, python-docx takes ten times as long."""
         self.paragraph("Caption", table.caption, f"{table.number}. ").paragraph_format.keep_with_next = True
-        widths, short = _widths(table, self.width // 635), len(table.rows) <= 25
+        points, size = fitted(table, self.width / Pt(1))
+        widths, short = [round(20 * width) for width in points], len(table.rows) <= 25
+        smaller = f'<w:sz w:val="{int(2 * size)}"/>' if size < SIZE else ""
 
         def row(cells: list[tuple[str, int]], header: bool, role: str, keep: bool, rule: str = "") -> str:
             xml, at = "", 0
@@ -120,7 +127,7 @@ class _Writer:
                     f'<w:tc><w:tcPr><w:tcW w:w="{sum(widths[at : at + span])}" w:type="dxa"/><w:gridSpan w:val="{span}"/>{border}'
                     f'<w:vAlign w:val="{"bottom" if header else "top"}"/></w:tcPr><w:p><w:pPr><w:pStyle w:val="{self.styles["Table Text"]}"/>'
                     f'{"<w:keepNext/>" * keep}{indent}<w:jc w:val="{"left" if left else "center" if span > 1 else "right"}"/></w:pPr>'
-                    f'<w:r><w:rPr>{look}</w:rPr><w:t xml:space="preserve">{escape(_CONTROL.sub("", text))}</w:t></w:r></w:p></w:tc>'
+                    f'<w:r><w:rPr>{look}{smaller}</w:rPr><w:t xml:space="preserve">{escape(_CONTROL.sub("", text))}</w:t></w:r></w:p></w:tc>'
                 )
                 at += span
             return f"<w:tr><w:trPr><w:cantSplit/>{'<w:tblHeader/>' * header}</w:trPr>{xml}</w:tr>"
@@ -140,19 +147,3 @@ class _Writer:
             )
         )
         self.paragraph("Table Note", table.note)
-
-
-def _widths(table: Table, room: int) -> list[int]:
-    """Column widths in twentieths of a point. Numbers keep to one line while they can; words take what is left."""
-    body = [row.cells for row in table.rows if row.role != "divider"]
-    wanted = [
-        180 + 86 * max(*(len(cells[place]) + 2 * (place == 0) for cells in body), *(len(word) + 1 for word in name.split() or " "), min(len(name), 14), 0)
-        for place, name in enumerate(table.header)
-    ]
-    words, numbers = wanted[: table.text_columns], wanted[table.text_columns :]
-    if sum(wanted) <= room:
-        stretch = min(room / sum(wanted), 1.5)
-        return [int(width * stretch) for width in wanted]
-    left = max(room - sum(numbers), min(sum(words), room // 5))
-    shares = [width**0.7 for width in words]
-    return [int(left * share / sum(shares)) for share in shares] + [int(width * (room - left) / sum(numbers)) for width in numbers]

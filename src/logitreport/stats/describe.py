@@ -60,7 +60,8 @@ def describe(fit: Fit) -> pd.DataFrame:
             if not binary:
                 own = design.inputs[predictor.expression] == point
                 rows[-1] |= summary(sample.y[own], sample.weights[own])  # of the outcome
-    return pd.DataFrame(rows, columns=["term", "label", "level", "group", "n", "share", "mean", "sd", *_QUANTILES], dtype=object).infer_objects().astype({"level": object})
+    table = pd.DataFrame(rows, columns=["term", "label", "level", "group", "n", "share", "mean", "sd", *_QUANTILES])
+    return table.assign(level=pd.Series([row["level"] for row in rows], dtype=object))
 
 
 @dataclass(frozen=True, eq=False)

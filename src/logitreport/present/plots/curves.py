@@ -31,14 +31,16 @@ class Curves:
 
     def limits(self) -> tuple[float, float]:
         parts = [frame.drop(columns="x").to_numpy().ravel() for _, frame in self.series] + list(self.scatter[1:])
-        if self.observed:
+        if self.observed and self.style == "percent":
             parts.append(self.observed.means[["estimate", "conf_high"]].to_numpy().ravel())
         values = np.concatenate(parts)
         values = values[np.isfinite(values)] if np.isfinite(values).any() else np.ones(1)
         if self.style == "percent":
             return 0.0, 1.0 if values.max() > 0.7 else 1.05 * float(values.max()) or 1.0
         if self.style == "log":
-            return max(float(values.min()), 1e-4) / 1.05, min(float(values.max()), 1e4) * 1.05
+            # A band flares where data are few, and would flatten the curve if all of it were shown.
+            curve = np.clip(np.nan_to_num(np.concatenate([frame["estimate"] for _, frame in self.series]), nan=1), 1e-4, 1e4)
+            return max(float(values.min()), min(curve.min(), 1) / 4) / 1.05, min(float(values.max()), max(curve.max(), 1) * 4) * 1.05
         return float(values.min() - 0.04 * np.ptp(values)), float(values.max() + 0.04 * np.ptp(values))
 
 

@@ -48,6 +48,8 @@ def terms(c: Context) -> Iterator[Block]:
 
 
 def residuals(c: Context) -> Iterator[Block]:
+    if not c.has(Trait.CONTINUOUS):
+        return
     points, spread = residual_points(c.fit), c.analysis.spread
     painters = [
         partial(paint_points, x=points.fitted, y=points.residual, labels=("Fitted value", "Residual"), slope=0, trend=points.trend),

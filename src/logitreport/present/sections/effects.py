@@ -60,7 +60,7 @@ def table(c: Context) -> Iterator[Block]:
     if c.predictors:
         voice = c.voice
         if c.options.exposure is None:
-            yield Paragraph(" ".join(results.main_results(c)))
+            yield Paragraph(" ".join(results.strongest(c)))
         meaning = f"An odds ratio above 1 means higher odds of {voice.event} than at the reference, and one below 1 lower odds."
         if not voice.is_ratio:
             meaning = f"Each estimate is a difference in the {c.fit.family.kind.scale} of {voice.event}."

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from ...data.names import cleaned
-from ...document import Block, Callout, Facts, Heading, Paragraph
+from ...document import Block, Bullets, Callout, Facts, Heading, Paragraph
 from ...models.kinds import Trait
 from ...stats.analysis import maybe
 from .. import numbers, results
@@ -20,10 +20,10 @@ def overview(c: Context) -> Iterator[Block]:
     yield Paragraph(f"{text} {results.modelled(c)}")
     yield Facts(tuple(_facts(c)))
     yield Heading("Main results")
-    lead = "Each estimate is adjusted for the other predictors. " if len(c.predictors) > 1 and not c.options.exposure else ""
-    yield Paragraph(lead + " ".join([*results.main_results(c, 4), *(results.leading_risk(c) if c.options.exposure else [])]))
-    if performance := results.performance(c):
-        yield Paragraph(" ".join(performance))
+    if len(c.predictors) > 1 and not c.options.exposure:
+        yield Paragraph("Each estimate is adjusted for the other predictors.")
+    found = [*results.main_results(c, 4), *(results.leading_risk(c) if c.options.exposure else []), " ".join(results.performance(c))]
+    yield Bullets(tuple(filter(None, found)))
 
 
 def _facts(c: Context) -> Iterator[tuple[str, str]]:
