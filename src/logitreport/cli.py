@@ -22,11 +22,15 @@ def _add_options(command: argparse.ArgumentParser, names: Iterable[str]) -> None
         group = groups.get(option.group) or groups.setdefault(option.group, command.add_argument_group(option.group))
         extra = " May be repeated." if option.shape != "one" else f" Default: {default}." if default is not None else ""
         shown = "|".join(option.choices) or option.example
-        group.add_argument("--" + name.replace("_", "-"), action="append", metavar=shown, help=(option.help + extra).replace("%", "%%"))
+        group.add_argument(
+            "--" + name.replace("_", "-"), action="append", metavar=shown, help=(option.help + extra).replace("%", "%%")
+        )
 
 
 def parser() -> argparse.ArgumentParser:
-    main = argparse.ArgumentParser("logitreport", description="Write a formula, get a regression report fit to publish.")
+    main = argparse.ArgumentParser(
+        "logitreport", description="Write a formula, get a regression report fit to publish."
+    )
     main.add_argument("--version", action="version", version=f"logitreport {__version__}")
     commands = main.add_subparsers(dest="command", required=True, metavar="COMMAND")
 
@@ -39,10 +43,19 @@ def parser() -> argparse.ArgumentParser:
     fit.usage = "logitreport fit FORMULA DATA [-o FILE] [options]"
     fit.add_argument("formula", help='such as "low ~ age + race + smoke"')
     fit.add_argument("data", help=_DATA)
-    fit.add_argument("-o", "--output", action="append", default=[], metavar="FILE", help="A .html, .pdf, .docx, .xlsx or .json report. May be repeated.")
+    fit.add_argument(
+        "-o",
+        "--output",
+        action="append",
+        default=[],
+        metavar="FILE",
+        help="A .html, .pdf, .docx, .xlsx or .json report. May be repeated.",
+    )
     fit.add_argument("--save", metavar="MODEL.json", help="Save the model, for logitreport predict.")
     fit.add_argument("--figures", metavar="FOLDER", help="Write each figure as a file of its own.")
-    fit.add_argument("--figure-format", choices=("png", "tiff", "svg", "pdf"), default="png", help="Default: png, at 300 dpi.")
+    fit.add_argument(
+        "--figure-format", choices=("png", "tiff", "svg", "pdf"), default="png", help="Default: png, at 300 dpi."
+    )
     _add_options(fit, OPTIONS)
     predict = command("predict", "Add a saved model's predictions to each row of a file.", _predict)
     predict.add_argument("model", help="a file from fit --save")
@@ -59,7 +72,9 @@ def parser() -> argparse.ArgumentParser:
 
 
 def _options(arguments: argparse.Namespace) -> dict[str, Any]:
-    return {name: option.typed(name, words) for name, option in OPTIONS.items() if (words := getattr(arguments, name, None))}
+    return {
+        name: option.typed(name, words) for name, option in OPTIONS.items() if (words := getattr(arguments, name, None))
+    }
 
 
 def _fit(arguments: argparse.Namespace) -> None:
@@ -98,7 +113,9 @@ def _predict(arguments: argparse.Namespace) -> None:
     target = arguments.output and files.check_target(arguments.output, [".csv"], paths_of(arguments.data))
     scored = api.load(arguments.model).scored_csv(arguments.data, **_options(arguments))
     if target:
-        files.write(target, scored.encode("utf-8" if scored.isascii() else "utf-8-sig"))  # Excel needs the mark to read UTF-8
+        files.write(
+            target, scored.encode("utf-8" if scored.isascii() else "utf-8-sig")
+        )  # Excel needs the mark to read UTF-8
         print("Wrote", arguments.output)
     else:
         sys.stdout.buffer.write(scored.encode())
@@ -135,7 +152,7 @@ def main(words: Sequence[str] | None = None) -> int:
 
 
 def run() -> None:
-    """The process's entry. Collecting garbage during the imports, and freeing them at exit, would add a quarter to a run."""
+    """The process's entry. It spends no time collecting garbage during the imports, or freeing them at exit."""
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding=stream.encoding if stream.isatty() else "utf-8", errors="backslashreplace")

@@ -9,7 +9,15 @@ from pathlib import Path
 from .errors import InputError, listed
 
 BASE = "DejaVu Sans"  # comes with matplotlib, and covers Latin, Greek and Cyrillic
-_NOTO = {"CJK": "CJK", "HIRAGANA": "CJK", "KATAKANA": "CJK", "HANGUL": "CJK", "IDEOGRAPHIC": "CJK", "FULLWIDTH": "CJK", "SQUARE": "CJK"}
+_NOTO = {
+    "CJK": "CJK",
+    "HIRAGANA": "CJK",
+    "KATAKANA": "CJK",
+    "HANGUL": "CJK",
+    "IDEOGRAPHIC": "CJK",
+    "FULLWIDTH": "CJK",
+    "SQUARE": "CJK",
+}
 
 
 @dataclass(frozen=True)
@@ -32,7 +40,11 @@ def _letters(path: str) -> frozenset[int]:
         font = FT2Font(path)
     except (OSError, RuntimeError):
         return frozenset()
-    return frozenset(font.get_charmap()) if font.scalable and "last resort" not in font.family_name.lower() else frozenset()
+    return (
+        frozenset(font.get_charmap())
+        if font.scalable and "last resort" not in font.family_name.lower()
+        else frozenset()
+    )
 
 
 def _script(letter: str) -> str:
@@ -60,7 +72,11 @@ def fallbacks(text: str) -> tuple[list[Font], str]:
     if text.isascii():
         return [], ""
     base = _letters(str(base_folder() / "DejaVuSans.ttf"))
-    wanted = {c for c in text if ord(c) not in base and unicodedata.category(c) not in ("Cf", "Cc") and not "\ufe00" <= c <= "\ufe0f"}
+    wanted = {
+        c
+        for c in text
+        if ord(c) not in base and unicodedata.category(c) not in ("Cf", "Cc") and not "\ufe00" <= c <= "\ufe0f"
+    }
     fonts, lacking = [], ""
     while wanted:
         letter = min(wanted)
@@ -96,9 +112,12 @@ def require(text: str) -> list[Font]:
     """The fallback fonts of a text that is about to be drawn."""
     fonts, lacking = fallbacks(text)
     if lacking:
-        names = dict.fromkeys(f"Noto Sans {script}" if (script := _script(c)) != "Symbols" else "Noto Sans Symbols 2 or Noto Emoji" for c in lacking)
+        names = dict.fromkeys(
+            f"Noto Sans {script}" if (script := _script(c)) != "Symbols" else "Noto Sans Symbols 2 or Noto Emoji"
+            for c in lacking
+        )
         raise InputError(
-            f"No font on this computer has {listed(f'{c!r}' for c in lacking)}, which would print as empty boxes. Install "
-            f"{listed(names)} (free, from Google Fonts), or rename the label. HTML output needs no font."
+            f"No font on this computer has {listed(f'{c!r}' for c in lacking)}, which would print as empty boxes. "
+            f"Install {listed(names)} (free, from Google Fonts), or rename the label. HTML output needs no font."
         )
     return fonts

@@ -86,7 +86,9 @@ class Option:
             if self.shape != "by name":
                 return self.read(value)
             if not isinstance(value, Mapping):
-                raise ValueError(f"a mapping from column names to values, such as {{'{self.example}}}".replace("=", "': "))
+                raise ValueError(
+                    f"a mapping from column names to values, such as {{'{self.example}}}".replace("=", "': ")
+                )
             return {str(key): self.read(item) for key, item in value.items()}
         except ValueError as wanted:
             raise InputError(f"The option '{name}' needs {wanted}; it was given {clipped(repr(value))}.") from None
@@ -101,7 +103,9 @@ class Option:
         for word in words:
             key, equals, value = word.partition("=")
             if not equals:
-                raise InputError(f"The option '{name}' needs NAME=VALUE, such as {self.example}; it was given '{word}'.")
+                raise InputError(
+                    f"The option '{name}' needs NAME=VALUE, such as {self.example}; it was given '{word}'."
+                )
             key = key.strip()
             values[key] = [*values.get(key, []), *value.split(",")] if self.lists else value
         return values
@@ -115,100 +119,164 @@ def _option(default: Any, group: str, help: str, read: Reader = _text, **details
 
 
 READING, FIT, STUDY, REPORT = "reading and coding", "the fit", "the study", "the report"
-# fmt: off
+
+
 @dataclass(frozen=True)
 class Options:
     """The checked options of one analysis."""
 
     event: str | float | None = _option(
-        None, READING, "The outcome's value that counts as the event.", _cell, example="dead")
+        None, READING, "The outcome's value that counts as the event.", _cell, example="dead"
+    )
     reference: Mapping[str, str | float] = _option(
-        None, READING, "The reference level of a categorical predictor, or the reference value of a curve.", _cell,
-        shape="by name", example="race=white")
+        None,
+        READING,
+        "The reference level of a categorical predictor, or the reference value of a curve.",
+        _cell,
+        shape="by name",
+        example="race=white",
+    )
     per: Mapping[str, float] = _option(
-        None, READING, "Give a predictor's effect per this many units.",
-        _number("a number above 0", lambda number: 1e-100 < number < 1e100), shape="by name", example="age=10")
+        None,
+        READING,
+        "Give a predictor's effect per this many units.",
+        _number("a number above 0", lambda number: 1e-100 < number < 1e100),
+        shape="by name",
+        example="age=10",
+    )
     labels: Mapping[str, str] = _option(
-        None, READING, "The name to print for a column. End it with the unit in brackets.",
-        shape="by name", example="lwt=Weight (lb)")
+        None,
+        READING,
+        "The name to print for a column. End it with the unit in brackets.",
+        shape="by name",
+        example="lwt=Weight (lb)",
+    )
     missing: Mapping[str, tuple[str | float, ...]] = _option(
-        None, READING, "Values that mean missing in a column.", _several(_cell),
-        shape="by name", example="age=999", lists=True)
+        None,
+        READING,
+        "Values that mean missing in a column.",
+        _several(_cell),
+        shape="by name",
+        example="age=999",
+        lists=True,
+    )
     sheet: str | int | None = _option(
-        None, READING, "The worksheet's name, or its number counted from 1.", _cell, example="Data")
+        None, READING, "The worksheet's name, or its number counted from 1.", _cell, example="Data"
+    )
     encoding: str | None = _option(
-        None, READING, "The file's text encoding, when the detected one is wrong.", example="cp1252")
+        None, READING, "The file's text encoding, when the detected one is wrong.", example="cp1252"
+    )
     decimal: str | None = _option(
-        None, READING, "The decimal mark, when the file leaves it in doubt.", choices=(".", ","))
+        None, READING, "The decimal mark, when the file leaves it in doubt.", choices=(".", ",")
+    )
 
-    kind: str = _option(
-        "logistic", FIT, "The kind of model.", choices=("logistic", "probit", "cloglog", "linear"))
+    kind: str = _option("logistic", FIT, "The kind of model.", choices=("logistic", "probit", "cloglog", "linear"))
     method: str = _option(
-        "auto", FIT, "Maximum likelihood, Firth's fit, or Firth's only when the data are separated.",
-        choices=("auto", "ml", "firth"))
+        "auto",
+        FIT,
+        "Maximum likelihood, Firth's fit, or Firth's only when the data are separated.",
+        choices=("auto", "ml", "firth"),
+    )
     ci: str | None = _option(
-        None, FIT, "How intervals and p-values are made: Wald by default, profile likelihood for Firth's fit.",
-        choices=("wald", "profile"))
-    confidence: float = _option(
-        0.95, FIT, "The level of every confidence interval.", _share(0.95), example="0.95")
-    select: str | None = _option(
-        None, FIT, "Remove terms one at a time.", choices=("backward",))
-    criterion: str = _option(
-        "p", FIT, "What selection goes by: the Wald p-value or AIC.", choices=("p", "aic"))
+        None,
+        FIT,
+        "How intervals and p-values are made: Wald by default, profile likelihood for Firth's fit.",
+        choices=("wald", "profile"),
+    )
+    confidence: float = _option(0.95, FIT, "The level of every confidence interval.", _share(0.95), example="0.95")
+    select: str | None = _option(None, FIT, "Remove terms one at a time.", choices=("backward",))
+    criterion: str = _option("p", FIT, "What selection goes by: the Wald p-value or AIC.", choices=("p", "aic"))
     threshold: float = _option(
-        0.05, FIT, "Selection removes terms whose p-value is above this.", _share(0.05), example="0.05")
+        0.05, FIT, "Selection removes terms whose p-value is above this.", _share(0.05), example="0.05"
+    )
     keep: tuple[str, ...] = _option(
-        (), FIT, "A term that selection never removes.", _several(_text), shape="many", example="age")
+        (), FIT, "A term that selection never removes.", _several(_text), shape="many", example="age"
+    )
 
     design: str | None = _option(
-        None, STUDY, "How people were sampled. A case-control report gives no risks.",
-        choices=("cohort", "cross-sectional", "trial", "case-control"))
+        None,
+        STUDY,
+        "How people were sampled. A case-control report gives no risks.",
+        choices=("cohort", "cross-sectional", "trial", "case-control"),
+    )
     exposure: str | None = _option(
-        None, STUDY, "The predictor that the study is about; the others are adjusters.", example="smoke")
+        None, STUDY, "The predictor that the study is about; the others are adjusters.", example="smoke"
+    )
     cluster: str | None = _option(
-        None, STUDY, "The column that says which rows belong together, such as teeth of one patient.",
-        example="patient")
+        None, STUDY, "The column that says which rows belong together, such as teeth of one patient.", example="patient"
+    )
     correlation: str | None = _option(
-        None, STUDY, "Fit a GEE with this correlation within clusters.", choices=("exchangeable",))
+        None, STUDY, "Fit a GEE with this correlation within clusters.", choices=("exchangeable",)
+    )
     strata: str | None = _option(
-        None, STUDY, "The column of matched sets, for conditional logistic regression.", example="set")
-    weights: str | None = _option(
-        None, STUDY, "The column that counts the people in each row.", example="n")
-    trials: str | None = _option(
-        None, STUDY, "The column of totals, when the outcome counts events.", example="total")
+        None, STUDY, "The column of matched sets, for conditional logistic regression.", example="set"
+    )
+    weights: str | None = _option(None, STUDY, "The column that counts the people in each row.", example="n")
+    trials: str | None = _option(None, STUDY, "The column of totals, when the outcome counts events.", example="total")
 
     title: str | None = _option(None, REPORT, "The report's title.", example="TEXT")
     author: str | None = _option(None, REPORT, "The name under the title.", example="TEXT")
     notes: tuple[str, ...] = _option(
-        (), REPORT, "A paragraph of your own.", _several(_text), shape="many", example="TEXT")
+        (), REPORT, "A paragraph of your own.", _several(_text), shape="many", example="TEXT"
+    )
     cutoff: float = _option(
-        0.5, REPORT, "A probability at or above this is classed as an event.", _share(0.5), example="0.5")
+        0.5, REPORT, "A probability at or above this is classed as an event.", _share(0.5), example="0.5"
+    )
     at: Mapping[str, tuple[str | float, ...]] = _option(
-        None, REPORT, "The values at which to report an interaction or a curve.", _several(_cell),
-        shape="by name", example="lwt=100,150", lists=True)
+        None,
+        REPORT,
+        "The values at which to report an interaction or a curve.",
+        _several(_cell),
+        shape="by name",
+        example="lwt=100,150",
+        lists=True,
+    )
     bootstrap: int | None = _option(
-        None, REPORT, "Resamples for validation: 200 up to 100,000 rows, unless given. 0 turns it off.",
-        _whole(0, MAX_RESAMPLES), example="200")
+        None,
+        REPORT,
+        "Resamples for validation: 200 up to 100,000 rows, unless given. 0 turns it off.",
+        _whole(0, MAX_RESAMPLES),
+        example="200",
+    )
     holdout: float | None = _option(
-        None, REPORT, "The share of the sample to set aside for validation.", _share(0.3), example="0.3")
+        None, REPORT, "The share of the sample to set aside for validation.", _share(0.3), example="0.3"
+    )
     validation_data: Any = _option(
-        None, REPORT, "Another data set to validate the model on.", lambda data: data, example="FILE")
+        None, REPORT, "Another data set to validate the model on.", lambda data: data, example="FILE"
+    )
     seed: int = _option(
-        1, REPORT, "The seed of the bootstrap and the holdout split.", _whole(0, 2**32 - 1), example="1")
+        1, REPORT, "The seed of the bootstrap and the holdout split.", _whole(0, 2**32 - 1), example="1"
+    )
     paper: str = _option("a4", REPORT, "The page size of PDF and Word files.", choices=("a4", "letter"))
     decimals: int | None = _option(
-        None, REPORT, "Decimal places of effects: by default 2, or more where an interval is narrow.", _whole(0, 6),
-        example="2")
+        None,
+        REPORT,
+        "Decimal places of effects: by default 2, or more where an interval is narrow.",
+        _whole(0, 6),
+        example="2",
+    )
     sections: tuple[str, ...] = _option(
-        (), REPORT, "The sections to include; all by default.", _several(_text),
-        shape="many", example="summary,effects", lists=True)
+        (),
+        REPORT,
+        "The sections to include; all by default.",
+        _several(_text),
+        shape="many",
+        example="summary,effects",
+        lists=True,
+    )
     checklist: str | None = _option(
-        None, REPORT, "The reporting checklist: TRIPOD+AI with selection, a holdout or external data, else STROBE.",
-        choices=("strobe", "tripod"))
+        None,
+        REPORT,
+        "The reporting checklist: TRIPOD+AI with selection, a holdout or external data, else STROBE.",
+        choices=("strobe", "tripod"),
+    )
     templates: str | None = _option(
-        None, REPORT, "A folder whose files replace those of the same name in report_templates.", _path,
-        example="FOLDER")
-    # fmt: on
+        None,
+        REPORT,
+        "A folder whose files replace those of the same name in report_templates.",
+        _path,
+        example="FOLDER",
+    )
 
     def changed(self, /, **given: Any) -> "Options":
         """These options with others laid over them. None leaves an option as it is."""

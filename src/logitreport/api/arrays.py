@@ -20,10 +20,14 @@ def auc(observed: ArrayLike, predicted: ArrayLike, confidence: float = 0.95) -> 
     >>> auc([0, 0, 1, 1], [0.1, 0.4, 0.35, 0.8]).estimate
     0.75
     """
-    return discrimination.auc(Ranking.of_arrays(observed, predicted, DEFAULTS.changed(confidence=confidence).confidence))
+    return discrimination.auc(
+        Ranking.of_arrays(observed, predicted, DEFAULTS.changed(confidence=confidence).confidence)
+    )
 
 
-def classification(observed: ArrayLike, predicted: ArrayLike, cutoff: float = 0.5, confidence: float = 0.95) -> decisions.Classification:
+def classification(
+    observed: ArrayLike, predicted: ArrayLike, cutoff: float = 0.5, confidence: float = 0.95
+) -> decisions.Classification:
     """Counts, sensitivity, specificity and predictive values, where a probability at or above `cutoff` is an event."""
     options = DEFAULTS.changed(cutoff=cutoff, confidence=confidence)
     return decisions.classification(Ranking.of_arrays(observed, predicted, options.confidence), options.cutoff)

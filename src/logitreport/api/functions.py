@@ -49,7 +49,9 @@ def compare(*models: Model, **options: Any) -> Report:
     chosen = DEFAULTS.only(("title", "author", "notes", "paper", "decimals", "templates"), **options)
     found = comparison.compare([model._analysis.study for model in models])
     inputs = tuple(path for model in models for path in model._inputs)
-    return Report(partial(comparison_document, found, chosen), partial(comparison_dict, found), chosen.templates, inputs)
+    return Report(
+        partial(comparison_document, found, chosen), partial(comparison_dict, found), chosen.templates, inputs
+    )
 
 
 def from_statsmodels(result: Any, **options: Any) -> Model:
@@ -75,7 +77,9 @@ def from_coefficients(
     0.58
     """
     chosen = DEFAULTS.only(("kind", "per", "labels", "confidence", "cutoff", "design", "at", "decimals"), **options)
-    return PredictionModel(published.published_equation(coefficients, outcome, chosen, std_errors, covariance, ranges or {}), chosen)
+    return PredictionModel(
+        published.published_equation(coefficients, outcome, chosen, std_errors, covariance, ranges or {}), chosen
+    )
 
 
 def load(path: PathLike) -> PredictionModel:

@@ -21,7 +21,17 @@ from ..present.plots.canvas import panels
 from ..present.plots.performance import paint_decision_curve
 from ..present.sections.classification import roc_painter
 from ..present.sections.fit import calibration_painter
-from ..stats import bootstrap, calibration, classification, diagnostics, discrimination, goodness, score, standardize, validation
+from ..stats import (
+    bootstrap,
+    calibration,
+    classification,
+    diagnostics,
+    discrimination,
+    goodness,
+    score,
+    standardize,
+    validation,
+)
 from ..stats.additive import AdditiveInteraction
 from ..stats.analysis import Analysis, maybe
 from ..stats.bootstrap import Bootstrap
@@ -77,7 +87,9 @@ class Model(PredictionModel):
                 analysis = analysis.reported_with(chosen, set(options))
         model = Model(analysis, self._inputs)
         context = model._context
-        return Report(partial(report_document, context), partial(export.report_dict, context), chosen.templates, model._inputs)
+        return Report(
+            partial(report_document, context), partial(export.report_dict, context), chosen.templates, model._inputs
+        )
 
     @property
     def findings(self) -> Findings:
@@ -121,7 +133,9 @@ class Model(PredictionModel):
     def marginal_effects(self, predictor: str | None = None) -> pd.DataFrame:
         """The average slope of the probability: for one continuous predictor, or all."""
         blueprint = self._equation.blueprint
-        return standardize.marginal_effects(self._analysis.fit, [blueprint.predictor(predictor)] if predictor else blueprint.predictors)
+        return standardize.marginal_effects(
+            self._analysis.fit, [blueprint.predictor(predictor)] if predictor else blueprint.predictors
+        )
 
     def fit_statistics(self) -> goodness.FitStatistics:
         """The omnibus test, pseudo R², AIC, BIC and Brier score, or R² and F for a linear model."""
@@ -143,7 +157,9 @@ class Model(PredictionModel):
     def classification(self, cutoff: float | None = None) -> Classification:
         """Counts and accuracy, where a probability at or above the cutoff is an event."""
         population = self._equation.family.has(Trait.POPULATION)
-        return classification.classification(self._analysis.ranking, self._options.changed(cutoff=cutoff).cutoff, population)
+        return classification.classification(
+            self._analysis.ranking, self._options.changed(cutoff=cutoff).cutoff, population
+        )
 
     def auc(self) -> discrimination.Auc:
         """The area under the ROC curve, with DeLong's interval."""
@@ -207,7 +223,11 @@ class Model(PredictionModel):
 
     def plot_calibration(self, ax: "Axes | None" = None) -> "Axes":
         ranking = self._analysis.ranking
-        paint = calibration_painter(calibration.calibration_points(ranking), calibration.calibration_curve(ranking), self._context.has(Trait.POPULATION))
+        paint = calibration_painter(
+            calibration.calibration_points(ranking),
+            calibration.calibration_curve(ranking),
+            self._context.has(Trait.POPULATION),
+        )
         return plotted(paint, ax, partial(panels, [paint], square=True))
 
     def plot_decision_curve(self, ax: "Axes | None" = None) -> "Axes":

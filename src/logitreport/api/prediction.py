@@ -4,7 +4,7 @@ import json
 from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -27,7 +27,7 @@ from ..present.series import s_curve
 from ..present.voice import Voice
 from ..render import files
 from ..render.html import render_html
-from ..render.pictures import Pictures, picture
+from ..render.pictures import Pictures
 from ..render.sheets import render_csv
 from ..render.text import render_text
 from ..stats import coefficients, effects, predict, validation
@@ -38,7 +38,7 @@ if TYPE_CHECKING:
     import matplotlib.figure
     from matplotlib.axes import Axes
 
-Rows = Data | Mapping[str, Any] | Sequence[Mapping[str, Any]] | pd.Series
+Rows: TypeAlias = Data | Mapping[str, Any] | Sequence[Mapping[str, Any]] | pd.Series
 
 
 class PredictionModel:
@@ -66,7 +66,7 @@ class PredictionModel:
         return coefficients.coefficients(self._estimator)
 
     def effects(self) -> pd.DataFrame:
-        """The main table on the model's own scale, with reference rows. `at` says where a row holds under an interaction."""
+        """The main table on the model's own scale. Under an interaction, `at` says where a row holds."""
         return self._effects().drop(columns="points")
 
     def odds_ratios(self) -> pd.DataFrame:
@@ -74,8 +74,14 @@ class PredictionModel:
         self._equation.family.require(Trait.ODDS)
         table = self.effects()
         conditional = ["at", "order"] * bool(table["at"].any() or (table["order"] > 1).any())
-        ratios = [prefix + name for prefix in ("", "crude_") for name in ("odds_ratio", "odds_ratio_low", "odds_ratio_high", "p_value")]
-        return table[[name for name in ("term", "level", "reference", *conditional, "events", "n", *ratios) if name in table]]
+        ratios = [
+            prefix + name
+            for prefix in ("", "crude_")
+            for name in ("odds_ratio", "odds_ratio_low", "odds_ratio_high", "p_value")
+        ]
+        return table[
+            [name for name in ("term", "level", "reference", *conditional, "events", "n", *ratios) if name in table]
+        ]
 
     def stratum_effects(self, at: Mapping[str, Any] | None = None) -> pd.DataFrame:
         """The effect of each interacting predictor at each level, quartile or value in `at` of the other."""
@@ -84,15 +90,18 @@ class PredictionModel:
     def stratum_odds_ratios(self, at: Mapping[str, Any] | None = None) -> pd.DataFrame:
         """`stratum_effects` as odds ratios."""
         self._equation.family.require(Trait.ODDS)
-        return self.stratum_effects(at)[["term", "level", "at", "odds_ratio", "odds_ratio_low", "odds_ratio_high", "p_value"]]
+        return self.stratum_effects(at)[
+            ["term", "level", "at", "odds_ratio", "odds_ratio_low", "odds_ratio_high", "p_value"]
+        ]
 
     def contrast(self, a: Mapping[str, Cell], b: Mapping[str, Cell]) -> Contrast:
         """Profile `a` against profile `b`, such as {"sex": "male", "age": 60} against {"sex": "female", "age": 50}."""
         return effects.contrast(self._estimator, a, b)
 
     def predict(self, rows: Rows, cutoff: float | None = None, **reading: Any) -> pd.DataFrame:
-        """The probability, its interval and the class for each row, in order; a linear model gives the mean and two intervals.
+        """The probability, its interval and the class for each row, in order.
 
+        A linear model gives the mean, with its confidence and prediction intervals.
         `rows` is a DataFrame, a file, or a dict for one case. `reading` takes sheet, encoding, decimal and missing.
         """
         options = self._for_new_data().only(READING_A_FILE, **reading).changed(cutoff=cutoff)
@@ -109,7 +118,9 @@ class PredictionModel:
 
     def validate(self, data: Data, outcome: str | None = None, **options: Any) -> validation.Validation:
         """Performance on other data. Name the `outcome` column, and any `event`, if they differ from the model's."""
-        chosen = self._for_new_data().only((*READING_A_FILE, "event", "cutoff", "weights", "trials", "cluster"), **options)
+        chosen = self._for_new_data().only(
+            (*READING_A_FILE, "event", "cutoff", "weights", "trials", "cluster"), **options
+        )
         return validation.external(self._equation, read(data, chosen), chosen, outcome)
 
     def _for_new_data(self) -> Options:
@@ -124,12 +135,20 @@ class PredictionModel:
     def plot_s_curve(self, predictor: str, by: str | None = None, ax: "Axes | None" = None) -> "Axes":
         """The prediction across one predictor, split by another, with the rest at their median or commonest level."""
         find, fit = self._equation.blueprint.predictor, self._estimator if isinstance(self._estimator, Fit) else None
-        return plotted(partial(paint_curves, plot=s_curve(self._voice, fit, find(predictor), self._at(), find(by) if by else None)), ax)
+        return plotted(
+            partial(
+                paint_curves, plot=s_curve(self._voice, fit, find(predictor), self._at(), find(by) if by else None)
+            ),
+            ax,
+        )
 
     def plot_forest(self, ax: "Axes | None" = None) -> "Axes":
         """The adjusted effects with their intervals, by stratum where there is an interaction."""
         exposure = self._equation.blueprint.predictor(self._options.exposure) if self._options.exposure else None
-        lines = effect_rows.forest_lines(self._voice, self._effects(), effects.stratum_effects(self._estimator, self._at()), exposure)
+        overall, by_stratum = self._effects(), effects.stratum_effects(self._estimator, self._at())
+        lines = effect_rows.forest_lines(
+            self._voice, list(overall.itertuples()), list(by_stratum.itertuples()), exposure
+        )
         if not lines:
             raise InputError("The model has no predictors to draw.")
         axis = effect_rows.forest_axis(self._voice)
@@ -147,7 +166,9 @@ class PredictionModel:
 
 def _source(rows: Rows, options: Options) -> Source:
     if isinstance(rows, Mapping | pd.Series | list | tuple):
-        single = isinstance(rows, pd.Series) or (isinstance(rows, Mapping) and all(np.ndim(value) == 0 for value in rows.values()))
+        single = isinstance(rows, pd.Series) or (
+            isinstance(rows, Mapping) and all(np.ndim(value) == 0 for value in rows.values())
+        )
         try:
             rows = pd.DataFrame([rows] if single else rows)
         except ValueError as error:
@@ -155,12 +176,14 @@ def _source(rows: Rows, options: Options) -> Source:
     return Source.of(rows) if isinstance(rows, pd.DataFrame) and not len(rows) else read(rows, options, verbatim=True)
 
 
-def plotted(paint: Callable[["Axes"], None], ax: "Axes | None", draw: Callable[[], "matplotlib.figure.Figure"] | None = None) -> "Axes":
+def plotted(
+    paint: Callable[["Axes"], None], ax: "Axes | None", draw: Callable[[], "matplotlib.figure.Figure"] | None = None
+) -> "Axes":
     """Paint on the user's axes, or on a new figure that pyplot does not track and a notebook still shows."""
     if ax is not None:
         paint(ax)
         return ax
     figure = draw() if draw else panels([paint])
     [ax] = figure.axes
-    ax._repr_svg_ = lambda: picture(Figure("plot", "", lambda: figure), "svg", outlines=False).decode()  # type: ignore[attr-defined]
+    ax._repr_svg_ = lambda: Pictures().svg(Figure("plot", "", lambda: figure))  # type: ignore[attr-defined]
     return ax

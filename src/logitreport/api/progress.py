@@ -16,7 +16,14 @@ class Bar:
             from tqdm import tqdm
 
             # None hides the bar where the output is no terminal; a notebook's is none either, but shows it well.
-            self._bar = tqdm(total=total, initial=done, desc="Bootstrap", unit=" resamples", leave=False, disable=False if "ipykernel" in sys.modules else None)
+            self._bar = tqdm(
+                total=total,
+                initial=done,
+                desc="Bootstrap",
+                unit=" resamples",
+                leave=False,
+                disable=False if "ipykernel" in sys.modules else None,
+            )
         if self._bar is not None:
             self._bar.update(done - self._bar.n)
         if done == total:

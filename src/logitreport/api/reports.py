@@ -24,7 +24,11 @@ class Report:
     """Made by `model.report()`, `lr.report(...)` and `lr.compare(...)`. A notebook shows it whole."""
 
     def __init__(
-        self, document: Callable[[], Document], numbers: Callable[[], dict[str, Any]], templates: str | None, inputs: tuple[Path, ...] = ()
+        self,
+        document: Callable[[], Document],
+        numbers: Callable[[], dict[str, Any]],
+        templates: str | None,
+        inputs: tuple[Path, ...] = (),
     ) -> None:
         environment(templates)  # refuses a wrong folder now, not after the work
         self._document, self._numbers, self._templates, self._inputs = document, numbers, templates, inputs
@@ -52,7 +56,7 @@ class Report:
             case "docx":
                 from ..render.word import render_word  # python-docx is slow to load
 
-                return render_word(self.document)
+                return render_word(self.document, self._pictures)
             case "xlsx":
                 return render_excel(self.document)
             case "json":
@@ -69,9 +73,11 @@ class Report:
         """Write each figure as svg, pdf, or 300-dpi png or tiff, named like figure-2-forest.png."""
         if format not in pictures.FORMATS:
             raise InputError(f"Figures cannot be saved as '{format}'. The formats are {', '.join(pictures.FORMATS)}.")
+        figures = self.document.figures
+        names = (f"{figure.number}-{figure.name}.{format}".lower().replace(" ", "-") for figure in figures)
         made = {
-            Path(folder, f"{figure.number}-{figure.name}.{format}".lower().replace(" ", "-")): pictures.picture(figure, format)
-            for figure in self.document.figures
+            Path(folder, name): content
+            for name, content in zip(names, self._pictures.files(figures, format), strict=True)
         }
         try:
             Path(folder).mkdir(parents=True, exist_ok=True)
@@ -90,4 +96,7 @@ class Report:
     def _repr_html_(self) -> str:
         # Within a frame, a link to a section would load the notebook's own page, unless the base says otherwise.
         page = html.escape(self.to_html().replace("<head>", '<head><base href="about:srcdoc">', 1))
-        return f'<div><iframe title="Report" sandbox="allow-scripts" style="width:100%;height:44em;border:1px solid #d5dbe1" srcdoc="{page}"></iframe></div>'
+        return (
+            '<div><iframe title="Report" sandbox="allow-scripts" style="width:100%;height:44em;border:1px solid '
+            f'#d5dbe1" srcdoc="{page}"></iframe></div>'
+        )

@@ -55,7 +55,9 @@ class Column:
         if used.all():
             return replace(self, values=values)
         kept = tuple(level for level, is_used in zip(levels, used, strict=True) if is_used)
-        return replace(self, variable=replace(self.variable, levels=kept), values=(np.cumsum(used) - 1.0)[values.astype(np.intp)])
+        return replace(
+            self, variable=replace(self.variable, levels=kept), values=(np.cumsum(used) - 1.0)[values.astype(np.intp)]
+        )
 
 
 def place_of(value: Cell, levels: tuple[Level, ...]) -> int | None:

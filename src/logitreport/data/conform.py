@@ -4,8 +4,8 @@ import numpy as np
 
 from ..errors import InputError, listed
 from .arrays import Array
-from .column import Column, Variable, place_of
-from .names import find, plain
+from .column import Cell, Column, Variable, place_of
+from .names import cleaned, find
 from .source import Source
 from .typed import type_column
 
@@ -15,7 +15,7 @@ def conform(source: Source, variable: Variable) -> Array:
     column = type_column(source, find(variable.name, source.names), variable.name, missing=variable.missing)
     if not variable.levels:
         return _numbers(source, column)
-    found: list[str] | list[float] = [level.label for level in column.variable.levels]
+    found: list[Cell] = [level.label for level in column.variable.levels]
     present = ~np.isnan(column.values)
     places = column.values[present].astype(np.intp) if found else None
     if places is None:
@@ -26,7 +26,7 @@ def conform(source: Source, variable: Variable) -> Array:
     values[present] = fitted[places]
     unseen = present & np.isnan(values)
     if unseen.any():
-        names = (f"'{cell if isinstance(cell, str) else plain(cell)}'" for cell, to in zip(found, fitted, strict=True) if np.isnan(to))
+        names = (f"'{cleaned(cell)}'" for cell, to in zip(found, fitted, strict=True) if np.isnan(to))
         raise InputError(
             f"The column '{variable.name}' has {listed(names)} (first in row {source.rows[np.argmax(unseen)]}), which "
             f"the model was not fitted with. Its levels are: {listed(level.label for level in variable.levels)}."

@@ -9,7 +9,6 @@ import warnings
 from collections import Counter
 from pathlib import Path
 
-import chardet
 import numpy as np
 import pandas as pd
 
@@ -24,22 +23,34 @@ SEPARATORS = {"\t": "tabs", ";": "semicolons", ",": "commas", "|": "bars", " ": 
 
 def read_delimited(content: bytes, options: Options, verbatim: bool, path: Path | None) -> Source:
     """`path`, when the content came from one, lets pandas read with several threads."""
-    encoding = options.encoding or chardet.detect(
-        content, max_bytes=len(content) + 1, encoding_era=chardet.EncodingEra.MODERN_WEB
-    )["encoding"]
+    encoding = options.encoding or _encoding_of(content)
     if encoding is None:
-        raise InputError("The file is not text. Give it the suffix of its format, such as .xlsx or .sav, or pass encoding.")
+        raise InputError(
+            "The file is not text. Give it the suffix of its format, such as .xlsx or .sav, or pass encoding."
+        )
     try:
         encoding = codecs.lookup(encoding).name
-        source = _read(content, path, "utf-8" if encoding == "ascii" and not options.encoding else encoding, options, verbatim)
+        source = _read(content, path, encoding, options, verbatim)
     except (UnicodeError, LookupError) as error:
-        raise InputError(f"The file cannot be read as {encoding} ({error}). Pass its encoding, such as 'cp1252'.") from None
+        raise InputError(
+            f"The file cannot be read as {encoding} ({error}). Pass its encoding, such as 'cp1252'."
+        ) from None
     except (csv.Error, pd.errors.ParserError, pd.errors.ParserWarning) as error:
         cause = str(error).split("C error: ")[-1].strip()
-        raise InputError(f"The file's rows do not line up ({cause}). Look there for a stray separator or quote.") from None
+        raise InputError(
+            f"The file's rows do not line up ({cause}). Look there for a stray separator or quote."
+        ) from None
     if not encoding.startswith(("utf", "ascii")):
         source = source.noting(f"The text was read as {encoding}; pass encoding if letters look wrong.")
     return source
+
+
+def _encoding_of(content: bytes) -> str | None:
+    if content.isascii() and b"\0" not in content[:100]:  # nothing to decide, and chardet would cost half the read
+        return "utf-8"
+    import chardet
+
+    return chardet.detect(content, max_bytes=len(content) + 1, encoding_era=chardet.EncodingEra.MODERN_WEB)["encoding"]
 
 
 def _read(content: bytes, path: Path | None, encoding: str, options: Options, verbatim: bool) -> Source:
@@ -56,12 +67,21 @@ def _read(content: bytes, path: Path | None, encoding: str, options: Options, ve
         warnings.simplefilter("ignore", pd.errors.DtypeWarning)  # a column of mixed cells is typed later
         warnings.simplefilter("error", pd.errors.ParserWarning)
         frame = pd.read_csv(
-            path or io.BytesIO(content), sep=separator, encoding=encoding, compression=None,
-            header=None, names=range(width + 1), index_col=False, skiprows=header + 1,
-            skipinitialspace=True, skip_blank_lines=False, decimal=mark if mark != separator else ".",
-            keep_default_na=False, na_values=[""] if verbatim else list(numbers.MISSING_MARKS),
+            path or io.BytesIO(content),
+            sep=separator,
+            encoding=encoding,
+            compression=None,
+            header=None,
+            names=range(width + 1),
+            index_col=False,
+            skiprows=header + 1,
+            skipinitialspace=True,
+            skip_blank_lines=False,
+            decimal=mark if mark != separator else ".",
+            keep_default_na=False,
+            na_values=[""] if verbatim else list(numbers.MISSING_MARKS),
             dtype=str if verbatim else dict.fromkeys(text, "category"),
-        )  # fmt: skip
+        )
     rows = np.arange(len(frame)) + header + 2
     beyond = frame.iloc[:, len(names) :].notna().to_numpy()
     if beyond.any():
@@ -71,10 +91,15 @@ def _read(content: bytes, path: Path | None, encoding: str, options: Options, ve
         )
     notes = ("Numbers were read with decimal commas.",) if (options.decimal or evident) == "," else ()
     return Source(
-        frame.iloc[:, : len(names)], tuple(map(cleaned, names)), rows, notes=notes,
-        decimal=evident, european=separator == ";", declares_categories=False,
+        frame.iloc[:, : len(names)],
+        tuple(map(cleaned, names)),
+        rows,
+        notes=notes,
+        decimal=evident,
+        european=separator == ";",
+        declares_categories=False,
         settings={"separator": separator, "decimal": mark, "encoding": encoding, "skip": header},
-    )  # fmt: skip
+    )
 
 
 def _split(lines: list[str]) -> tuple[str, list[list[str]]]:

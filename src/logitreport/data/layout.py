@@ -29,7 +29,10 @@ def header_place(head: Sequence[Sequence[object]]) -> int:
     width = filled[len(filled) * 3 // 4]
     named = [len(set(row) - {""}) for _, row in rows]
     first = next((i for i, count in enumerate(named) if count >= max(min(2, width), 0.6 * width)), 0)
-    data = next((i for i in range(first + 1, len(rows)) if any(map(is_number, rows[i][1])) and _is_full(rows[i][1], width)), first + 1)
+    data = next(
+        (i for i in range(first + 1, len(rows)) if any(map(is_number, rows[i][1])) and _is_full(rows[i][1], width)),
+        first + 1,
+    )
     return rows[max(range(first, min(data, first + 12)), key=named.__getitem__)][0]
 
 
@@ -79,4 +82,4 @@ def _summarizes(source: Source, row: int, above: int) -> bool:
         body = values[:above][np.isfinite(values[:above])]
         if np.isfinite(values[row]) and len(body):
             agree.append(np.isclose(values[row], [body.sum(), body.mean()], rtol=0.005).any())
-    return 2 * sum(agree) > len(agree)
+    return bool(2 * sum(agree) > len(agree))

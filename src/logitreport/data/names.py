@@ -13,9 +13,7 @@ def cleaned(cell: object) -> str:
     text = str(cell)
     if not text.isprintable():
         # Joiners shape Persian, Indic and emoji text; the other unprintable characters only hide differences.
-        text = "".join(
-            c if c.isprintable() or c in "\u200c\u200d" else " " if c.isspace() else "" for c in text
-        )  # fmt: skip
+        text = "".join(c if c.isprintable() or c in "\u200c\u200d" else " " if c.isspace() else "" for c in text)
     return unicodedata.normalize("NFC", " ".join(text.split()))
 
 

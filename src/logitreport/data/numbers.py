@@ -23,7 +23,8 @@ NUMBER_WITH_TEXT = re.compile(r"[^\w]{0,3}\d[\d.,\s]*[^\d]{0,12}")
 _OTHER = {".": ",", ",": "."}
 _FORMS = {
     mark: re.compile(
-        rf"[+-]?(?:(?:\d+|[1-9]\d{{0,2}}(?:[{other} '’]\d{{3}})+)(?:[{mark}]\d*)?|[{mark}]\d+)(?:[eE][+-]?\d+)?", re.ASCII
+        rf"[+-]?(?:(?:\d+|[1-9]\d{{0,2}}(?:[{other} '’]\d{{3}})+)(?:[{mark}]\d*)?|[{mark}]\d+)(?:[eE][+-]?\d+)?",
+        re.ASCII,
     )
     for mark, other in _OTHER.items()
 }

@@ -11,22 +11,30 @@ from .typed import FEW, type_column
 
 
 def overview(source: Source, options: Options) -> pd.DataFrame:
-    """`levels` holds a category's levels, or the values of a number that has few. A `coded` category has numbers too."""
+    """`levels` holds a category's levels, or the values of a number that has few. `coded` levels have numbers."""
     missing = {find(name, source.names): codes for name, codes in options.missing.items()}
-    rows = []
+    rows: list[tuple[object, ...]] = []
     for place, name in enumerate(source.names):
         if not name:
             continue
         try:
             column = type_column(source, place, name, missing=missing.get(place, ()))
         except InputError as error:
-            rows.append((name, "unusable", name, (), np.nan, np.nan, int(source.cells(place).isna().sum()), False, str(error)))
+            rows.append(
+                (name, "unusable", name, (), np.nan, np.nan, int(source.cells(place).isna().sum()), False, str(error))
+            )
             continue
         present = np.unique(column.values[~np.isnan(column.values)])
         levels = tuple(level.label for level in column.variable.levels)
         kind = "unusable" if column.problem else "empty" if not len(present) else "category" if levels else "number"
         span = (present[0], present[-1]) if kind == "number" else (np.nan, np.nan)
-        shown = levels if kind == "category" else tuple(present.tolist()) if kind == "number" and len(present) <= FEW else ()
+        shown = (
+            levels
+            if kind == "category"
+            else tuple(present.tolist())
+            if kind == "number" and len(present) <= FEW
+            else ()
+        )
         absent = int(np.isnan(column.values).sum())
         coded = bool(levels) and all(level.code is not None for level in column.variable.levels)
         rows.append((name, kind, column.variable.label, shown, *span, absent, coded, column.problem or ""))
@@ -39,5 +47,10 @@ def preview(source: Source, rows: int = 6) -> list[list[str]]:
     for place in (place for place, name in enumerate(source.names) if name):
         labels = source.declared.get(place, Declared()).value_labels
         cells = source.cells(place).head(rows).astype(object)
-        found.append([clipped(cleaned(labels.get(cell, cell) if labels else cell), 40) for cell in cells.where(cells.notna(), "")])
+        found.append(
+            [
+                clipped(cleaned(labels.get(cell, cell) if labels else cell), 40)
+                for cell in cells.where(cells.notna(), "")
+            ]
+        )
     return found

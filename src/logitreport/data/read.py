@@ -4,8 +4,10 @@ import importlib
 import io
 import os
 import sys
+from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
+from typing import TypeAlias
 
 import pandas as pd
 
@@ -15,7 +17,7 @@ from .delimited import read_delimited
 from .layout import tidied
 from .source import Source, Upload, check_size
 
-Data = pd.DataFrame | str | os.PathLike[str] | Upload
+Data: TypeAlias = pd.DataFrame | str | os.PathLike[str] | Upload
 MAX_BYTES = 4_000_000_000
 # Each reader is imported only for its own files, since the libraries behind them are slow to load.
 READERS = {
@@ -43,7 +45,12 @@ def read(data: Data, options: Options, verbatim: bool = False) -> Source:
         source = _parse(Upload("-", sys.stdin.buffer.read(MAX_BYTES + 1)), options, verbatim)
     else:
         path = Path(data).expanduser()
-        source = _parse(Upload(path.name, content_of(path, MAX_BYTES)), options, verbatim, path.resolve() if path.is_file() else None)
+        source = _parse(
+            Upload(path.name, content_of(path, MAX_BYTES)),
+            options,
+            verbatim,
+            path.resolve() if path.is_file() else None,
+        )
     if options.sheet is not None and READERS.get(Path(source.file or "").suffix.lower(), ("",))[0] != "sheets":
         raise InputError("The option 'sheet' is for workbooks (.xlsx, .xls, .ods), and the data is not one.")
     if source.settings:
@@ -81,7 +88,7 @@ def _parse(file: Upload, options: Options, verbatim: bool, path: Path | None = N
     if suffix not in READERS:
         return replace(read_delimited(file.content, options, verbatim, path), file=file.name)
     module, function = READERS[suffix]
-    reader = getattr(importlib.import_module(f"{__package__}.{module}"), function)
+    reader: Callable[[Upload, Options], Source] = getattr(importlib.import_module(f"{__package__}.{module}"), function)
     try:
         return replace(reader(file, options), file=file.name)
     except (InputError, MemoryError):

@@ -37,10 +37,15 @@ def read_workbook(file: Upload, options: Options) -> Source:
     frame = pd.DataFrame(body, columns=range(len(cells[header])), dtype=object)
     typed = (cell for row in body[: layout.HEAD] for cell in row[:50] if isinstance(cell, str))
     source = Source(
-        frame.mask(frame == "").infer_objects(), tuple(map(cleaned, cells[header])), np.arange(len(body)) + header + 2,
-        decimal=numbers.evident_mark(typed), settings={"sheet": name, "skip": header},
-    )  # fmt: skip
-    return source.noting(f"The worksheet '{name}' was read; the workbook also has {listed(others)}.") if others else source
+        frame.mask(frame == "").infer_objects(),
+        tuple(map(cleaned, cells[header])),
+        np.arange(len(body)) + header + 2,
+        decimal=numbers.evident_mark(typed),
+        settings={"sheet": name, "skip": header},
+    )
+    return (
+        source.noting(f"The worksheet '{name}' was read; the workbook also has {listed(others)}.") if others else source
+    )
 
 
 def _choose(book: CalamineWorkbook, wanted: str | float | None) -> tuple[str, list[str]]:

@@ -35,7 +35,9 @@ class _Request:
         return f"row {self.source.rows[np.argmax(mask)]}"
 
 
-def type_column(source: Source, place: int, name: str, label: str | None = None, missing: Sequence[Cell] = ()) -> Column:
+def type_column(
+    source: Source, place: int, name: str, label: str | None = None, missing: Sequence[Cell] = ()
+) -> Column:
     cells = source.cells(place)
     declared = source.declared.get(place, Declared())
     request = _Request(source, Variable(name, cleaned(label or declared.label or name), (), tuple(missing)), declared)
@@ -63,7 +65,8 @@ def _from_numbers(request: _Request, values: Array, notes: tuple[str, ...] = ())
     infinite = np.isinf(values)
     if infinite.any():
         raise InputError(
-            f"The column '{variable.name}' has an infinite value in {request.row(infinite)}. Correct it or empty the cell."
+            f"The column '{variable.name}' has an infinite value in {request.row(infinite)}. Correct it or empty the "
+            "cell."
         )
     if labels or is_identifier(variable.name):
         present = np.unique(values[~np.isnan(values)])
@@ -121,10 +124,12 @@ def _from_cells(request: _Request, cells: pd.Series) -> Column:
     column = _with_levels(request, codes, distinct, dict(zip(places.tolist(), spelled, strict=True)), order, notes)
     first = int(np.argmax(stray))  # cells were factorized in the file's order
     problem = _text_problem(
-        name, order, isinstance(distinct[first], datetime.date | datetime.time | datetime.timedelta | pd.Period),
+        name,
+        order,
+        isinstance(distinct[first], datetime.date | datetime.time | datetime.timedelta | pd.Period),
         (int(is_number.sum()), int(counts[is_number].sum()), int(counts[live].sum())),
         (texts[first], request.row(codes == first)),
-    )  # fmt: skip
+    )
     return replace(column, problem=problem)
 
 
@@ -140,7 +145,9 @@ def _as_numbers(request: _Request, distinct: list[object], texts: list[str], liv
     source = request.source
     mark = source.chosen_decimal or numbers.evident_mark(typed[:2000]) or source.decimal
     values[places] = numbers.parse_all(typed, mark or ".")
-    doubtful = [text for text, i in zip(typed, places, strict=True) if not np.isnan(values[i]) and re.search("[.,]", text)]
+    doubtful = [
+        text for text, i in zip(typed, places, strict=True) if not np.isnan(values[i]) and re.search("[.,]", text)
+    ]
     if mark is None and doubtful and ("," in "".join(doubtful) or source.european):
         raise InputError(
             f"In the column '{request.variable.name}', '{doubtful[0]}' could have a decimal mark or a thousands "
@@ -161,7 +168,12 @@ def _declared_levels(
 
 
 def _with_levels(
-    request: _Request, codes: Array, distinct: list[object], spelled: dict[int, str], order: list[str], notes: tuple[str, ...]
+    request: _Request,
+    codes: Array,
+    distinct: list[object],
+    spelled: dict[int, str],
+    order: list[str],
+    notes: tuple[str, ...],
 ) -> Column:
     members: dict[str, list[Cell]] = {label: [] for label in order}
     rank = {label: place for place, label in enumerate(order)}
@@ -170,7 +182,9 @@ def _with_levels(
         cell = distinct[i]
         members[label].append(float(cell) if _is_number(cell) else str(cell))  # type: ignore[arg-type]
         places[i] = rank[label]
-    levels = tuple(Level(label, tuple(sorted(cells, key=str)), _code(label, cells[0])) for label, cells in members.items())
+    levels = tuple(
+        Level(label, tuple(sorted(cells, key=str)), _code(label, cells[0])) for label, cells in members.items()
+    )
     return Column(replace(request.variable, levels=levels), places[codes], notes)
 
 
@@ -195,7 +209,7 @@ def _text_problem(
             f"missing={{{name!r}: [{clipped(stray[0])!r}]}} if it means missing. If the column holds categories, "
             f"write C({name})."
         )
-    if len(labels) > FEW and 2 * len(labels) > rows or is_identifier(name) and len(labels) > FEW:
+    if (len(labels) > FEW and 2 * len(labels) > rows) or (is_identifier(name) and len(labels) > FEW):
         return _identifier_problem(name, len(labels))
     return None
 
@@ -214,8 +228,13 @@ def _missing_note(name: str, values: list[str], count: int) -> tuple[str, ...]:
 def group_codes(source: Source, place: int, missing: Sequence[Cell] = ()) -> Array:
     """Number the clusters or matched sets, with NaN for missing. Long identifiers never pass through a float."""
     codes, distinct = pd.factorize(source.cells(place))
-    absent = {cleaned(cell) for cell in missing} | {cleaned(low) for low, _ in source.declared.get(place, Declared()).missing}
-    texts = pd.Series([repr(cell).removesuffix(".0") if isinstance(cell, float) else cleaned(cell) for cell in distinct.tolist()], dtype=object)
+    absent = {cleaned(cell) for cell in missing} | {
+        cleaned(low) for low, _ in source.declared.get(place, Declared()).missing
+    }
+    texts = pd.Series(
+        [repr(cell).removesuffix(".0") if isinstance(cell, float) else cleaned(cell) for cell in distinct.tolist()],
+        dtype=object,
+    )
     texts = texts.mask(texts.isin([*numbers.MISSING_MARKS, *absent]))
     groups = pd.factorize(texts.map(lambda text: text.casefold(), na_action="ignore"), sort=True)[0]
     numbered: Array = np.append(np.where(groups < 0, np.nan, groups), np.nan)[codes]

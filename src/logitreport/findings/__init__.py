@@ -7,12 +7,27 @@ from .finding import SEVERITIES, Finding, Findings
 __all__ = ["Finding", "Findings", "findings_of"]
 
 CHECKS = (
-    size.separation, size.few_events, size.few_rows, size.sparse_cells,
-    coding.aliased, coding.missing_codes, coding.missing_data, coding.category_codes, coding.extrapolation,
-    design.repeated_identifier, design.few_clusters, design.uninformative_sets, design.selection,
-    fit.collinearity, fit.nonlinearity, fit.influential_rows, fit.calibration, fit.new_data_calibration, fit.residuals,
+    size.separation,
+    size.few_events,
+    size.few_rows,
+    size.sparse_cells,
+    coding.aliased,
+    coding.missing_codes,
+    coding.missing_data,
+    coding.category_codes,
+    coding.extrapolation,
+    design.repeated_identifier,
+    design.few_clusters,
+    design.uninformative_sets,
+    design.selection,
+    fit.collinearity,
+    fit.nonlinearity,
+    fit.influential_rows,
+    fit.calibration,
+    fit.new_data_calibration,
+    fit.residuals,
     design.common_outcome,
-)  # fmt: skip
+)
 
 
 def findings_of(analysis: Analysis) -> Findings:

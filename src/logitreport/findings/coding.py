@@ -23,15 +23,21 @@ def missing_data(analysis: Analysis) -> Iterator[Finding]:
     account = whole.account
     if lost := account.excluded.get("a missing value"):
         gaps = {name: count for name, count in sorted(account.missing.items(), key=lambda item: -item[1]) if count}
-        share = max(lost / account.rows_read if not account.people_missing else 0, account.people_missing / (account.people_missing + whole.people))
+        share = max(
+            lost / account.rows_read if not account.people_missing else 0,
+            account.people_missing / (account.people_missing + whole.people),
+        )
         yield Finding(
-            "missing-data", "serious" if share >= 0.4 else "warning" if share >= 0.05 else "note", tuple(gaps),
+            "missing-data",
+            "serious" if share >= 0.4 else "warning" if share >= 0.05 else "note",
+            tuple(gaps),
             f"Missing values excluded {lost:,} of {account.rows_read:,} rows ({lost / account.rows_read:.1%}): "
             f"{listed(f'{name} in {count:,}' for name, count in gaps.items())}."
             + (" If those rows differ from the rest, the results may be biased." if share >= 0.05 else ""),
-            "Compare the excluded rows with the rest, and consider multiple imputation." if share >= 0.05
+            "Compare the excluded rows with the rest, and consider multiple imputation."
+            if share >= 0.05
             else "State the number excluded in the paper.",
-        )  # fmt: skip
+        )
 
 
 def aliased(analysis: Analysis) -> Iterator[Finding]:
@@ -41,16 +47,35 @@ def aliased(analysis: Analysis) -> Iterator[Finding]:
         if parameter.name in seen:
             continue
         seen.add(parameter.name)
-        levels = [each.parameter.level for each in fit.dropped if each.parameter.name == parameter.name and each.parameter.level]
+        levels = [
+            each.parameter.level
+            for each in fit.dropped
+            if each.parameter.name == parameter.name and each.parameter.level
+        ]
         what = " × ".join(piece.label for piece in parameter.pieces) + (f" ({listed(levels)})" if levels else "")
         if dropped.constant and fit.family.has(Trait.MATCHED):
-            why, advice = "does not vary within any matched set", "Matching already adjusts for it; leave it out of the formula."
+            why, advice = (
+                "does not vary within any matched set",
+                "Matching already adjusts for it; leave it out of the formula.",
+            )
         elif dropped.constant or len(parameter.predictors) > 1:
-            why, advice = "has a combination with too few rows to tell apart", "Join levels, or leave out the interaction."
+            why, advice = (
+                "has a combination with too few rows to tell apart",
+                "Join levels, or leave out the interaction.",
+            )
         else:
             why = f"is an exact combination of {listed(dropped.repeats) or 'the intercept'}"
-            advice = "Keep one of the terms that carry the same information; the estimate of the one kept includes the other's."
-        yield Finding("aliased", "warning", columns_in(parameter.expression), f"{what} {why}, so it was dropped from the model.", advice)
+            advice = (
+                "Keep one of the terms that carry the same information; the estimate of the one kept includes the "
+                "other's."
+            )
+        yield Finding(
+            "aliased",
+            "warning",
+            columns_in(parameter.expression),
+            f"{what} {why}, so it was dropped from the model.",
+            advice,
+        )
 
 
 def missing_codes(analysis: Analysis) -> Iterator[Finding]:
@@ -58,17 +83,24 @@ def missing_codes(analysis: Analysis) -> Iterator[Finding]:
     categories = {p.expression for p in fit.blueprint.predictors if not p.numeric}
     for variable in fit.blueprint.variables:
         values = fit.sample.table.columns[variable.name].values
-        if variable.levels or column(variable.name) in categories or (variable.name == fit.sample.outcome.name and fit.family.has(Trait.BINARY)):
+        if (
+            variable.levels
+            or column(variable.name) in categories
+            or (variable.name == fit.sample.outcome.name and fit.family.has(Trait.BINARY))
+        ):
             continue
         if codes := _codes(values, 1) + _codes(-values, -1):
             rest = values[~np.isin(values, codes)]
             shown = listed(map(plain, codes))
             yield Finding(
-                "missing-code", "serious", (variable.name,),
+                "missing-code",
+                "serious",
+                (variable.name,),
                 f"{variable.label} is {shown} in {counted(len(values) - len(rest), 'row')}, and otherwise runs from "
-                f"{rest.min():g} to {rest.max():g}. That looks like a code for missing, but it was analysed as a real value.",
+                f"{rest.min():g} to {rest.max():g}. That looks like a code for missing, but it was analysed as a real "
+                "value.",
                 f"If it is a code, pass missing={{{variable.name!r}: [{shown}]}}.",
-            )  # fmt: skip
+            )
 
 
 def _codes(values: Array, sign: int) -> list[float]:
@@ -79,7 +111,11 @@ def _codes(values: Array, sign: int) -> list[float]:
         if not len(rest) or rest.min() == rest.max():
             break
         found.append(sign * top)
-        negative_among_positives = sign < 0 and rest.max() <= 0 and (top > 1 or rest.max() < -2 or (values == top).mean() < 0.2 < -rest.min() - 2)
+        negative_among_positives = (
+            sign < 0
+            and rest.max() <= 0
+            and (top > 1 or rest.max() < -2 or (values == top).mean() < 0.2 < -rest.min() - 2)
+        )
         if negative_among_positives or top - rest.max() > max(0.75 * np.ptp(rest[rest >= min(np.median(rest), 0)]), 2):
             return found
         values = rest
@@ -90,17 +126,24 @@ def category_codes(analysis: Analysis) -> Iterator[Finding]:
     fit = analysis.fit
     for predictor in fit.blueprint.predictors:
         low, *_, high = predictor.span or (0, 0)
-        if predictor.step == column(predictor.name) and low in (0, 1) and 2 <= high - low <= 8 and not _COUNTS.search(predictor.name):
+        if (
+            predictor.step == column(predictor.name)
+            and low in (0, 1)
+            and 2 <= high - low <= 8
+            and not _COUNTS.search(predictor.name)
+        ):
             values = fit.design.inputs[predictor.expression]
             counts = np.bincount((values - low).astype(np.intp), fit.sample.weights)
             like_a_count = low == 0 and (np.diff(counts) < 0).all() and counts[-1] < 0.05 * counts.sum()
             if (values % 1 == 0).all() and counts.all() and not like_a_count:
                 yield Finding(
-                    "category-codes", "note", (predictor.name,),
-                    f"{predictor.label} takes only the values {low:g} to {high:g}. It was analysed as a quantity, with the "
-                    "same effect for each step.",
+                    "category-codes",
+                    "note",
+                    (predictor.name,),
+                    f"{predictor.label} takes only the values {low:g} to {high:g}. It was analysed as a quantity, "
+                    "with the same effect for each step.",
                     f"If the numbers stand for categories, write C({quoted(predictor.name)}) in the formula.",
-                )  # fmt: skip
+                )
 
 
 def extrapolation(analysis: Analysis) -> Iterator[Finding]:
@@ -108,8 +151,10 @@ def extrapolation(analysis: Analysis) -> Iterator[Finding]:
         asked = [*analysis.at.get(predictor.name, ()), predictor.reference] if predictor.span else []
         if beyond := [x for x in asked if not predictor.span[0] <= x <= predictor.span[-1]]:
             yield Finding(
-                "extrapolation", "warning", predictor.variables,
+                "extrapolation",
+                "warning",
+                predictor.variables,
                 f"Effects are given at {predictor.label} = {listed(map(plain, beyond))}, but the data run only from "
                 f"{predictor.span[0]:g} to {predictor.span[-1]:g}.",
                 "Choose values within the data.",
-            )  # fmt: skip
+            )

@@ -15,11 +15,14 @@ def repeated_identifier(analysis: Analysis) -> Iterator[Finding]:
     if whole.account.repeated_identifier:
         name, distinct = whole.account.repeated_identifier
         yield Finding(
-            "repeated-identifier", "warning", (name,),
-            f"The column '{name}' looks like a subject identifier, and has {distinct:,} values in {len(whole.y):,} rows. "
-            "The rows were analysed as independent; if they are not, intervals and p-values are wrong, usually too small.",
+            "repeated-identifier",
+            "warning",
+            (name,),
+            f"The column '{name}' looks like a subject identifier, and has {distinct:,} values in {len(whole.y):,} "
+            "rows. The rows were analysed as independent; if they are not, intervals and p-values are wrong, usually "
+            "too small.",
             f"If rows share a subject, such as teeth in one mouth or repeated visits, pass cluster={name!r}.",
-        )  # fmt: skip
+        )
 
 
 def few_clusters(analysis: Analysis) -> Iterator[Finding]:
@@ -28,33 +31,40 @@ def few_clusters(analysis: Analysis) -> Iterator[Finding]:
     if count < ENOUGH_CLUSTERS:
         serious = count < TOO_FEW_CLUSTERS or count <= len(analysis.coefficients)
         yield Finding(
-            "few-clusters", "serious" if serious else "warning", (analysis.options.cluster or "",),
+            "few-clusters",
+            "serious" if serious else "warning",
+            (analysis.options.cluster or "",),
             f"There are only {count} clusters. Robust standard errors need about {ENOUGH_CLUSTERS}; with fewer, "
             "intervals are too narrow and p-values too small.",
             "Treat borderline results with caution, or use a mixed model or a small-sample correction.",
-        )  # fmt: skip
+        )
 
 
 def uninformative_sets(analysis: Analysis) -> Iterator[Finding]:
     if count := analysis.study.uninformative_sets:
         total = count + analysis.groups.count
         yield Finding(
-            "uninformative-sets", "warning" if count > 0.2 * total else "note", (analysis.options.strata or "",),
-            f"Of {total:,} matched sets, {count:,} had only cases or only controls among the complete rows. Such sets say "
-            "nothing about the odds ratios and were left out.",
+            "uninformative-sets",
+            "warning" if count > 0.2 * total else "note",
+            (analysis.options.strata or "",),
+            f"Of {total:,} matched sets, {count:,} had only cases or only controls among the complete rows. Such sets "
+            "say nothing about the odds ratios and were left out.",
             "State the number of sets analysed in the paper.",
-        )  # fmt: skip
+        )
 
 
 def selection(analysis: Analysis) -> Iterator[Finding]:
     if analysis.options.select:
         candidates = counted(len(analysis.study.candidates.blueprint.terms), "candidate term")
         yield Finding(
-            "selection", "warning", tuple(step.term.name for step in analysis.study.steps),
-            f"Backward selection removed {len(analysis.study.steps)} of {candidates}. The same data chose the terms and "
-            "estimated them, so the final p-values are optimistic, the intervals too narrow and the effects too large.",
+            "selection",
+            "warning",
+            tuple(step.term.name for step in analysis.study.steps),
+            f"Backward selection removed {len(analysis.study.steps)} of {candidates}. The same data chose the terms "
+            "and estimated them, so the final p-values are optimistic, the intervals too narrow and the effects too "
+            "large.",
             "Report all the candidates and the selection rule. Do not read a removed term as having no effect.",
-        )  # fmt: skip
+        )
 
 
 def common_outcome(analysis: Analysis) -> Iterator[Finding]:
@@ -65,11 +75,15 @@ def common_outcome(analysis: Analysis) -> Iterator[Finding]:
         example = ""
         if (pair := analysis.odds_beside_risk) is not None:
             example = (
-                f" For {pair['label']} = {pair['level'] if isinstance(pair['level'], str) else format(pair['level'], 'g')}, "
-                f"the odds ratio is {pair['odds_ratio']:.2f} and the risk ratio {pair['risk_ratio']:.2f}."
+                f" For {pair['label']} = "
+                f"{pair['level'] if isinstance(pair['level'], str) else format(pair['level'], 'g')}, the odds ratio "
+                f"is {pair['odds_ratio']:.2f} and the risk ratio {pair['risk_ratio']:.2f}."
             )
         yield Finding(
-            "common-outcome", "note", (),
-            f"The outcome is common ({share:.0%}), so an odds ratio overstates the risk ratio: it lies further from 1.{example}",
+            "common-outcome",
+            "note",
+            (),
+            f"The outcome is common ({share:.0%}), so an odds ratio overstates the risk ratio: it lies further from "
+            f"1.{example}",
             "Write about odds, or report the standardized risks beside them.",
-        )  # fmt: skip
+        )

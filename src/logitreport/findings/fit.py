@@ -21,26 +21,34 @@ def collinearity(analysis: Analysis) -> Iterator[Finding]:
     high = table[(table["adjusted"] > HIGH_VIF) & table["term"].isin(list(apart))]
     if len(high):
         yield Finding(
-            "collinearity", "warning" if high["adjusted"].max() > VERY_HIGH_VIF else "note",
+            "collinearity",
+            "warning" if high["adjusted"].max() > VERY_HIGH_VIF else "note",
             tuple(name for term in high["term"] for name in apart[term].predictors[0].variables),
-            f"Some predictors carry much the same information: {listed(f'{r.label} (VIF {r.adjusted:,.1f})' for r in high.itertuples())}. "
-            "Their separate effects are imprecise, though predictions are not harmed.",
+            "Some predictors carry much the same information: "
+            f"{listed(f'{r.label} (VIF {r.adjusted:,.1f})' for r in high.itertuples())}. Their separate effects are "
+            "imprecise, though predictions are not harmed.",
             "Keep the one that answers your question, or combine them into a single measure.",
-        )  # fmt: skip
+        )
 
 
 def nonlinearity(analysis: Analysis) -> Iterator[Finding]:
     fit, table = analysis.fit, analysis.linearity
     for row in table[table["p_value"] * len(table) < 0.05].itertuples():
         predictor = fit.blueprint.predictor(row.term)
-        clear = row.p_value * len(table) < 0.002 and row.statistic > 2e-3 * (analysis.events_per_variable.events if analysis.events else fit.sample.people / 4)
-        formula = fit.sample.formula.replacing(predictor.variables, f"rcs({{}}, {row.knots})" if row.knots else "poly({}, 2)")
+        clear = row.p_value * len(table) < 0.002 and row.statistic > 2e-3 * (
+            analysis.events_per_variable.events if analysis.events else fit.sample.people / 4
+        )
+        formula = fit.sample.formula.replacing(
+            predictor.variables, f"rcs({{}}, {row.knots})" if row.knots else "poly({}, 2)"
+        )
         yield Finding(
-            "nonlinearity", "warning" if clear else "note", predictor.variables,
-            f"The {fit.family.kind.scale} may not follow a straight line in {row.label} ({p_clause(row.p_value)}), so one "
-            f"{fit.family.kind.effect} may not hold across its range.",
+            "nonlinearity",
+            "warning" if clear else "note",
+            predictor.variables,
+            f"The {fit.family.kind.scale} may not follow a straight line in {row.label} ({p_clause(row.p_value)}), so "
+            f"one {fit.family.kind.effect} may not hold across its range.",
             f"Try a curve: {formula}",
-        )  # fmt: skip
+        )
 
 
 def influential_rows(analysis: Analysis) -> Iterator[Finding]:
@@ -50,12 +58,16 @@ def influential_rows(analysis: Analysis) -> Iterator[Finding]:
         worst = heavy.loc[heavy["shift"].idxmax()]
         numbers = list(dict.fromkeys(heavy["row"]))
         yield Finding(
-            "influential-rows", "warning", tuple(dict.fromkeys(heavy["term"])),
-            f"{'Row' if len(numbers) == 1 else 'Rows'} {listed(numbers)} of the data {'has' if len(numbers) == 1 else 'have'} a large "
-            f"effect on the fit (Cook's distance up to {heavy['cooks_distance'].max():.2f}). Leaving out row {worst['row']} would move "
-            f"the estimate for {worst['term']} by about {worst['shift']:.1f} standard errors.",
-            "Check for errors of entry. If the values are right, keep them, and say whether the conclusion holds without them.",
-        )  # fmt: skip
+            "influential-rows",
+            "warning",
+            tuple(dict.fromkeys(heavy["term"])),
+            f"{'Row' if len(numbers) == 1 else 'Rows'} {listed(numbers)} of the data "
+            f"{'has' if len(numbers) == 1 else 'have'} a large effect on the fit (Cook's distance up to "
+            f"{heavy['cooks_distance'].max():.2f}). Leaving out row {worst['row']} would move the estimate for "
+            f"{worst['term']} by about {worst['shift']:.1f} standard errors.",
+            "Check for errors of entry. If the values are right, keep them, and say whether the conclusion holds "
+            "without them.",
+        )
 
 
 def calibration(analysis: Analysis) -> Iterator[Finding]:
@@ -69,24 +81,31 @@ def calibration(analysis: Analysis) -> Iterator[Finding]:
     matters = gap > 0.03 or bool(((gaps > rarer / 3) & (gaps > 3 * np.sqrt(rarer))).any())
     if test.p_value < 0.05 and (matters or people <= LARGE_SAMPLE):
         yield Finding(
-            "poor-calibration", "warning" if test.p_value < 0.001 and matters else "note", (),
+            "poor-calibration",
+            "warning" if test.p_value < 0.001 and matters else "note",
+            (),
             f"Predicted and observed proportions differ by up to {100 * gap:.1f} percentage points (Hosmer-Lemeshow "
             f"{p_clause(test.p_value)}). The model may lack a curve or an interaction.",
             "Look at the calibration plot and the tests of linearity before using the probabilities.",
-        )  # fmt: skip
+        )
     if people < SMALL_SAMPLE:
         yield Finding(
-            "hosmer-lemeshow-small-sample", "note", (),
-            f"With {people:,.0f} observations the Hosmer-Lemeshow test has little power, so a large p-value does not show that the model fits.",
+            "hosmer-lemeshow-small-sample",
+            "note",
+            (),
+            f"With {people:,.0f} observations the Hosmer-Lemeshow test has little power, so a large p-value does not "
+            "show that the model fits.",
             "Judge the fit by the calibration plot.",
-        )  # fmt: skip
+        )
     elif people > LARGE_SAMPLE:
         yield Finding(
-            "hosmer-lemeshow-large-sample", "note", (),
-            f"With {people:,.0f} observations the Hosmer-Lemeshow test finds even trivial misfit significant. The largest "
-            f"gap between predicted and observed is {100 * gap:.1f} percentage points.",
+            "hosmer-lemeshow-large-sample",
+            "note",
+            (),
+            f"With {people:,.0f} observations the Hosmer-Lemeshow test finds even trivial misfit significant. The "
+            f"largest gap between predicted and observed is {100 * gap:.1f} percentage points.",
             "Judge the fit by the size of the gaps, not by the p-value.",
-        )  # fmt: skip
+        )
 
 
 def new_data_calibration(analysis: Analysis) -> Iterator[Finding]:
@@ -95,10 +114,13 @@ def new_data_calibration(analysis: Analysis) -> Iterator[Finding]:
         slope, level = found.calibration_slope, found.calibration_intercept
         if not 0.7 < slope < 1.4 or abs(level) > 0.4:
             yield Finding(
-                "poor-calibration", "warning", (),
-                f"In the external data the calibration slope is {slope:.2f} and the intercept {level:.2f}, where 1 and 0 are ideal.",
+                "poor-calibration",
+                "warning",
+                (),
+                f"In the external data the calibration slope is {slope:.2f} and the intercept {level:.2f}, where 1 "
+                "and 0 are ideal.",
                 "Recalibrate the model before using its probabilities in that population.",
-            )  # fmt: skip
+            )
 
 
 def residuals(analysis: Analysis) -> Iterator[Finding]:
@@ -106,14 +128,18 @@ def residuals(analysis: Analysis) -> Iterator[Finding]:
     people = fit.sample.people
     if spread.p_value < 0.01 and fit.family.has(Trait.INDEPENDENT):
         yield Finding(
-            "unequal-variance", "warning" if spread.p_value < 0.001 and spread.statistic > 0.01 * people else "note", (fit.sample.outcome.name,),
+            "unequal-variance",
+            "warning" if spread.p_value < 0.001 and spread.statistic > 0.01 * people else "note",
+            (fit.sample.outcome.name,),
             f"The residuals' spread changes with the predictors (Breusch-Pagan {p_clause(spread.p_value)}), so "
             "confidence intervals, and above all prediction intervals, may be too narrow for some observations.",
             "Model the logarithm of the outcome, or get robust errors by passing a column of row numbers as cluster.",
-        )  # fmt: skip
+        )
     if abs(spread.skewness) > max(1, 3 * np.sqrt(6 / people)):
         yield Finding(
-            "skewed-residuals", "warning" if people < 100 else "note", (fit.sample.outcome.name,),
+            "skewed-residuals",
+            "warning" if people < 100 else "note",
+            (fit.sample.outcome.name,),
             f"The residuals are skewed (skewness {spread.skewness:.1f}), so prediction intervals are unreliable.",
             "Look at the Q-Q plot, and consider the logarithm of the outcome.",
-        )  # fmt: skip
+        )

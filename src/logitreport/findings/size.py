@@ -21,14 +21,19 @@ def separation(analysis: Analysis) -> Iterator[Finding]:
     fit = analysis.fit
     if fit.separation:
         shown = [text for term in fit.separation[:3] if (text := _separated_by(fit, term))]
-        together = f"Taken together, {listed(term.label for term in fit.separation)} tell events from non-events exactly in some rows."
+        together = (
+            f"Taken together, {listed(term.label for term in fit.separation)} tell events from non-events exactly in "
+            "some rows."
+        )
         yield Finding(
-            "separation", "serious", _variables(*fit.separation),
+            "separation",
+            "serious",
+            _variables(*fit.separation),
             f"{' '.join(shown) or together} The usual odds ratio would be infinite or zero, so this report gives "
             "Firth's penalized fit, with penalized profile-likelihood intervals.",
             "Report the method. Trust the direction more than the size, and check that the variable is not part of "
             "the outcome's definition. Joining rare levels may remove the problem.",
-        )  # fmt: skip
+        )
 
 
 def _variables(*terms: Term) -> tuple[str, ...]:
@@ -73,18 +78,29 @@ def few_events(analysis: Analysis) -> Iterator[Finding]:
         kind = "event" if found.events == analysis.events else "non-event"
         parameters = counted(found.parameters, "candidate parameter" if analysis.options.select else "parameter")
         message = (
-            f"There are {counted(found.events, kind)} for {parameters}: {np.floor(found.value * 10) / 10:.1f} for each, "
-            f"where {ENOUGH_EVENTS} is the usual minimum. Estimates are {'likely' if serious else 'apt'} to be too extreme."
+            f"There are {counted(found.events, kind)} for {parameters}: {np.floor(found.value * 10) / 10:.1f} for "
+            f"each, where {ENOUGH_EVENTS} is the usual minimum. Estimates are {'likely' if serious else 'apt'} to be "
+            "too extreme."
         )
         advice = "Validate the model by the bootstrap, and use fewer predictors if you can."
         if not analysis.fit.family.has(Trait.PREDICTS):
             advice = "Use fewer predictors, chosen from prior knowledge."
         elif (validation := maybe(lambda: analysis.bootstrap)) is not None:
-            slope = "" if np.isnan(validation.calibration_slope) else f", and the calibration slope is {validation.calibration_slope:.2f}"
-            message += f" Corrected for overfitting, the AUC is {validation.auc:.2f} (apparent {analysis.auc.estimate:.2f}){slope}."
+            slope = (
+                ""
+                if np.isnan(validation.calibration_slope)
+                else f", and the calibration slope is {validation.calibration_slope:.2f}"
+            )
+            message += (
+                f" Corrected for overfitting, the AUC is {validation.auc:.2f} (apparent "
+                f"{analysis.auc.estimate:.2f}){slope}."
+            )
             advice = "Report the corrected figures, and use the shrunken equation for prediction."
         if serious:
-            advice = f"Use at most {counted(max(found.events // TOO_FEW_EVENTS, 1), 'parameter')}, chosen from prior knowledge, or treat the results as exploratory."
+            advice = (
+                f"Use at most {counted(max(found.events // TOO_FEW_EVENTS, 1), 'parameter')}, chosen from prior "
+                "knowledge, or treat the results as exploratory."
+            )
         yield Finding("few-events", "serious" if serious else "warning", (), message, advice)
 
 
@@ -93,22 +109,33 @@ def few_rows(analysis: Analysis) -> Iterator[Finding]:
     fit.family.require(Trait.CONTINUOUS)
     if fit.sample.people < ENOUGH_EVENTS * fit.slopes:
         yield Finding(
-            "few-rows", "warning", (),
+            "few-rows",
+            "warning",
+            (),
             f"There are {fit.sample.people:,.0f} observations for {counted(fit.slopes, 'parameter')}, fewer than "
             f"{ENOUGH_EVENTS} for each, so R² overstates how well the model would do on new data.",
             "Report the adjusted or corrected R², and use fewer predictors if you can.",
-        )  # fmt: skip
+        )
 
 
 def sparse_cells(analysis: Analysis) -> Iterator[Finding]:
     fit = analysis.fit
     fit.family.require(Trait.BINARY)
-    sparse = {t: found for t in fit.blueprint.terms if t not in fit.separation and (found := _thin_cells(fit, t, SPARSE))}
+    sparse = {
+        t: found for t in fit.blueprint.terms if t not in fit.separation and (found := _thin_cells(fit, t, SPARSE))
+    }
     if sparse:
         yield Finding(
-            "sparse-cells", "warning", _variables(*sparse),
-            f"Some groups have fewer than {SPARSE} of one outcome: {_some([c for own in sparse.values() for c in own])}. "
-            "Their estimates are imprecise and tend to be exaggerated.",
+            "sparse-cells",
+            "warning",
+            _variables(*sparse),
+            f"Some groups have fewer than {SPARSE} of one outcome: "
+            f"{_some([c for own in sparse.values() for c in own])}. Their estimates are imprecise and tend to be "
+            "exaggerated.",
             "Join small levels where that makes clinical sense"
-            + (", or use method='firth'." if fit.family.has(Trait.ODDS, Trait.INDEPENDENT, Trait.PREDICTS) and not fit.firth else "."),
-        )  # fmt: skip
+            + (
+                ", or use method='firth'."
+                if fit.family.has(Trait.ODDS, Trait.INDEPENDENT, Trait.PREDICTS) and not fit.firth
+                else "."
+            ),
+        )

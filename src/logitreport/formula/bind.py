@@ -14,11 +14,23 @@ from .parse import Formula
 from .value import Table, Value
 
 MAX_SIZE = 5_000  # nodes of an expression; nested cuts and chained comparisons repeat their operands
-_ARITHMETIC = {ast.Add: ("+", "+", 1), ast.Sub: ("-", "−", 1), ast.Mult: ("*", "×", 2), ast.Div: ("/", "/", 2), ast.Pow: ("^", "^", 3)}
+_ARITHMETIC = {
+    ast.Add: ("+", "+", 1),
+    ast.Sub: ("-", "−", 1),
+    ast.Mult: ("*", "×", 2),
+    ast.Div: ("/", "/", 2),
+    ast.Pow: ("^", "^", 3),
+}
 _COMPARISONS = {
-    ast.Lt: ("<", "<"), ast.LtE: ("<=", "≤"), ast.Gt: (">", ">"), ast.GtE: (">=", "≥"),
-    ast.Eq: ("==", "="), ast.NotEq: ("!=", "≠"), ast.In: ("==", "is"), ast.NotIn: ("!=", "is not"),
-}  # fmt: skip
+    ast.Lt: ("<", "<"),
+    ast.LtE: ("<=", "≤"),
+    ast.Gt: (">", ">"),
+    ast.GtE: (">=", "≥"),
+    ast.Eq: ("==", "="),
+    ast.NotEq: ("!=", "≠"),
+    ast.In: ("==", "is"),
+    ast.NotIn: ("!=", "is not"),
+}
 
 
 def bind(tree: ast.expr, formula: Formula, table: Table) -> Value:
@@ -26,7 +38,9 @@ def bind(tree: ast.expr, formula: Formula, table: Table) -> Value:
         value = _Binder(formula, table).value(tree)
         if not isinstance(value, Value) or not isinstance(value.expression, tuple):
             raise Unusable("it names no column (a name with spaces goes in backticks, not quotes)")
-        if any(isinstance(part, float) and not math.isfinite(part) for node in nodes(value.expression) for part in node):
+        if any(
+            isinstance(part, float) and not math.isfinite(part) for node in nodes(value.expression) for part in node
+        ):
             raise Unusable("it has an infinite or undefined number")
     except Unusable as cause:
         raise refusal(formula.code(tree), cause) from None
@@ -78,7 +92,9 @@ class _Binder:
         found = self.table.columns[name]
         levels = found.variable.levels
         points = tuple(map(float, range(len(levels))))
-        return Value(column(name), found.variable.label, levels, points, origin=None if levels else 0.0, problem=found.problem)
+        return Value(
+            column(name), found.variable.label, levels, points, origin=None if levels else 0.0, problem=found.problem
+        )
 
     def _operand(self, tree: ast.expr, strength: int) -> Value:
         """A number, with brackets around its label if it binds less tightly than the sign beside it."""
@@ -112,7 +128,10 @@ class _Binder:
 def _joined(parts: list[Value], every: bool) -> Value:
     if len(parts) == 1:
         return parts[0]
-    truths = [part.expression if part.points == (0, 1) and part.levels[1].code == 1 else ("!=", numeric(part), 0.0) for part in parts]
+    truths = [
+        part.expression if part.points == (0, 1) and part.levels[1].code == 1 else ("!=", numeric(part), 0.0)
+        for part in parts
+    ]
     label = (" and " if every else " or ").join(part.label for part in parts)
     return Value.truth(("*", *truths) if every else (">", ("+", *truths), 0.0), label)
 

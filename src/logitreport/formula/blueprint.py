@@ -176,10 +176,11 @@ class Blueprint:
     def typical(self) -> dict[Expression, float]:
         return {predictor.expression: predictor.typical for predictor in self.inputs}
 
-    def columns(self, inputs: Inputs, parameters: Sequence[Parameter] | None = None) -> Array:
+    def columns(self, inputs: Inputs, parameters: Sequence[Parameter] | None = None, rows: int | None = None) -> Array:
         """The design matrix with one row for each parameter, so that each column of data is contiguous."""
         parameters = self.parameters if parameters is None else parameters
-        matrix = np.empty((len(parameters), max((np.size(value) for value in inputs.values()), default=1)))
+        rows = max((np.size(value) for value in inputs.values()), default=1) if rows is None else rows
+        matrix = np.empty((len(parameters), rows))
         for row, parameter in zip(matrix, parameters, strict=True):
             row[:] = evaluate(parameter.expression, inputs)
         return matrix
@@ -194,8 +195,7 @@ class Blueprint:
             kept = self.columns(values)
             gap = gap + sign * (self.columns(values, dropped) - weights @ kept)
             size = size + np.abs(weights) @ np.abs(kept)
-        lacking: Array = (np.abs(gap) > 1e-6 * size + 1e-9).any(axis=0)
-        return lacking
+        return np.asarray((np.abs(gap) > 1e-6 * size + 1e-9).any(axis=0))
 
     def keeping(self, places: Iterable[int], aliases: Iterable[Alias] = ()) -> "Blueprint":
         """The model of these columns alone. A predictor that loses all of its columns goes, with its variables."""

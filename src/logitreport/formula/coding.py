@@ -41,7 +41,9 @@ def draw_up(formula: Formula, outcome: Outcome, table: Table, options: Options) 
         raise InputError("The formula leaves nothing to estimate. Add a predictor, or keep the intercept.")
     offsets = [_offset(tree, formula, table) for tree in formula.offsets]
     variables = tuple(
-        each.variable if each.variable.levels else replace(each.variable, range=(float(each.values.min()), float(each.values.max())))
+        each.variable
+        if each.variable.levels
+        else replace(each.variable, range=(float(each.values.min()), float(each.values.max())))
         for each in table.columns.values()
     )
     return Blueprint(outcome, variables, tuple(predictors), tuple(parameters), offset_predictor(offsets, table))
@@ -56,7 +58,9 @@ def bind_terms(formula: Formula, table: Table) -> tuple[list[Factor], list[tuple
         if (code := formula.code(tree)) not in places:
             value = bind(tree, formula, table)
             whole = value.expression[0] == "column" and not value.basis  # type: ignore[index]
-            place = places[code] = meanings.setdefault((value.expression, bool(value.levels), value.basis), len(factors))
+            place = places[code] = meanings.setdefault(
+                (value.expression, bool(value.levels), value.basis), len(factors)
+            )
             factor = Factor(columns_in(value.expression)[0] if whole else code, value)
             if place == len(factors):
                 factors.append(factor)
@@ -73,7 +77,9 @@ def owners_of(factors: list[Factor], predictors: list[Predictor]) -> tuple[str, 
     return tuple(p.name for p in predictors if any(p.name in factor.predictors for factor in factors))
 
 
-def _codings(factors: list[Factor], terms: list[tuple[int, ...]], intercept: bool) -> list[tuple[list[int], list[bool]]]:
+def _codings(
+    factors: list[Factor], terms: list[tuple[int, ...]], intercept: bool
+) -> list[tuple[list[int], list[bool]]]:
     """Each block of columns as its factors, and whether each leaves out its reference level.
 
     That depends only on which factors are categorical, so patsy is shown two made-up rows.

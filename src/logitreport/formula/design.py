@@ -36,10 +36,12 @@ class Design:
                 "count equal rows and pass the counts as weights."
             )
         inputs = {each.expression: sample.table.values(each.expression, each.name) for each in blueprint.inputs}
-        columns = blueprint.columns(inputs or {1.0: sample.y})
+        columns = blueprint.columns(inputs, rows=rows)
         for values, parameter in zip(columns, blueprint.parameters, strict=True):
             if not 1e-100 < max(values.max(), -values.min()) < 1e100 and values.any():
-                raise InputError(f"The values of '{parameter.name}' are too large or small to compute with. Rescale it.")
+                raise InputError(
+                    f"The values of '{parameter.name}' are too large or small to compute with. Rescale it."
+                )
         return cls(sample, blueprint, inputs, columns)
 
     @property

@@ -27,8 +27,13 @@ def _power(base: Any, exponent: Any) -> Any:
 
 
 COMPARISONS = {
-    "<": np.less, "<=": np.less_equal, ">": np.greater, ">=": np.greater_equal, "==": np.equal, "!=": np.not_equal,
-}  # fmt: skip
+    "<": np.less,
+    "<=": np.less_equal,
+    ">": np.greater,
+    ">=": np.greater_equal,
+    "==": np.equal,
+    "!=": np.not_equal,
+}
 OPERATIONS: dict[str, Callable[..., Any]] = {
     "+": lambda *parts: reduce(np.add, parts),
     "*": lambda *parts: reduce(np.multiply, parts),

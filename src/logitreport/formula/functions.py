@@ -75,17 +75,21 @@ def _short(number: float) -> str:
     return plain(float(f"{number:.6g}"))
 
 
-def categorical(table: Table, x: Any, contrast: Any = None, levels: Any = None, labels: Any = None) -> Value:
+def categorical(table: Table, x: object, contrast: Any = None, levels: Any = None, labels: Any = None) -> Value:
     if not isinstance(x, Value) or x.basis:
         raise Unusable("it needs a column")
     if not x.levels:
         points = tuple(table.distribution(x.expression, x.label).values.tolist())
-        x = Value(x.expression, x.label, tuple(Level(plain(point), code=point) for point in points[: MAX_LEVELS + 1]), points)
+        x = Value(
+            x.expression, x.label, tuple(Level(plain(point), code=point) for point in points[: MAX_LEVELS + 1]), points
+        )
     if len(x.points) > MAX_LEVELS:
         raise Unusable(f"{x.label} has {len(x.points):,} different values, and the limit is {MAX_LEVELS} levels")
     x = replace(x, problem=None)
     if levels is not None:
-        order = [find_level(_cell(level), x.levels, x.label) for level in (levels if isinstance(levels, list) else [levels])]
+        order = [
+            find_level(_cell(level), x.levels, x.label) for level in (levels if isinstance(levels, list) else [levels])
+        ]
         if sorted(order) != list(range(len(x.levels))):
             raise Unusable(f"levels must name each of these once: {listed(level.label for level in x.levels)}")
         x = replace(x, levels=tuple(x.levels[i] for i in order), points=tuple(x.points[i] for i in order))
@@ -106,8 +110,8 @@ class Reference:
 
 
 def relevel(table: Table, x: Any, ref: Any) -> Value:
-    x = categorical(table, x)
-    return replace(x, reference=find_level(_cell(ref), x.levels, x.label))
+    value = categorical(table, x)
+    return replace(value, reference=find_level(_cell(ref), value.levels, value.label))
 
 
 def _relabelled(levels: tuple[Level, ...], labels: Any) -> tuple[Level, ...]:
@@ -134,9 +138,14 @@ def cut(table: Table, x: Any, breaks: Any, labels: Any = None, right: Any = True
     for sign, edge in ((">=" if closed else above, edges[0]), ("<=" if closed else below, edges[-1])):
         if math.isfinite(edge):
             place = ("if", (sign, number, edge), place, ("undefined",))
-    names = [_interval(low, high, right, closed and (low, high)[not right] in (edges[0], edges[-1])) for low, high in itertools.pairwise(edges)]
+    names = [
+        _interval(low, high, right, closed and (low, high)[not right] in (edges[0], edges[-1]))
+        for low, high in itertools.pairwise(edges)
+    ]
     levels = tuple(Level(name) for name in names)
-    return Value(place, x.label, levels if labels is None else _relabelled(levels, labels), tuple(map(float, range(len(levels)))))
+    return Value(
+        place, x.label, levels if labels is None else _relabelled(levels, labels), tuple(map(float, range(len(levels))))
+    )
 
 
 def _interval(low: float, high: float, right: bool, closed: bool) -> str:
@@ -185,7 +194,9 @@ def rcs(table: Table, x: Any, parms: Any = 5, knots: Any = None) -> Value:
     return _natural(x, splines.harrell_knots(table.distribution(numeric(x), x.label), count))
 
 
-def _edges(table: Table, x: Any, inner: int, knots: Any, bounds: tuple[Any, Any], distinct: bool = False) -> list[float]:
+def _edges(
+    table: Table, x: Any, inner: int, knots: Any, bounds: tuple[Any, Any], distinct: bool = False
+) -> list[float]:
     """The ends of the data, unless given, around knots that are given or at quantiles."""
     ends = [None if bound is None else _numbers(bound, "a bound", 1)[0] for bound in bounds]
     if knots is None or None in ends:
@@ -205,7 +216,13 @@ def ns(table: Table, x: Any, df: Any = 3, knots: Any = None) -> Value:
 
 
 def cr(
-    table: Table, x: Any, df: Any = 4, knots: Any = None, lower_bound: Any = None, upper_bound: Any = None, constraints: Any = None
+    table: Table,
+    x: Any,
+    df: Any = 4,
+    knots: Any = None,
+    lower_bound: Any = None,
+    upper_bound: Any = None,
+    constraints: Any = None,
 ) -> Value:
     """patsy's knots. The constant that patsy's basis repeats is left to the intercept."""
     inner = _whole(df, "df", 2) - (2 if constraints is None else 1)
@@ -213,13 +230,21 @@ def cr(
 
 
 def bs(
-    table: Table, x: Any, df: Any = None, knots: Any = None, degree: Any = 3, lower_bound: Any = None, upper_bound: Any = None
+    table: Table,
+    x: Any,
+    df: Any = None,
+    knots: Any = None,
+    degree: Any = 3,
+    lower_bound: Any = None,
+    upper_bound: Any = None,
 ) -> Value:
     degree = _whole(degree, "degree", 1, 5)
     count = 0 if df is None else _whole(df, "df", degree) - degree
     low, *inner, high = _edges(table, x, count, knots, (lower_bound, upper_bound))
     definition = f"B-spline of degree {degree} with knots at {', '.join(map(_short, [low, *inner, high]))}"
-    return Value(numeric(x), x.label, basis=tuple(splines.b_splines(numeric(x), inner, low, high, degree)), definition=definition)
+    return Value(
+        numeric(x), x.label, basis=tuple(splines.b_splines(numeric(x), inner, low, high, degree)), definition=definition
+    )
 
 
 def poly(table: Table, x: Any, degree: Any = 2, raw: Any = False) -> Value:
@@ -275,7 +300,9 @@ FUNCTIONS: dict[str, Callable[..., Any]] = {
     "power": lambda table, x, k: apply("^", f"{_label(x)}^{_label(k)}", x, k),
     "pmin": lambda table, x, y: apply("min", f"min({_label(x)}, {_label(y)})", x, y),
     "pmax": lambda table, x, y: apply("max", f"max({_label(x)}, {_label(y)})", x, y),
-    "ifelse": lambda table, test, yes, no: apply("if", f"{_label(yes)} if {_label(test)}, else {_label(no)}", test, yes, no),
+    "ifelse": lambda table, test, yes, no: apply(
+        "if", f"{_label(yes)} if {_label(test)}, else {_label(no)}", test, yes, no
+    ),
     "mean": _summary(lambda values: values.mean),
     "median": _summary(lambda values: values.quantiles(0.5)),
     "sd": _summary(lambda values: values.sd),

@@ -31,8 +31,14 @@ class NewRows:
 def read_rows(blueprint: Blueprint, source: Source, options: Options, with_outcome: bool = False) -> NewRows:
     expressions = [each.expression for each in blueprint.inputs] + [blueprint.outcome.expression] * with_outcome
     needed = columns_in(*expressions)
-    missing = {name: sum((codes for key, codes in options.missing.items() if matches(key, [name])), ()) for name in needed}
-    raw = {column(v.name): conform(source, replace(v, missing=v.missing + missing[v.name])) for v in blueprint.variables if v.name in needed}
+    missing = {
+        name: sum((codes for key, codes in options.missing.items() if matches(key, [name])), ()) for name in needed
+    }
+    raw = {
+        column(v.name): conform(source, replace(v, missing=v.missing + missing[v.name]))
+        for v in blueprint.variables
+        if v.name in needed
+    }
     complete = ~np.logical_or.reduce([np.zeros(len(source.rows), dtype=bool), *map(np.isnan, raw.values())])
     raw = {key: values[complete] for key, values in raw.items()}
     rows = source.rows[complete]
@@ -71,8 +77,9 @@ def _outcome(blueprint: Blueprint, raw: Inputs, rows: Array) -> Array:
             other = ~np.isin(values, [float(level) for level in outcome.levels])
             if other.any():
                 raise InputError(
-                    f"The outcome '{outcome.name}' is {plain(values[np.argmax(other)])} in row {rows[np.argmax(other)]}, "
-                    f"but the model knows only {listed(outcome.levels)}. Code it the same way in both data sets."
+                    f"The outcome '{outcome.name}' is {plain(values[np.argmax(other)])} in row "
+                    f"{rows[np.argmax(other)]}, but the model knows only {listed(outcome.levels)}. Code it the same "
+                    "way in both data sets."
                 )
     return y
 

@@ -68,9 +68,13 @@ def binary_outcome(formula: Formula, table: Table, event: Cell | None) -> Outcom
     plain_yes = level_key(chosen.label) in ("1", "yes", "y", "true", "t", "present", "oui", "ja", "sí", "si", "sim")
     comparison = value.levels == NO_YES and place == 1
     return Outcome(
-        name, value.label, value.expression if comparison else ("is", value.expression, present[place]),
-        chosen.label if value.levels else present[place], (levels[1 - place].label, chosen.label), plain_yes,
-    )  # fmt: skip
+        name,
+        value.label,
+        value.expression if comparison else ("is", value.expression, present[place]),
+        chosen.label if value.levels else present[place],
+        (levels[1 - place].label, chosen.label),
+        plain_yes,
+    )
 
 
 def _usual_event(levels: tuple[Level, ...]) -> int | None:

@@ -36,7 +36,9 @@ class Formula:
         """The formula with each factor of just these columns put into a template, such as "rcs({}, 4)"."""
 
         def written(tree: ast.expr) -> str:
-            return template.format(self.code(tree)) if {*self._columns(tree).values()} == {*columns} else self.code(tree)
+            return (
+                template.format(self.code(tree)) if {*self._columns(tree).values()} == {*columns} else self.code(tree)
+            )
 
         terms = [":".join(map(written, term)) for term in self.terms] + list(map(self.code, self.offsets))
         return f"{self.code(self.outcome)} ~ {' + '.join(terms if self.intercept else ['0', *terms])}"
@@ -75,10 +77,13 @@ def parse(text: str, names: Sequence[str], not_in_dot: Collection[int] = ()) -> 
         raise InputError(f"An interaction may join at most {MAX_ORDER} predictors. Use + between most of them.")
     offsets = [term for term in terms if len(term) == 1 and _is_offset(term[0])]
     return Formula(
-        " ".join(text.split()), vocabulary, _tree(left[0].factors[0].code, vocabulary),
+        " ".join(text.split()),
+        vocabulary,
+        _tree(left[0].factors[0].code, vocabulary),
         tuple(sorted((term for term in terms if term and term not in offsets), key=len)),
-        tuple(term[0] for term in offsets), () in terms,
-    )  # fmt: skip
+        tuple(term[0] for term in offsets),
+        () in terms,
+    )
 
 
 def _is_offset(tree: ast.expr) -> bool:

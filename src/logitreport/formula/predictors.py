@@ -62,7 +62,9 @@ def _used_levels(factor: Factor, table: Table) -> Factor:
     if value.problem:
         raise InputError(value.problem)
     if len(value.levels) > MAX_LEVELS:
-        raise InputError(f"'{factor.name}' has {len(value.levels):,} levels; the limit is {MAX_LEVELS}. Join the rare ones.")
+        raise InputError(
+            f"'{factor.name}' has {len(value.levels):,} levels; the limit is {MAX_LEVELS}. Join the rare ones."
+        )
     if not len(table.weights):
         return factor
     values = table.values(value.expression, factor.name)
@@ -85,12 +87,16 @@ def _sole(factor: Factor, table: Table) -> Predictor:
     value, names = factor.value, columns_in(factor.value.expression)
     if value.levels:
         reference = value.points[value.reference]
-        return Predictor(factor.name, value.label, value.expression, value.levels, value.points, reference, numeric=False)
+        return Predictor(
+            factor.name, value.label, value.expression, value.levels, value.points, reference, numeric=False
+        )
     variable = table.columns[names[0]].variable
     if len(names) > 1 or variable.levels:
         step = None if value.basis else value.expression
         return Predictor(factor.name, value.label, value.expression, step=step, definition=value.definition)
-    own = Predictor(variable.name, variable.label, column(variable.name), origin=value.origin, definition=value.definition)
+    own = Predictor(
+        variable.name, variable.label, column(variable.name), origin=value.origin, definition=value.definition
+    )
     if value.basis:
         return own
     return replace(own, step=value.expression, step_label=value.label if value.origin is None else "")
@@ -119,12 +125,18 @@ def _set_unit(name: str, unit: float, factors: list[Factor], predictors: list[Pr
     place = find_predictor(factors[written[0]].predictors[0] if written else name, predictors)
     predictor = predictors[place]
     linear = [
-        i for i, factor in enumerate(factors)
-        if factor.predictors == (predictor.name,) and not factor.value.levels and not factor.value.basis
+        i
+        for i, factor in enumerate(factors)
+        if factor.predictors == (predictor.name,)
+        and not factor.value.levels
+        and not factor.value.basis
         and (i in written or factor.value.origin is not None)
-    ]  # fmt: skip
+    ]
     if not linear:
-        remedy = f"Name the term: per={{{next(f.name for f in factors if predictor.name in f.predictors)!r}: {plain(unit)}}}."
+        remedy = (
+            f"Name the term: per={{{next(f.name for f in factors if predictor.name in f.predictors)!r}: {plain(unit)}"
+            "}}."
+        )
         if predictor.step is None:
             remedy = "It is categorical." if predictor.levels else "Choose the values of a curve with the option 'at'."
         raise InputError(f"The option 'per' cannot apply to '{name}', which has no single slope in the model. {remedy}")
@@ -142,7 +154,11 @@ def _described(predictor: Predictor, table: Table) -> Predictor:
     commonest = float(values.values[np.argmax(values.counts)])
     if predictor.levels:
         return replace(predictor, typical=commonest)
-    span = values.quantiles(_SPAN) if len(values.values) > FEW else values.ranked(np.floor(np.multiply(_SPAN, values.total - 1)))
+    span = (
+        values.quantiles(_SPAN)
+        if len(values.values) > FEW
+        else values.ranked(np.floor(np.multiply(_SPAN, values.total - 1)))
+    )
     predictor = replace(predictor, typical=float(span[3]), reference=float(span[3]), span=tuple(span.tolist()))
     if len(values.values) == 2 and np.ptp(values.values) == 1 and predictor.per == 1 and not predictor.step_label:
         points = tuple(values.values.tolist())

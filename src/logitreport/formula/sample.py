@@ -7,7 +7,6 @@ import numpy as np
 import pandas as pd
 
 from ..data.arrays import Array
-from ..data.column import Column
 from ..data.names import find, is_identifier, matches, plain
 from ..data.source import Source
 from ..data.typed import group_codes, type_column
@@ -74,18 +73,28 @@ class Sample:
 
 
 def gather(text: str, source: Source, options: Options, binary: bool) -> Sample:
-    named = {"weights": options.weights or source.weight, "trials": options.trials, "groups": options.cluster or options.strata}
+    named = {
+        "weights": options.weights or source.weight,
+        "trials": options.trials,
+        "groups": options.cluster or options.strata,
+    }
     roles = {role: find(name, source.names) for role, name in named.items() if name}
     formula = parse(text, source.names, roles.values())
     missing = {find(name, source.names): codes for name, codes in options.missing.items()}
     terms = {formula.code(tree) for term in formula.terms for tree in term}
-    labels = {find(name, source.names): label for name, label in options.labels.items() if name not in terms or matches(name, source.names)}
+    labels = {
+        find(name, source.names): label
+        for name, label in options.labels.items()
+        if name not in terms or matches(name, source.names)
+    }
     columns = {
         name: type_column(source, place, name, labels.get(place), missing.get(place, ()))
         for place, name in formula.places().items()
     }
     extra = {
-        role: group_codes(source, place, missing.get(place, ())) if role == "groups" else _counts(source, place, missing, role)
+        role: group_codes(source, place, missing.get(place, ()))
+        if role == "groups"
+        else _counts(source, place, missing, role)
         for role, place in roles.items()
     }
     absent = {name: np.isnan(column.values) for name, column in columns.items()}
@@ -96,7 +105,11 @@ def gather(text: str, source: Source, options: Options, binary: bool) -> Sample:
     counts = {name: int(mask.sum()) for name, mask in absent.items()}
     if not kept.any():
         worst = listed(f"{name}: {count:,}" for name, count in sorted(counts.items(), key=lambda c: -c[1]) if count)
-        cause = f"Missing values, of {len(kept):,} rows: {worst}. Leave out the emptiest" if worst else "Every count is 0. Check that"
+        cause = (
+            f"Missing values, of {len(kept):,} rows: {worst}. Leave out the emptiest"
+            if worst
+            else "Every count is 0. Check that"
+        )
         raise InputError(f"No row is left to analyse. {cause} column.")
     rows: Array | slice = slice(None) if kept.all() else np.flatnonzero(kept)
     notes = [*source.notes, *(note for column in columns.values() for note in column.notes)]
@@ -104,20 +117,41 @@ def gather(text: str, source: Source, options: Options, binary: bool) -> Sample:
         notes.append(f"Rows were weighted by {source.weight}, because WEIGHT BY is on in the SPSS file.")
     table = Table({name: column.take(rows) for name, column in columns.items()}, people[rows], source.rows[rows])
     for name, column in columns.items():
-        if lost := [level.label for level in column.variable.levels if level not in set(table.columns[name].variable.levels)] if len(column.variable.levels) < 1000 else []:
+        if (
+            lost := [
+                level.label for level in column.variable.levels if level not in set(table.columns[name].variable.levels)
+            ]
+            if len(column.variable.levels) < 1000
+            else []
+        ):
             notes.append(f"{name}: no row analysed has the level {listed(lost)}, so it was left out.")
     excluded = {"a missing value": int(incomplete.sum()), "a count of 0": int((~incomplete & ~kept).sum())}
     account = Account(
-        source.file, source.settings,
-        {name: source.names[place] for place, name in [*formula.places().items(), *((roles[r], named[r]) for r in roles)] if name},
-        len(kept), counts, {reason: count for reason, count in excluded.items() if count},
-        float(np.nansum(people[incomplete])), tuple(notes), named["weights"],
+        source.file,
+        source.settings,
+        {
+            name: source.names[place]
+            for place, name in [*formula.places().items(), *((roles[r], named[r]) for r in roles)]
+            if name
+        },
+        len(kept),
+        counts,
+        {reason: count for reason, count in excluded.items() if count},
+        float(np.nansum(people[incomplete])),
+        tuple(notes),
+        named["weights"],
         None if roles else _repeated_identifier(source, rows),
-    )  # fmt: skip
-    outcome = binary_outcome(formula, table, options.event) if binary and not options.trials else numeric_outcome(formula, table)
+    )
+    outcome = (
+        binary_outcome(formula, table, options.event)
+        if binary and not options.trials
+        else numeric_outcome(formula, table)
+    )
     groups = np.unique(extra["groups"][rows], return_inverse=True)[1] if "groups" in extra else None
     keys = source.frame.index if source.frame.index.is_unique else pd.RangeIndex(len(kept))
-    sample = Sample(formula, table, outcome, table.values(outcome.expression, outcome.name), groups, keys[rows], account)
+    sample = Sample(
+        formula, table, outcome, table.values(outcome.expression, outcome.name), groups, keys[rows], account
+    )
     if sample.people > MAX_PEOPLE:
         raise InputError(f"The counts add up to {sample.people:.3g} people; the limit is {MAX_PEOPLE:.0e}.")
     if options.trials:
@@ -125,7 +159,9 @@ def gather(text: str, source: Source, options: Options, binary: bool) -> Sample:
         outcome = replace(outcome, event=1.0, levels=("no event", "event"), affirmative=True)
         sample = replace(sample.take(rows, weights), y=y, outcome=outcome)
     if sample.y.min() == sample.y.max():
-        raise InputError(f"The outcome '{outcome.name}' is the same for everyone analysed, so there is nothing to model.")
+        raise InputError(
+            f"The outcome '{outcome.name}' is the same for everyone analysed, so there is nothing to model."
+        )
     return sample
 
 

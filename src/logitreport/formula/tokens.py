@@ -20,8 +20,15 @@ FUNCTIONS = {
     **{name: name for name in "log log2 log10 log1p exp sqrt abs floor ceil round sin cos square pmin pmax".split()},
     **{name: name for name in "rcs ns bs cr poly mean median sd min max numeric".split()},
     **dict.fromkeys(["factor", "as.factor"], "C"),
-    **{"ceiling": "ceil", "where": "ifelse", "minimum": "pmin", "maximum": "pmax", "std": "sd", "ln": "log"},
-    **{"as.numeric": "numeric", "absolute": "abs", "power": "power"},
+    "ceiling": "ceil",
+    "where": "ifelse",
+    "minimum": "pmin",
+    "maximum": "pmax",
+    "std": "sd",
+    "ln": "log",
+    "as.numeric": "numeric",
+    "absolute": "abs",
+    "power": "power",
 }
 _ADVICE = {
     "cbind": "For events out of a total, write the events as the outcome and pass trials='total'.",
@@ -96,7 +103,8 @@ def names_in(term: str) -> list[str]:
 def rewrite(formula: str, vocabulary: Vocabulary, not_in_dot: Collection[int] = ()) -> str:
     if len(formula) > MAX_LENGTH:
         raise InputError(f"The formula has {len(formula):,} characters; the limit is {MAX_LENGTH:,}. Try a dot: y ~ .")
-    formula, words, at, depth, calls = formula.strip(), [], 0, 0, [False]
+    formula, at, depth, calls = formula.strip(), 0, 0, [False]
+    words: list[str] = []
     while at < len(formula):
         token = _TOKEN.match(formula, at)
         if not token:
@@ -129,7 +137,9 @@ def rewrite(formula: str, vocabulary: Vocabulary, not_in_dot: Collection[int] = 
         if depth < 0:
             break
         if words and re.fullmatch(rf"{_OPERAND}|[)\]]", words[-1]) and (re.match(_OPERAND, word) or word in FUNCTIONS):
-            raise InputError(f'The formula lacks a + or other sign before "{clipped(formula[token.start() :].strip(), 30)}".')
+            raise InputError(
+                f'The formula lacks a + or other sign before "{clipped(formula[token.start() :].strip(), 30)}".'
+            )
         words.append(word)
     if depth:
         raise InputError(f"The brackets in the formula do not pair up: {clipped(formula, 200)}")

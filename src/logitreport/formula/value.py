@@ -74,6 +74,7 @@ def check_defined(undefined: Array, label: str, names: tuple[str, ...], rows: Ar
     if undefined.any():
         raise InputError(
             f"{label} is undefined or too large in {undefined.sum():,} of the rows (first in row "
-            f"{rows[np.argmax(undefined)]}), because of the values of {listed(map(repr, names))}: the log of 0 or less, "
-            "a division by 0, or a value outside a cut's breaks. Change the transform, or declare those values missing."
+            f"{rows[np.argmax(undefined)]}), because of the values of {listed(map(repr, names))}: the log of 0 or "
+            "less, a division by 0, or a value outside a cut's breaks. Change the transform, or declare those values "
+            "missing."
         )

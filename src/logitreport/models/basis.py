@@ -13,9 +13,12 @@ def triangle_of(columns: Array) -> Array:
     """R of the QR decomposition. Householder's method on blocks of rows is accurate and stays in the cache."""
     size, rows = columns.shape
     length = max(_BLOCK, 8 * size)
-    parts = [np.linalg.qr(columns[:, at : at + length].T, mode="r") for at in range(0, rows, length)]
-    triangle: Array = np.linalg.qr(np.vstack([*parts, np.zeros((size, size))]), mode="r")
-    return triangle
+    parts = [upper(columns[:, at : at + length].T) for at in range(0, rows, length)]
+    return upper(np.vstack([*parts, np.zeros((size, size))]))
+
+
+def upper(matrix: Array) -> Array:
+    return np.asarray(np.linalg.qr(matrix, mode="r"))
 
 
 def independent(triangle: Array, intercept: bool, scale: Array | None = None) -> list[int]:

@@ -26,11 +26,14 @@ class Summit:
         length = max(_STATE // size**2, 1)
         parts = [
             maximize(
-                self.objective, starts[at : at + length], self.hessian,
-                np.array([np.eye(size) - fixed @ fixed.T for fixed in directions[at : at + length]]), tolerance,
+                self.objective,
+                starts[at : at + length],
+                self.hessian,
+                np.array([np.eye(size) - fixed @ fixed.T for fixed in directions[at : at + length]]),
+                tolerance,
             )
             for at in range(0, len(starts), length)
-        ]  # fmt: skip
+        ]
         return Solution(*(np.concatenate([getattr(part, name) for part in parts]) for name in Solution.__annotations__))
 
     def likelihood_ratios(self, directions: Sequence[Array]) -> Array:
@@ -41,7 +44,7 @@ class Summit:
             starts.append(self.theta - toward @ np.linalg.solve(fixed.T @ toward, fixed.T @ self.theta))
         solution = self.holding(directions, np.array(starts), 1e-11)
         if not solution.converged.all():  # the quadratic guess can be far out for an overwhelming effect
-            again = np.flatnonzero(~solution.converged)
+            again = np.flatnonzero(~solution.converged).tolist()
             retry = self.holding([directions[i] for i in again], np.zeros((len(again), len(self.theta))), 1e-11)
             solution.value[again] = np.where(retry.converged, retry.value, np.nan)
         return np.asarray(np.maximum(2 * (self.value - solution.value), 0))

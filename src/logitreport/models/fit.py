@@ -100,7 +100,9 @@ class Fit:
         if new := [contrast for contrast in dict.fromkeys(real.values()) if contrast not in self._profiled]:
             directions = np.array(new) @ self.problem.to_coefficients
             ratios = self.summit.likelihood_ratios([row[:, None] / np.linalg.norm(row) for row in directions])
-            found = np.column_stack([*self.summit.limits(directions, self.equation.critical), special.chdtrc(1, ratios)])
+            found = np.column_stack(
+                [*self.summit.limits(directions, self.equation.critical), special.chdtrc(1, ratios)]
+            )
             self._profiled.update(zip(new, found, strict=True))
         for place, contrast in real.items():
             wald.conf_low[place], wald.conf_high[place], wald.p_value[place] = self._profiled[contrast]
@@ -126,9 +128,12 @@ def fit_design(design: Design, family: Family, options: Options, confirm: bool =
     if summit is None:
         raise InputError(
             "The fit did not converge, so there is no result to report. "
-            + ("Leave out correlation: cluster-robust errors need no correlation." if options.correlation else
-               "Look for extreme values or very rare levels among the predictors, or use fewer terms.")
-        )  # fmt: skip
+            + (
+                "Leave out correlation: cluster-robust errors need no correlation."
+                if options.correlation
+                else "Look for extreme values or very rare levels among the predictors, or use fewer terms."
+            )
+        )
     theta, rows = summit.theta, problem.rows
     if confirm and not firth and not family.structure.method:
         theta = reported.estimates(family.kind.fitter, rows.y, rows.basis, problem.counts, rows.offset, theta)
@@ -142,10 +147,14 @@ def fit_design(design: Design, family: Family, options: Options, confirm: bool =
         covariance = problem.covariance(problem.objective(), theta[None], FIRST)[0]
     variances, axes = np.linalg.eigh(covariance)
     equation = Equation(
-        design.blueprint, family, problem.to_coefficients @ theta,
+        design.blueprint,
+        family,
+        problem.to_coefficients @ theta,
         problem.to_coefficients @ (axes * np.sqrt(np.maximum(variances, 0))),
-        options.confidence, float(problem.residual_df(len(theta))), _residual_sd(problem, theta),
-    )  # fmt: skip
+        options.confidence,
+        float(problem.residual_df(len(theta))),
+        _residual_sd(problem, theta),
+    )
     profile = options.ci == "profile" or bool(separation) or (firth and options.ci is None)
     return Fit(equation, design, problem, summit, covariance, firth, profile, separation, dropped)
 
@@ -185,7 +194,9 @@ def _allow_firth(separation: tuple[Term, ...], family: Family, options: Options)
         "one outcome, so the maximum-likelihood estimate is infinite."
     )
     if not family.has(Trait.ODDS, Trait.INDEPENDENT, Trait.PREDICTS):
-        raise InputError(f"{cause} Firth's fit does not apply to {family.title}. Join rare levels, or leave the term out.")
+        raise InputError(
+            f"{cause} Firth's fit does not apply to {family.title}. Join rare levels, or leave the term out."
+        )
     if options.method == "ml":
         raise InputError(f"{cause} Leave out method='ml' to get Firth's fit, or join rare levels.")
     return True
@@ -196,5 +207,7 @@ def _residual_sd(problem: Problem, theta: Array) -> float | None:
         return None
     squares = -2 * Likelihood(problem.rows).slope(theta[None], FIRST)[0][0]
     if squares < 1e-20 * problem.counts.sum():
-        raise InputError("The predictors give the outcome exactly, so nothing is uncertain. Leave out the one that it is made from.")
+        raise InputError(
+            "The predictors give the outcome exactly, so nothing is uncertain. Leave out the one that it is made from."
+        )
     return float(problem.unit * np.sqrt(squares / (problem.counts.sum() - len(theta))))

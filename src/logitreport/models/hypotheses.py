@@ -25,7 +25,9 @@ class Test:
 def test_name(fit: Fit) -> str:
     if fit.family.has(Trait.CLUSTERED):
         return "robust Wald"
-    return "F" if fit.family.has(Trait.CONTINUOUS) else "penalized likelihood-ratio" if fit.firth else "likelihood-ratio"
+    return (
+        "F" if fit.family.has(Trait.CONTINUOUS) else "penalized likelihood-ratio" if fit.firth else "likelihood-ratio"
+    )
 
 
 def referred(chi_square: float, df: int, residual_df: float) -> Test:
@@ -89,7 +91,8 @@ def score_tests(fit: Fit, additions: Sequence[Array]) -> list[Test]:
     if fit.family.has(Trait.MATCHED):
         assert problem.rows.groups is not None
         basis[size:] = centred_within(basis[size:], problem.rows.groups)
-    basis[size:] /= np.maximum(np.linalg.norm(basis[size:], axis=1), 1e-300)[:, None]
+    for added in basis[size:]:
+        added /= max(np.linalg.norm(added), 1e-300)
     objective = replace(problem, rows=replace(problem.rows, basis=basis)).objective()
     theta = np.append(fit.summit.theta, np.zeros(len(basis) - size))[None]
     (value,), (gradient,) = objective.slope(theta, FIRST)
@@ -101,7 +104,11 @@ def score_tests(fit: Fit, additions: Sequence[Array]) -> list[Test]:
     for own in np.split(rest, np.cumsum([len(each) for each in additions])[:-1], axis=1):
         variances, axes = np.linalg.eigh(own.T @ spread @ own)
         new = variances > 1e-11 * np.trace(spread) / len(basis)
-        statistic, df, residual_df = float(((gradient @ own @ axes)[new] ** 2 / variances[new]).sum()), int(new.sum()), np.inf
+        statistic, df, residual_df = (
+            float(((gradient @ own @ axes)[new] ** 2 / variances[new]).sum()),
+            int(new.sum()),
+            np.inf,
+        )
         if fit.family.has(Trait.CONTINUOUS, Trait.INDEPENDENT):  # the score statistic is the sum of squares explained
             residual_df = fit.equation.df - df
             statistic = statistic / max(-2 * value - statistic, 1e-300) * residual_df

@@ -14,7 +14,19 @@ from ..options import Options
 from .kinds import KINDS
 from .study import Study, conduct
 
-_CHANGE_THE_FIT = ("kind", "method", "event", "missing", "select", "holdout", "cluster", "correlation", "strata", "weights", "trials")
+_CHANGE_THE_FIT = (
+    "kind",
+    "method",
+    "event",
+    "missing",
+    "select",
+    "holdout",
+    "cluster",
+    "correlation",
+    "strata",
+    "weights",
+    "trials",
+)
 
 
 def adopt(result: Any, options: Options) -> Study:
@@ -32,17 +44,24 @@ def adopt(result: Any, options: Options) -> Study:
         y, extra["trials"], settings["trials"] = np.round(y * trials), trials, "trials"
     elif not np.isin(y, (0, 1)).all():
         raise InputError("The outcome holds proportions without their totals. Fit it as two columns of counts.")
-    failure = InputError("Its coefficients are not the maximum-likelihood ones. Fit it again without a penalty or constraint.")
+    failure = InputError(
+        "Its coefficients are not the maximum-likelihood ones. Fit it again without a penalty or constraint."
+    )
     for formula, frame, references in _descriptions(model, y, {k: v for k, v in extra.items() if v is not None}):
         try:
-            study = conduct(formula, Source.of(frame), options.changed(**settings, reference={**references, **options.reference}))
+            study = conduct(
+                formula, Source.of(frame), options.changed(**settings, reference={**references, **options.reference})
+            )
         except InputError as error:
             failure = error
             continue
-        theirs = np.asarray(model.exog) @ np.asarray(result.params) + (0 if extra["offset"] is None else extra["offset"])
-        if len(frame) == len(np.unique(rows := study.fit.sample.table.rows)) + (np.asarray(extra.get("count", 1)) == 0).sum():
-            if np.allclose(study.fit.eta, theirs[rows - 1], atol=1e-3) and len(study.fit.summit.theta) == len(result.params):
-                return study
+        theirs = np.asarray(model.exog) @ np.asarray(result.params) + (
+            0 if extra["offset"] is None else extra["offset"]
+        )
+        rows, fit = study.fit.sample.table.rows - 1, study.fit
+        every_row = "a missing value" not in fit.sample.account.excluded
+        if every_row and len(fit.summit.theta) == len(result.params) and np.allclose(fit.eta, theirs[rows], atol=1e-3):
+            return study
     raise InputError(f"This statsmodels fit cannot be reported faithfully. {failure}")
 
 
@@ -51,11 +70,13 @@ def _kind(result: Any) -> str:
     from statsmodels.genmod.families import Binomial
     from statsmodels.genmod.generalized_linear_model import GLM
 
-    model = getattr(result, "model", None)
+    model: Any = getattr(result, "model", None)
     link = "Logit" if type(model) is Logit else None
     if type(model) is GLM and isinstance(model.family, Binomial):
         link = type(model.family.link).__name__.lower()
-    kinds = [kind.name for kind in KINDS.values() if link and kind.commands.get("statsmodels", "").lower() == link.lower()]
+    kinds = [
+        kind.name for kind in KINDS.values() if link and kind.commands.get("statsmodels", "").lower() == link.lower()
+    ]
     if not kinds:
         raise InputError(
             f"Give the result of .fit() on a statsmodels Logit, or on a binomial GLM with a logit, probit or cloglog "
@@ -76,10 +97,14 @@ def _descriptions(model: Any, y: Any, extra: dict[str, Any]) -> Iterator[tuple[s
     formula, frame = getattr(model, "formula", None), getattr(model.data, "frame", None)
     if isinstance(formula, str) and isinstance(frame, pd.DataFrame):
         frame = frame.iloc[np.delete(np.arange(len(frame)), getattr(model.data, "missing_row_idx", []))]
-        left, _, right = formula.partition("~")
+        right = formula.partition("~")[2]
         frame = frame.drop(columns=[name for name in frame if str(name) not in right])
         if len(frame) == len(y):
-            yield f"{quoted(outcome)} ~ {right}{offset}", frame.assign(**{outcome: y}, **extra), _references(model, frame)
+            yield (
+                f"{quoted(outcome)} ~ {right}{offset}",
+                frame.assign(**{outcome: y}, **extra),
+                _references(model, frame),
+            )
         if any(":" in name or re.search(r"\]$", name) for name in model.exog_names):
             return  # as bare columns, its interactions and splines would be read as separate effects
     x = np.asarray(model.exog, dtype=float)
@@ -91,9 +116,13 @@ def _descriptions(model: Any, y: Any, extra: dict[str, Any]) -> Iterator[tuple[s
 
 def _references(model: Any, frame: pd.DataFrame) -> dict[str, str]:
     """statsmodels sorts capitals first, so its reference level may not be ours."""
-    found = {}
+    found: dict[str, str] = {}
     for name in frame:
-        coded = {m[1] for each in model.exog_names if (m := re.fullmatch(rf"(?:C\()?{re.escape(str(name))}\)?\[T\.(.*)\]", each))}
+        coded = {
+            m[1]
+            for each in model.exog_names
+            if (m := re.fullmatch(rf"(?:C\()?{re.escape(str(name))}\)?\[T\.(.*)\]", each))
+        }
         if coded and not pd.api.types.is_numeric_dtype(frame[name]):
             left = set(map(str, frame[name].dropna().unique())) - coded
             found |= {str(name): left.pop()} if len(left) == 1 else {}

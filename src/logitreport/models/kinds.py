@@ -59,41 +59,106 @@ KINDS = {
     kind.name: kind
     for kind in (
         Kind(
-            "logistic", "logistic regression", links.LOGIT, reported.logit, "odds ratio", "OR", "log odds",
-            "1 / (1 + exp(−z))", "ml", _BINARY,
-            {"r": "binomial", "stata": "logit", "stata family": "family(binomial) link(logit)", "spss": "LOGIT", "statsmodels": "Logit"},
+            "logistic",
+            "logistic regression",
+            links.LOGIT,
+            reported.logit,
+            "odds ratio",
+            "OR",
+            "log odds",
+            "1 / (1 + exp(−z))",
+            "ml",
+            _BINARY,
+            {
+                "r": "binomial",
+                "stata": "logit",
+                "stata family": "family(binomial) link(logit)",
+                "spss": "LOGIT",
+                "statsmodels": "Logit",
+            },
         ),
         Kind(
-            "probit", "probit regression", links.PROBIT, reported.glm("Probit"), "probit coefficient", "B", "probit",
-            "Φ(z)", "ml", _NO_ODDS,
-            {"r": 'binomial("probit")', "stata": "probit", "stata family": "family(binomial) link(probit)", "spss": "PROBIT", "statsmodels": "Probit"},
+            "probit",
+            "probit regression",
+            links.PROBIT,
+            reported.glm("Probit"),
+            "probit coefficient",
+            "B",
+            "probit",
+            "Φ(z)",
+            "ml",
+            _NO_ODDS,
+            {
+                "r": 'binomial("probit")',
+                "stata": "probit",
+                "stata family": "family(binomial) link(probit)",
+                "spss": "PROBIT",
+                "statsmodels": "Probit",
+            },
         ),
         Kind(
-            "cloglog", "complementary log-log regression", links.CLOGLOG, reported.glm("CLogLog"),
-            "cloglog coefficient", "B", "complementary log-log", "1 − exp(−exp(z))", "ml", _NO_ODDS,
-            {"r": 'binomial("cloglog")', "stata": "cloglog", "stata family": "family(binomial) link(cloglog)", "spss": "CLOGLOG", "statsmodels": "CLogLog"},
+            "cloglog",
+            "complementary log-log regression",
+            links.CLOGLOG,
+            reported.glm("CLogLog"),
+            "cloglog coefficient",
+            "B",
+            "complementary log-log",
+            "1 − exp(−exp(z))",
+            "ml",
+            _NO_ODDS,
+            {
+                "r": 'binomial("cloglog")',
+                "stata": "cloglog",
+                "stata family": "family(binomial) link(cloglog)",
+                "spss": "CLOGLOG",
+                "statsmodels": "CLogLog",
+            },
         ),
         Kind(
-            "linear", "linear regression", links.IDENTITY, reported.least_squares, "mean difference", "B", "mean",
-            "z", "least-squares", _CONTINUOUS,
-            {"r": "gaussian", "stata": "regress", "stata family": "family(gaussian) link(identity)", "spss": "IDENTITY"},
+            "linear",
+            "linear regression",
+            links.IDENTITY,
+            reported.least_squares,
+            "mean difference",
+            "B",
+            "mean",
+            "z",
+            "least-squares",
+            _CONTINUOUS,
+            {
+                "r": "gaussian",
+                "stata": "regress",
+                "stata family": "family(gaussian) link(identity)",
+                "spss": "IDENTITY",
+            },
         ),
     )
-}  # fmt: skip
+}
 
 _UNMATCHED = {Trait.MATCHED: "no matched sets were given"}
 _UNCLUSTERED = {Trait.CLUSTERED: "no clusters were given"}
 _DEPENDENT = {**_UNMATCHED, Trait.INDEPENDENT: "it assumes independent rows, and these are clustered"}
-_NO_INTERCEPT = dict.fromkeys((Trait.PREDICTS, Trait.POPULATION), "a conditional model has no intercept, so no probabilities")
+_NO_INTERCEPT = dict.fromkeys(
+    (Trait.PREDICTS, Trait.POPULATION), "a conditional model has no intercept, so no probabilities"
+)
 STRUCTURES = {
     structure.name: structure
     for structure in (
         Structure("independent", "{}", lambda rows, counts: Likelihood(rows), {**_UNMATCHED, **_UNCLUSTERED}),
-        Structure("clustered", "{} with cluster-robust standard errors", lambda rows, counts: Likelihood(rows), _DEPENDENT),
+        Structure(
+            "clustered", "{} with cluster-robust standard errors", lambda rows, counts: Likelihood(rows), _DEPENDENT
+        ),
         Structure("gee", "{} by generalized estimating equations", Exchangeable, _DEPENDENT, method="gee"),
-        Structure("matched", "conditional {}", lambda rows, counts: Conditional(rows), {**_UNCLUSTERED, **_NO_INTERCEPT}, method="conditional"),
+        Structure(
+            "matched",
+            "conditional {}",
+            lambda rows, counts: Conditional(rows),
+            {**_UNCLUSTERED, **_NO_INTERCEPT},
+            method="conditional",
+        ),
     )
-}  # fmt: skip
+}
 
 
 @dataclass(frozen=True)

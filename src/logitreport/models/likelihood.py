@@ -47,7 +47,7 @@ def gram(basis: Array, weights: Array) -> Array:
     """basis × diag(w) × basisᵀ for each row w of `weights`, none of which is negative."""
     size = len(basis)
     total = np.zeros((len(weights), size, size))
-    for some, block in tiles(*weights.shape, size):
+    for some, block in tiles(len(weights), basis.shape[1], size):
         scaled = np.sqrt(weights[some, None, block]) * basis[:, block]
         total[some] += scaled @ scaled.transpose(0, 2, 1)
     return total
@@ -56,7 +56,7 @@ def gram(basis: Array, weights: Array) -> Array:
 def leverage(basis: Array, covariance: Array) -> Array:
     """xᵀ V x for each row x and each V in `covariance`."""
     found = np.empty((len(covariance), basis.shape[1]))
-    for some, block in tiles(*found.shape, len(basis)):
+    for some, block in tiles(len(found), basis.shape[1], len(basis)):
         found[some, block] = np.einsum("bpn,pn->bn", covariance[some] @ basis[:, block], basis[:, block])
     return found
 

@@ -35,7 +35,14 @@ def statsmodels_result(fit: Fit) -> Any:
             from statsmodels.genmod.generalized_estimating_equations import GEE
 
             link = family.kind.commands.get("statsmodels")
-            model = GEE(y, x, sample.groups, family=reported.binomial(link) if link else None, cov_struct=Exchangeable(), offset=offset)
+            model = GEE(
+                y,
+                x,
+                sample.groups,
+                family=reported.binomial(link) if link else None,
+                cov_struct=Exchangeable(),
+                offset=offset,
+            )
             return model.fit(start_params=start, ddof_scale=0)
         result = family.kind.fitter(y, x, sample.weights, offset, start)
     # statsmodels' own small-sample factor differs from that of R and Stata, so it is given the reported covariance.

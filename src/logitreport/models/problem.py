@@ -28,7 +28,7 @@ class Dropped:
 
 @dataclass(frozen=True, eq=False)
 class Problem:
-    """theta = triangle × coefficients. A continuous outcome is divided by its SD, `unit`, to suit the solver's tolerances."""
+    """theta = triangle × coefficients. A continuous outcome is divided by its SD, `unit`, for the solver's sake."""
 
     family: Family
     rows: Rows
@@ -44,7 +44,9 @@ class Problem:
     def to_coefficients(self) -> Array:
         return invert(self.triangle)
 
-    def objective(self, weights: Array | None = None, firth: bool = False, subspace: Array | None = None) -> Likelihood | Conditional:
+    def objective(
+        self, weights: Array | None = None, firth: bool = False, subspace: Array | None = None
+    ) -> Likelihood | Conditional:
         rows = self.rows if weights is None else replace(self.rows, weights=weights)
         return Penalized(rows, subspace) if firth else self.family.structure.objective(rows, self.counts)
 
@@ -79,7 +81,9 @@ class Problem:
             return np.inf
         return float(self.counts.sum()) - parameters if self.rows.groups is None else float(self.rows.groups.max())
 
-    def covariance(self, objective: Likelihood | Conditional, theta: Array, members: Array, free: Array | None = None) -> Array:
+    def covariance(
+        self, objective: Likelihood | Conditional, theta: Array, members: Array, free: Array | None = None
+    ) -> Array:
         """The covariance of theta that the family reports, for each problem."""
         bread = inverse(objective.information(theta, members), free)
         people = objective.rows.weights_of(members).sum(axis=1)
@@ -98,7 +102,9 @@ class Problem:
         groups = self.rows.groups
         assert groups is not None
         sums = group_sums(groups, objective.rows.basis, objective.scores(theta, member))
-        copies = np.bincount(groups, objective.rows.weights_of(np.array([member]))[0]) / np.bincount(groups, self.counts)
+        copies = np.bincount(groups, objective.rows.weights_of(np.array([member]))[0]) / np.bincount(
+            groups, self.counts
+        )
         factor = 1 if self.family.structure.method else len(sums) / (len(sums) - 1)
         return np.asarray(factor * (sums.T / np.maximum(copies, 1)) @ sums)
 
@@ -133,7 +139,11 @@ def pose(design: Design, family: Family) -> tuple[Design, Problem, tuple[Dropped
         columns = design.columns if scale is None else columns[kept]
     unit = 1.0 if family.has(Trait.BINARY) else float(sample.y.std()) or 1.0
     rows = Rows(
-        family.kind.link, invert(triangle).T @ columns, sample.y / unit, sample.weights[None],
-        None if design.offset is None else design.offset / unit, sample.groups,
-    )  # fmt: skip
+        family.kind.link,
+        invert(triangle).T @ columns,
+        sample.y / unit,
+        sample.weights[None],
+        None if design.offset is None else design.offset / unit,
+        sample.groups,
+    )
     return design, Problem(family, rows, triangle / unit, unit), tuple(dropped)

@@ -30,9 +30,13 @@ _INTERCEPTS = ("intercept", "(intercept)", "constant", "const", "_cons")
 
 
 def published_equation(
-    coefficients: Coefficients, outcome: str, options: Options, std_errors: Coefficients | None, covariance: Any,
+    coefficients: Coefficients,
+    outcome: str,
+    options: Options,
+    std_errors: Coefficients | None,
+    covariance: Any,
     ranges: Mapping[str, Sequence[float]],
-) -> Equation:  # fmt: skip
+) -> Equation:
     if not isinstance(coefficients, Mapping) or not all(isinstance(key, str) for key in coefficients):
         raise InputError("Give the coefficients by name, such as {'Intercept': -3.7, 'age': 0.04}.")
     constants = [key for key in coefficients if key.lower() in _INTERCEPTS]
@@ -57,9 +61,13 @@ def published_equation(
     family, predictors = family_of(options), _ranged(predictors, ranges)
     blueprint = Blueprint(
         _outcome(table.columns[outcome].variable, family.has(Trait.BINARY)),
-        tuple(replace(each.variable, range=tuple(map(float, ranges.get(name, ())))) for name, each in table.columns.items()),
-        tuple(predictors), tuple(given[i][1] for i in order),
-    )  # fmt: skip
+        tuple(
+            replace(each.variable, range=tuple(map(float, ranges.get(name, ()))))
+            for name, each in table.columns.items()
+        ),
+        tuple(predictors),
+        tuple(given[i][1] for i in order),
+    )
     values = np.array([_number(coefficients, key, parameter, len(parameters[key])) for key, parameter in given])
     root = None if covariance is None else _root(covariance, len(given))[order]
     if root is None and std_errors is not None:
@@ -86,7 +94,9 @@ def _table(coefficients: Coefficients, keys: list[str], outcome: str, options: O
     if outcome in variables:
         raise InputError(f"'{outcome}' is both the outcome and a predictor. Name the outcome with outcome='...'.")
     variables[outcome] = Variable(outcome, options.labels.get(outcome, outcome))
-    return Table({name: Column(variable, np.zeros(0)) for name, variable in variables.items()}, np.zeros(0), np.zeros(0))
+    return Table(
+        {name: Column(variable, np.zeros(0)) for name, variable in variables.items()}, np.zeros(0), np.zeros(0)
+    )
 
 
 def _level(label: object) -> Level:

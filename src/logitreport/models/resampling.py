@@ -61,7 +61,7 @@ class Resampler:
         """A resample that separates gets Firth's fit, as the data would. A column that it lacks gets no coefficient."""
         fit, everyone = self.fit, np.arange(len(weights))
         kept = self._estimable(weights)
-        lost_level = ~kept.all(axis=1)
+        lost_level = np.asarray(~kept.all(axis=1))
         theta = np.tile(fit.summit.theta, (len(weights), 1))
         separated, failed = np.full(len(weights), bool(fit.separation)), np.zeros(len(weights), dtype=bool)
         members = everyone
@@ -83,7 +83,7 @@ class Resampler:
         return Refits(theta, kept, separated, lost_level, failed)
 
     def _separated(self, weights: Array, theta: Array, converged: Array) -> Array:
-        """Newton's steps run on under separation, or leap to where the objective is flat. Only those need the exact test."""
+        """Newton's steps run on under separation, or leap to where the objective is flat. Few need the exact test."""
         moved = np.abs((theta - self.fit.summit.theta) @ self.problem.rows.basis).max(axis=1)
         separated = ~converged & (moved > 10)
         for doubtful in np.flatnonzero((converged & (moved > 10)) | (~converged & ~separated)):
@@ -104,5 +104,7 @@ class Resampler:
             absent = gram(problem.rows.basis[:, self._fragile], (weights[:, self._fragile] == 0).astype(float))
             for member in np.flatnonzero(np.linalg.eigvalsh(absent)[:, -1] > 1 - 1e-8):
                 columns = self.fit.design.columns[:, self.order[weights[member] > 0]]
-                kept[member] = np.isin(np.arange(len(columns)), independent(triangle_of(columns), self.fit.blueprint.intercept))
+                kept[member] = np.isin(
+                    np.arange(len(columns)), independent(triangle_of(columns), self.fit.blueprint.intercept)
+                )
         return kept

@@ -60,8 +60,13 @@ class Batch:
 def pinned_terms(blueprint: Blueprint, options: Options) -> list[Term]:
     pinned = []
     for name in (*options.keep, *([options.exposure] if options.exposure else [])):
-        names = {blueprint.predictor(part).name for part in ([name] if name in {p.name for p in blueprint.predictors} else name.split(":"))}
-        found = [term for term in blueprint.terms if term.names == names] or [t for t in blueprint.terms if len(names) == 1 and names <= t.names]
+        names = {
+            blueprint.predictor(part).name
+            for part in ([name] if name in {p.name for p in blueprint.predictors} else name.split(":"))
+        }
+        found = [term for term in blueprint.terms if term.names == names] or [
+            t for t in blueprint.terms if len(names) == 1 and names <= t.names
+        ]
         if not found:
             raise InputError(f"The option 'keep' names '{name}', which is not a term of the formula.")
         pinned += found
@@ -75,11 +80,13 @@ def eliminate(
     terms, pinned = blueprint.terms, pinned_terms(blueprint, options)
     kept, theta = kept.copy(), first.theta.copy()
     deviance = batch.deviance(np.arange(len(theta)), first) if options.criterion == "aic" else np.zeros(len(theta))
-    contains = np.array([[inner.names < outer.names for inner in terms] for outer in terms]).reshape(len(terms), len(terms))
+    contains = np.array([[inner.names < outer.names for inner in terms] for outer in terms]).reshape(
+        len(terms), len(terms)
+    )
     steps: list[list[Step]] = [[] for _ in theta]
     active = np.flatnonzero(first.converged)
     while len(active) and terms:
-        present = np.column_stack([kept[np.ix_(active, term.columns)].any(axis=1) for term in terms])
+        present = np.column_stack([kept[:, term.columns][active].any(axis=1) for term in terms])
         removable = present & ~(present @ contains) & np.array([term not in pinned for term in terms])
         if not blueprint.intercept:
             removable &= present.sum(axis=1, keepdims=True) > 1
@@ -104,14 +111,20 @@ def eliminate(
 
 def _p_values(batch: Batch, terms: Sequence[Term], active: Array, kept: Array, theta: Array, removable: Array) -> Array:
     problem = batch.problem
-    covariance = problem.covariance(problem.objective(batch.weights), theta[active], active, batch.subspaces(kept[active]))
+    covariance = problem.covariance(
+        problem.objective(batch.weights), theta[active], active, batch.subspaces(kept[active])
+    )
     residual_df = problem.residual_df(kept[active].sum(axis=1))
     found = np.full(removable.shape, np.nan)
-    for place in np.flatnonzero(removable.any(axis=0)):
+    for place in np.flatnonzero(removable.any(axis=0)).tolist():
         directions = np.linalg.qr(problem.to_coefficients[list(terms[place].columns)].T)[0]
         statistic, df = wald(theta[active], covariance, directions)
         df = np.maximum(df, 1)
-        found[:, place] = special.chdtrc(df, statistic) if np.isinf(residual_df).all() else special.fdtrc(df, residual_df, statistic / df)
+        found[:, place] = (
+            special.chdtrc(df, statistic)
+            if np.isinf(residual_df).all()
+            else special.fdtrc(df, residual_df, statistic / df)
+        )
     return found
 
 
@@ -119,7 +132,7 @@ def _aic_changes(
     batch: Batch, terms: Sequence[Term], active: Array, kept: Array, theta: Array, deviance: Array, removable: Array
 ) -> Array:
     found = np.full(removable.shape, np.nan)
-    for place in np.flatnonzero(removable.any(axis=0)):
+    for place in np.flatnonzero(removable.any(axis=0)).tolist():
         members = active[removable[:, place]]
         smaller = kept[members]
         smaller[:, list(terms[place].columns)] = False

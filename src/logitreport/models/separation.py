@@ -41,9 +41,12 @@ def is_separated(vectors: Array) -> bool:
     working = np.arange(0, len(vectors), len(vectors) // batch + 1)
     while True:
         answer = linprog(
-            -total, A_ub=-vectors[working] / lengths[working, None], b_ub=np.zeros(len(working)), bounds=(-1, 1),
+            -total,
+            A_ub=-vectors[working] / lengths[working, None],
+            b_ub=np.zeros(len(working)),
+            bounds=(-1, 1),
             options={"primal_feasibility_tolerance": 1e-10},
-        )  # fmt: skip
+        )
         if answer.x is None:
             return False
         margins = vectors @ answer.x / lengths

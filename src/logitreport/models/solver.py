@@ -51,7 +51,11 @@ def inverse(hessian: Array, free: Array | None = None) -> Array:
 
 
 def maximize(
-    objective: Objective, start: Array, hessian: Array | None = None, free: Array | None = None, tolerance: float = EXACT
+    objective: Objective,
+    start: Array,
+    hessian: Array | None = None,
+    free: Array | None = None,
+    tolerance: float = EXACT,
 ) -> Solution:
     theta = np.array(start, dtype=float, ndmin=2)
     count, size = theta.shape

@@ -11,7 +11,7 @@ import numpy as np
 from ..data.column import Level, Variable
 from ..errors import InputError, clipped
 from ..formula.blueprint import Alias, Blueprint, Outcome, Parameter, Piece, Predictor
-from ..formula.expression import OPERATIONS, Expression, column, columns_in, evaluate
+from ..formula.expression import OPERATIONS, Expression, column, evaluate
 from .equation import Equation
 from .kinds import KINDS, STRUCTURES, Family
 
@@ -45,7 +45,8 @@ def decode(content: bytes, name: str) -> tuple[Equation, float]:
             raise InputError(f"'{name}' is not a saved model. Make one with model.save(...) or logitreport fit --save.")
         if saved["version"] != VERSION:
             raise InputError(
-                f"'{name}' has format version {saved['version']}, and this logitreport reads version {VERSION}. Upgrade it."
+                f"'{name}' has format version {saved['version']}, and this logitreport reads version {VERSION}. "
+                "Upgrade it."
             )
         return _equation(saved), float(saved["cutoff"])
     except InputError:
@@ -67,17 +68,23 @@ def _equation(saved: Mapping[str, Any]) -> Equation:
     coefficients = np.array(saved["coefficients"], dtype=float).reshape(size)
     if not np.isfinite(coefficients).all() or not 0 < saved["confidence"] < 1:
         raise ValueError("a number is out of range")
+    # Using each part once turns a damaged file into a refusal now, and not a crash later.
     known = {column(variable.name): 0.0 for variable in blueprint.variables}
-    for each in (blueprint.outcome, *blueprint.inputs):
-        evaluate(each.expression, known)
+    for expression in (blueprint.outcome.expression, *(each.expression for each in blueprint.inputs)):
+        evaluate(expression, known)
     blueprint.unsupported((1, blueprint.typical()))
     blueprint.columns(blueprint.typical())
-    columns_in(*(term.predictors[0].expression for term in blueprint.terms))
+    _ = blueprint.terms
     return Equation(
-        blueprint, Family(KINDS[saved["kind"]], STRUCTURES[saved["structure"]], bool(saved["case_control"])),
-        coefficients, None if root is None else np.array(root, dtype=float).reshape(size, size),
-        saved["confidence"], float(saved["df"] or np.inf), saved["residual_sd"], bool(saved["correlated"]),
-    )  # fmt: skip
+        blueprint,
+        Family(KINDS[saved["kind"]], STRUCTURES[saved["structure"]], bool(saved["case_control"])),
+        coefficients,
+        None if root is None else np.array(root, dtype=float).reshape(size, size),
+        saved["confidence"],
+        float(saved["df"] or np.inf),
+        saved["residual_sd"],
+        bool(saved["correlated"]),
+    )
 
 
 def _record(kind: Any, saved: Mapping[str, Any]) -> Any:

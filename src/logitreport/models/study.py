@@ -62,7 +62,9 @@ def conduct_on(whole: Sample, options: Options) -> Study:
         first = Solution(summit.theta[None], np.array([summit.value]), summit.theta[None] * 0, np.array([True]))
         kept, _, (steps,) = eliminate(batch, fit.blueprint, options, np.ones((1, len(summit.theta)), dtype=bool), first)
         if steps:
-            fit = replace(fit_design(fit.design.keeping(np.flatnonzero(kept[0]).tolist()), family, options), dropped=fit.dropped)
+            fit = replace(
+                fit_design(fit.design.keeping(np.flatnonzero(kept[0]).tolist()), family, options), dropped=fit.dropped
+            )
     return Study(options, fit, candidates, tuple(steps), whole, holdout, uninformative)
 
 
@@ -70,7 +72,9 @@ def check_values(fit: Fit, options: Options) -> None:
     for name, values in options.at.items():
         predictor = fit.blueprint.predictor(name)
         if not (predictor.curved or fit.blueprint.modifiers(predictor)):
-            raise InputError(f"The option 'at' has no effect for '{name}', which is neither a curve nor in an interaction.")
+            raise InputError(
+                f"The option 'at' has no effect for '{name}', which is neither a curve nor in an interaction."
+            )
         if not 0 < len(values) <= 20:
             raise InputError(f"The option 'at' takes 1 to 20 values for '{name}'.")
         for value in values:
@@ -80,7 +84,9 @@ def check_values(fit: Fit, options: Options) -> None:
 def _check_names(fit: Fit, options: Options) -> None:
     check_values(fit, options)
     if options.exposure:
-        lost = {name for each in fit.dropped for name in each.parameter.predictors} - {p.name for p in fit.blueprint.predictors}
+        lost = {name for each in fit.dropped for name in each.parameter.predictors} - {
+            p.name for p in fit.blueprint.predictors
+        }
         if options.exposure in lost:
             raise InputError(
                 f"The exposure '{options.exposure}' cannot be estimated: it repeats other terms, or is the same "
@@ -109,7 +115,11 @@ def _set_aside(sample: Sample, family: Family, share: float, seed: int) -> Array
         aside: Array = chosen[sample.groups] * weights
     else:
         aside = np.zeros(len(weights))
-        strata = sample.y if family.has(Trait.BINARY) else np.searchsorted(np.quantile(sample.y, [0.25, 0.5, 0.75]), sample.y)
+        strata = (
+            sample.y
+            if family.has(Trait.BINARY)
+            else np.searchsorted(np.quantile(sample.y, [0.25, 0.5, 0.75]), sample.y)
+        )
         for rows in (np.flatnonzero(strata == value) for value in np.unique(strata)):
             people = weights[rows].astype(np.int64)
             if people.sum() < 1e9:  # the most that NumPy draws without replacement
@@ -118,5 +128,7 @@ def _set_aside(sample: Sample, family: Family, share: float, seed: int) -> Array
                 aside[rows] = generator.binomial(people, share)
     for part in (aside, weights - aside):
         if len(np.unique(sample.y[part > 0])) < 2:
-            raise InputError(f"With holdout={share}, one part of the sample has a single outcome. Use the bootstrap instead.")
+            raise InputError(
+                f"With holdout={share}, one part of the sample has a single outcome. Use the bootstrap instead."
+            )
     return aside

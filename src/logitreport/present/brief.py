@@ -28,14 +28,37 @@ def model_brief(c: Context) -> Document:
 
 def equation_brief(equation: Equation) -> Document:
     voice = Voice(equation)
-    lines = effect_rows.labelled(voice, effects(equation, {}))
-    return _document([effect_rows.plain_table(voice, "effects", f"{opening(equation.family.title)} of {voice.event}", lines)])
+    lines = effect_rows.labelled(voice, effects(equation, {}).itertuples())
+    return _document(
+        [effect_rows.plain_table(voice, "effects", f"{opening(equation.family.title)} of {voice.event}", lines)]
+    )
 
 
 def columns_brief(table: pd.DataFrame) -> Document:
     lines = []
     for row in table.itertuples():
-        values = listed(map(numbers.value, row.levels)) if row.levels else "" if numbers.absent(row.low) else f"{numbers.value(row.low)} to {numbers.value(row.high)}"
-        lines.append(Row((quoted(row.name), row.type, row.label if row.label != row.name else "", clipped(values, 70), f"{row.missing:,}")))
+        values = (
+            listed(map(numbers.value, row.levels))
+            if row.levels
+            else ""
+            if numbers.absent(row.low)
+            else f"{numbers.value(row.low)} to {numbers.value(row.high)}"
+        )
+        lines.append(
+            Row(
+                (
+                    quoted(row.name),
+                    row.type,
+                    row.label if row.label != row.name else "",
+                    clipped(values, 70),
+                    f"{row.missing:,}",
+                )
+            )
+        )
     header = ("Column", "Type", "Label", "Levels or range", "Missing")
-    return _document([Table("columns", f"{len(table):,} columns", header, tuple(lines), text_columns=4), *(Paragraph(text) for text in table["problem"] if text)])
+    return _document(
+        [
+            Table("columns", f"{len(table):,} columns", header, tuple(lines), text_columns=4),
+            *(Paragraph(text) for text in table["problem"] if text),
+        ]
+    )

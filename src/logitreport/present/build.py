@@ -19,7 +19,9 @@ def check_sections(options: Options) -> None:
     keys = [plan.key for plan in SECTIONS]
     for key in options.sections:
         if key not in keys:
-            raise InputError(f"The option 'sections' names '{key}', which is no section. {suggestion(key, keys, 'sections')}")
+            raise InputError(
+                f"The option 'sections' names '{key}', which is no section. {suggestion(key, keys, 'sections')}"
+            )
 
 
 def report_document(context: Context) -> Document:
@@ -35,7 +37,15 @@ def report_document(context: Context) -> Document:
             counts[f"section {plan.appendix}"] += 1
             place = counts[f"section {plan.appendix}"]
             number = f"Appendix {string.ascii_uppercase[place - 1]}" if plan.appendix else str(place)
-            sections.append(Section(plan.key, opening(plan.title.format(effect=context.voice.effect)), tuple(blocks), plan.appendix, number))
+            sections.append(
+                Section(
+                    plan.key,
+                    opening(plan.title.format(effect=context.voice.effect)),
+                    tuple(blocks),
+                    plan.appendix,
+                    number,
+                )
+            )
             context.sections[plan.key] = number if plan.appendix else f"Section {number}"
     fit = context.fit
     title = f"{opening(fit.family.title.split(' with ')[0].split(' by ')[0])} of {context.voice.event}"

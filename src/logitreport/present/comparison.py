@@ -15,18 +15,45 @@ from .voice import opening
 
 
 def comparison_document(comparison: Comparison, options: Options) -> Document:
-    contexts = [Context(analysis.reported_with(analysis.options.changed(decimals=options.decimals), set())) for analysis in comparison.analyses]
+    contexts = [
+        Context(analysis.reported_with(analysis.options.changed(decimals=options.decimals), set()))
+        for analysis in comparison.analyses
+    ]
     first = contexts[0]
     names = [f"Model {place}" for place in range(1, len(contexts) + 1)]
     people = f"All models are fitted to the same {first.fit.sample.people:,.0f} observations."
     lost = [f"{name} lost {count:,} rows" for name, count in zip(names, comparison.rows_lost, strict=True) if count]
     people += f" For that, they were refitted on the rows that are complete for all: {', '.join(lost)}." if lost else ""
-    blocks: list[Block] = [Paragraph(people), *(Paragraph(f"{name}: {c.fit.sample.formula.text}", small=True) for name, c in zip(names, contexts, strict=True))]
+    blocks: list[Block] = [
+        Paragraph(people),
+        *(
+            Paragraph(f"{name}: {c.fit.sample.formula.text}", small=True)
+            for name, c in zip(names, contexts, strict=True)
+        ),
+    ]
     blocks += [Paragraph(_reading(comparison, contexts)), _side_by_side(contexts, names)]
     if len(comparison.tests):
-        rows = (Row((f"Model {t.larger} against Model {t.smaller}", numbers.fixed(t.statistic), str(t.df), numbers.p_value(t.p_value))) for t in comparison.tests.itertuples())
+        rows = (
+            Row(
+                (
+                    f"Model {t.larger} against Model {t.smaller}",
+                    numbers.fixed(t.statistic),
+                    str(t.df),
+                    numbers.p_value(t.p_value),
+                )
+            )
+            for t in comparison.tests.itertuples()
+        )
         header = ("Comparison", "F" if first.fit.equation.df < float("inf") else "χ²", "df", "p")
-        blocks.append(Table("nested tests", f"{opening(test_name(first.fit))} tests of nested models", header, tuple(rows), "A test is given only where one model contains the other."))
+        blocks.append(
+            Table(
+                "nested tests",
+                f"{opening(test_name(first.fit))} tests of nested models",
+                header,
+                tuple(rows),
+                "A test is given only where one model contains the other.",
+            )
+        )
     blocks += summary.notes(Context(first.analysis.reported_with(first.options.changed(notes=options.notes), set())))
     section = Section("comparison", "Models compared", tuple(numbered(blocks, Counter(), "", {})), number="1")
     return titled([section], options, f"Models of {first.voice.event}", "")
@@ -35,11 +62,18 @@ def comparison_document(comparison: Comparison, options: Options) -> Document:
 def _reading(comparison: Comparison, contexts: list[Context]) -> str:
     found, alpha = [], 1 - contexts[0].options.confidence
     for test in comparison.tests.dropna().itertuples():
-        found.append(f"Model {test.larger} {'fits better' if test.p_value < alpha else 'does not clearly fit better'} than Model {test.smaller} ({numbers.p_clause(test.p_value)}).")
+        found.append(
+            f"Model {test.larger} {'fits better' if test.p_value < alpha else 'does not clearly fit better'} than "
+            f"Model {test.smaller} ({numbers.p_clause(test.p_value)})."
+        )
     if not len(comparison.tests):
         found.append("No model contains another, so none is tested against another.")
-    if aics := [(aic, place) for place, c in enumerate(contexts, 1) if (aic := c.analysis.fit_statistics.aic) is not None]:
-        found.append(f"Model {min(aics)[1]} has the lowest AIC, {numbers.fixed(min(aics)[0], 1)}; a gap under 2 is slight.")
+    if aics := [
+        (aic, place) for place, c in enumerate(contexts, 1) if (aic := c.analysis.fit_statistics.aic) is not None
+    ]:
+        found.append(
+            f"Model {min(aics)[1]} has the lowest AIC, {numbers.fixed(min(aics)[0], 1)}; a gap under 2 is slight."
+        )
     if any(c.options.select for c in contexts):
         found.append("A model chosen by selection looks better here than it is.")
     return " ".join(found)
@@ -50,7 +84,7 @@ def _side_by_side(contexts: list[Context], names: list[str]) -> Table:
     blocks: dict[tuple[object, ...], tuple[list[effect_rows.Labelled], dict[int, list[str]]]] = {}
     for place, c in enumerate(contexts):
         groups: list[list[effect_rows.Labelled]] = []
-        for line in effect_rows.labelled(c.voice, c.analysis.effects, c.analysis.study.exposure):
+        for line in effect_rows.labelled(c.voice, c.effects, c.analysis.study.exposure):
             groups += [[]] if line.term else []
             groups[-1].append(line)
         for lines in groups:
@@ -61,11 +95,30 @@ def _side_by_side(contexts: list[Context], names: list[str]) -> Table:
         for lines, cells in blocks.values()
         for i, line in enumerate(lines)
     ]
-    measures = [{"Observations": numbers.count(c.fit.sample.people), "Parameters": str(len(c.fit.blueprint.parameters)), **fit.measures(c.analysis.fit_statistics)} for c in contexts]
+    measures = [
+        {
+            "Observations": numbers.count(c.fit.sample.people),
+            "Parameters": str(len(c.fit.blueprint.parameters)),
+            **fit.measures(c.analysis.fit_statistics),
+        }
+        for c in contexts
+    ]
     shown = ("Observations", "Parameters", "−2 log-likelihood", "AIC", "BIC", "Nagelkerke R²", "R²", "Adjusted R²")
-    rows += [Row(("Fit",), "divider"), *(Row((name, *(own.get(name, "") for own in measures))) for name in shown if name in measures[0])]
+    rows += [
+        Row(("Fit",), "divider"),
+        *(Row((name, *(own.get(name, "") for own in measures))) for name in shown if name in measures[0]),
+    ]
     voice = contexts[0].voice
     methods = [opening(interval_method(c)).split(" intervals")[0] for c in contexts]
-    how = methods[0] if len(set(methods)) == 1 else "; ".join(f"{name}: {method}" for name, method in zip(names, methods, strict=True))
-    note = f"Cells are {voice.effect}s ({voice.ci}), each adjusted for the other predictors in its model. Intervals: {how}."
-    return Table("models", f"{opening(voice.effect)}s for {voice.event} in each model", ("Predictor", *names), tuple(rows), note)
+    how = (
+        methods[0]
+        if len(set(methods)) == 1
+        else "; ".join(f"{name}: {method}" for name, method in zip(names, methods, strict=True))
+    )
+    note = (
+        f"Cells are {voice.effect}s ({voice.ci}), each adjusted for the other predictors in its model. Intervals: "
+        f"{how}."
+    )
+    return Table(
+        "models", f"{opening(voice.effect)}s for {voice.event} in each model", ("Predictor", *names), tuple(rows), note
+    )

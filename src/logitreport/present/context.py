@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field
 from functools import cached_property
+from typing import Any
 
 from ..findings import Findings, findings_of
 from ..formula.blueprint import Predictor
@@ -43,6 +44,23 @@ class Context:
     def predictors(self) -> list[Predictor]:
         """With the exposure first."""
         return sorted(self.fit.blueprint.predictors, key=lambda predictor: predictor != self.analysis.study.exposure)
+
+    @cached_property
+    def effects(self) -> list[Any]:
+        """The rows of the analysis's table. Many sentences read them, and a DataFrame is slow to walk."""
+        return list(self.analysis.effects.itertuples())
+
+    @cached_property
+    def strata(self) -> list[Any]:
+        return list(self.analysis.stratum_effects.itertuples())
+
+    @cached_property
+    def term_p(self) -> dict[str, float]:
+        return dict(zip(self.analysis.term_tests["term"], self.analysis.term_tests["p_value"], strict=True))
+
+    @cached_property
+    def risks(self) -> list[Any]:
+        return list(self.analysis.risks_and_odds.itertuples())
 
     def has(self, *traits: Trait) -> bool:
         return self.fit.family.has(*traits)

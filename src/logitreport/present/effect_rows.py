@@ -1,11 +1,11 @@
 """The labelled rows of a table of effects. The main table, the forest plot and a comparison all lay them out alike."""
 
-from collections.abc import Iterator, Sequence
+import itertools
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-import pandas as pd
 
 from ..document import Role, Row, Table
 from ..formula.blueprint import Predictor
@@ -24,20 +24,20 @@ class Labelled:
     term: str | None = None
 
 
-def _groups(table: pd.DataFrame) -> dict[str, list[Any]]:
-    found: dict[str, list[Any]] = {}
-    for row in table.itertuples():
-        found.setdefault(row.term, []).append(row)
-    return found
-
-
-def labelled(voice: Voice, table: pd.DataFrame, first: Predictor | None = None) -> list[Labelled]:
-    terms = {term.name: term.predictors for term in voice.equation.blueprint.terms}
-    groups = sorted(_groups(table).items(), key=lambda item: first is None or first not in terms.get(item[0], [voice.predictor(item[0])] if item[1][0].order == 1 else []))
+def labelled(voice: Voice, effects: Iterable[Any], first: Predictor | None = None) -> list[Labelled]:
+    """The terms that involve `first` come first."""
+    blueprint = voice.equation.blueprint
+    terms = {p.name: (p,) for p in blueprint.predictors} | {term.name: term.predictors for term in blueprint.terms}
+    by_term = ((name, list(rows)) for name, rows in itertools.groupby(effects, lambda row: row.term))
+    groups = sorted(by_term, key=lambda group: first not in terms[group[0]])
     found: list[Labelled] = []
     for name, rows in groups:
         when = f", when {voice.condition(rows[0].at)}" if rows[0].at else ""
-        found += _main(voice, voice.predictor(name), rows, when) if rows[0].order == 1 else _joint(voice, terms[name], rows, when)
+        found += (
+            _main(voice, voice.predictor(name), rows, when)
+            if rows[0].order == 1
+            else _joint(voice, terms[name], rows, when)
+        )
     return found
 
 
@@ -52,19 +52,25 @@ def _main(voice: Voice, predictor: Predictor, rows: list[Any], when: str) -> Ite
 
 def ratio_name(voice: Voice, order: int) -> str:
     plural = f"{voice.short}s" if voice.is_ratio else "effects"
-    return (f"ratio of {'ratios of ' * (order - 2)}" if voice.is_ratio else f"difference of {'differences of ' * (order - 2)}") + plural
+    return (
+        f"ratio of {'ratios of ' * (order - 2)}"
+        if voice.is_ratio
+        else f"difference of {'differences of ' * (order - 2)}"
+    ) + plural
 
 
 def _joint(voice: Voice, predictors: Sequence[Predictor], rows: list[Any], when: str) -> Iterator[Labelled]:
     names = " × ".join(step_of(p)[0] if p.step is not None else split_unit(p.label)[0] for p in predictors)
     yield Labelled(f"{names} ({ratio_name(voice, len(predictors))}){when}", "heading", term=rows[0].term)
     for row in rows:
-        yield Labelled(" × ".join(voice.change(p, x) for p, x in zip(predictors, row.points, strict=True)), "level", row)
+        yield Labelled(
+            " × ".join(voice.change(p, x) for p, x in zip(predictors, row.points, strict=True)), "level", row
+        )
 
 
-def strata(voice: Voice, table: pd.DataFrame, predictor: Predictor) -> Iterator[Labelled]:
+def strata(voice: Voice, by_stratum: Iterable[Any], predictor: Predictor) -> Iterator[Labelled]:
     """A heading for each comparison of one predictor, and under it a row for each stratum."""
-    rows = [row for row in table.itertuples() if row.term == predictor.name]
+    rows = [row for row in by_stratum if row.term == predictor.name]
     name = step_of(predictor)[0] if predictor.step is not None else split_unit(predictor.label)[0]
     for point in dict.fromkeys(row.points for row in rows):
         yield Labelled(f"{name}, {voice.change(predictor, point[0])}", "heading")
@@ -93,10 +99,18 @@ def forest_line(voice: Voice, line: Labelled, hollow: bool = False, prefix: str 
         return Line(line.label)
     values = np.array([getattr(row, prefix + name) for name in ("estimate", "conf_low", "conf_high")], dtype=float)
     shown = np.exp(np.clip(values, -600, 600)) if voice.is_ratio else values
-    return Line(line.label, cells(voice, row, prefix)[0] or numbers.NONE, *shown, indent=line.role != "plain", hollow=hollow or row.reference)  # type: ignore[misc]
+    return Line(
+        line.label,
+        cells(voice, row, prefix)[0] or numbers.NONE,
+        *shown,
+        indent=line.role != "plain",
+        hollow=hollow or row.reference,
+    )  # type: ignore[misc]
 
 
-def forest_lines(voice: Voice, effects: pd.DataFrame, by_stratum: pd.DataFrame, exposure: Predictor | None = None) -> list[Line]:
+def forest_lines(
+    voice: Voice, effects: Sequence[Any], by_stratum: Sequence[Any], exposure: Predictor | None = None
+) -> list[Line]:
     """An interacting predictor is shown by stratum, since it has no one effect."""
     blueprint, lines = voice.equation.blueprint, []
     for predictor in sorted(blueprint.predictors, key=lambda p: p != exposure):
@@ -104,7 +118,7 @@ def forest_lines(voice: Voice, effects: pd.DataFrame, by_stratum: pd.DataFrame, 
         if blueprint.modifiers(predictor):
             own = list(strata(voice, by_stratum, predictor))
         else:
-            own = labelled(voice, effects[(effects["term"] == predictor.name) & (effects["order"] == 1)])
+            own = labelled(voice, (row for row in effects if row.term == predictor.name and row.order == 1))
         lines += [forest_line(voice, line, adjuster) for line in own]
     return lines
 

@@ -39,7 +39,10 @@ _STATISTICS: dict[str, Callable[[Analysis], Any]] = {
     "auc": lambda a: a.auc,
     "collinearity": lambda a: a.collinearity,
     "linearity": lambda a: a.linearity,
-    "influence": lambda a: {"largest_cooks_distance": a.influence.largest_cooks_distance, "rows": a.influence.rows.head(5)},
+    "influence": lambda a: {
+        "largest_cooks_distance": a.influence.largest_cooks_distance,
+        "rows": a.influence.rows.head(5),
+    },
     "residuals": lambda a: a.spread,
     "groups": lambda a: a.groups,
     "selection": lambda a: a.selection if a.options.select else None,
@@ -53,16 +56,28 @@ def _model(analysis: Analysis) -> dict[str, Any]:
     account, outcome = fit.sample.account, fit.blueprint.outcome
     return {
         "model": {
-            "formula": fit.sample.formula.text, "kind": fit.family.kind.name, "method": fit.method, "outcome": outcome.name,
-            "event": int(outcome.event) if isinstance(outcome.event, float) and outcome.event.is_integer() else outcome.event,
-            "structure": fit.family.structure.name, "ci": "profile" if fit.profile else "wald", "confidence": options.confidence,
-            "design": options.design, "exposure": options.exposure,
+            "formula": fit.sample.formula.text,
+            "kind": fit.family.kind.name,
+            "method": fit.method,
+            "outcome": outcome.name,
+            "event": int(outcome.event)
+            if isinstance(outcome.event, float) and outcome.event.is_integer()
+            else outcome.event,
+            "structure": fit.family.structure.name,
+            "ci": "profile" if fit.profile else "wald",
+            "confidence": options.confidence,
+            "design": options.design,
+            "exposure": options.exposure,
         },
         "sample": {
-            "rows_read": account.rows_read, "n": int(fit.sample.people), "events": analysis.events,
-            "excluded": account.excluded, "missing": account.missing, "notes": account.notes,
+            "rows_read": account.rows_read,
+            "n": int(fit.sample.people),
+            "events": analysis.events,
+            "excluded": account.excluded,
+            "missing": account.missing,
+            "notes": account.notes,
         },
-    }  # fmt: skip
+    }
 
 
 def report_dict(context: Context) -> dict[str, Any]:
@@ -75,7 +90,11 @@ def report_dict(context: Context) -> dict[str, Any]:
 
 def comparison_dict(comparison: Comparison) -> dict[str, Any]:
     models = [
-        {**_model(analysis), "rows_lost": lost, **{name: _STATISTICS[name](analysis) for name in ("coefficients", "effects", "fit")}}
+        {
+            **_model(analysis),
+            "rows_lost": lost,
+            **{name: _STATISTICS[name](analysis) for name in ("coefficients", "effects", "fit")},
+        }
         for analysis, lost in zip(comparison.analyses, comparison.rows_lost, strict=True)
     ]
     return dict(jsonable({"models": models, "tests": comparison.tests}))

@@ -66,7 +66,9 @@ def p_value(p: Any) -> str:
         return NONE
     if p < 0.001 or p > 0.999:
         return "<0.001" if p < 0.001 else ">0.999"
-    return f"{math.floor(p * 1e4) / 1e4:.4f}" if 0.0495 <= p < 0.05 else f"{p:.3f}"  # so that it stays on its side of 0.05
+    return (
+        f"{math.floor(p * 1e4) / 1e4:.4f}" if 0.0495 <= p < 0.05 else f"{p:.3f}"
+    )  # so that it stays on its side of 0.05
 
 
 def p_clause(p: Any) -> str:
@@ -79,14 +81,22 @@ def ratio(number: Any, decimals: int = 2) -> str:
         return NONE
     if number == 0 or number >= 1e6:
         return "<10⁻³⁰⁰" if number == 0 else ">10³⁰⁰" if math.isinf(number) else scientific(number)
-    return significant(number, 2) if number < 10.0 ** (1 - decimals) / 2 else fixed(number, decimals if number < 1000 else 0)
+    return (
+        significant(number, 2)
+        if number < 10.0 ** (1 - decimals) / 2
+        else fixed(number, decimals if number < 1000 else 0)
+    )
 
 
 def triple(estimate: Any, low: Any, high: Any, decimals: int | None, is_ratio: bool) -> tuple[str, str, str]:
     """An estimate and its limits. Without a choice of decimals there are two, or more where the interval is narrow."""
     width = abs(estimate - is_ratio) if absent(low) or absent(high) else high - low
     if decimals is None:
-        decimals = min(max(2, places(width, 2)), 6) if is_ratio else max(places(width, 2), 2 if width < 10 else 1 if width < 100 else 0)
+        decimals = (
+            min(max(2, places(width, 2)), 6)
+            if is_ratio
+            else max(places(width, 2), 2 if width < 10 else 1 if width < 100 else 0)
+        )
     show = ratio if is_ratio else lambda x, d: scientific(x, 3) if d > 6 and not absent(x) and x else fixed(x, d)
     return show(estimate, decimals), show(low, decimals), show(high, decimals)
 

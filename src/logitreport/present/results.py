@@ -5,8 +5,6 @@ They speak of association and of odds: never of cause, and never of risk where t
 
 from typing import Any
 
-import pandas as pd
-
 from ..formula.blueprint import Predictor, Term
 from ..models.hypotheses import test_name
 from ..models.kinds import Trait
@@ -41,9 +39,8 @@ def outcome_definition(c: Context) -> str:
 
 
 def _rows(c: Context, predictor: Predictor) -> list[Any]:
-    table = c.analysis.effects
-    own = table[(table["term"] == predictor.name) & (table["order"] == 1) & ~table["reference"] & table["estimate"].notna()]
-    return list(own.itertuples())
+    own = (row for row in c.effects if row.term == predictor.name and row.order == 1)
+    return [row for row in own if not row.reference and not numbers.absent(row.estimate)]
 
 
 def _subject(c: Context, predictor: Predictor, row: Any) -> str:
@@ -64,21 +61,25 @@ def effect(c: Context, predictor: Predictor) -> str:
     reference = with_unit(predictor, predictor.shown(predictor.reference))
     if len(rows) > 4:
         rows = [min(rows, key=lambda row: row.estimate), max(rows, key=lambda row: row.estimate)]
-        listing = "ranged from " + " to ".join(f"{voice.quoted(row)} for {with_unit(predictor, row.level)}" for row in rows)
+        listing = "ranged from " + " to ".join(
+            f"{voice.quoted(row)} for {with_unit(predictor, row.level)}" for row in rows
+        )
     else:
-        listing = "was " + joined(f"{voice.quoted(row)} {'at' if predictor.curved else 'for'} {with_unit(predictor, row.level)}" for row in rows)
-    overall = numbers.p_clause(term_p(c, predictor.name))
+        listing = "was " + joined(
+            f"{voice.quoted(row)} {'at' if predictor.curved else 'for'} {with_unit(predictor, row.level)}"
+            for row in rows
+        )
+    overall = numbers.p_clause(c.term_p.get(predictor.name))
     return f"For {noun(predictor.label)} (overall {overall}), the {voice.effect} against {reference} {listing}."
 
 
 def _conditional(c: Context, predictor: Predictor) -> str:
-    voice, table = c.voice, c.analysis.stratum_effects
-    own = table[(table["term"] == predictor.name) & table["estimate"].notna()]
+    voice, own = c.voice, [row for row in c.strata if row.term == predictor.name and not numbers.absent(row.estimate)]
     others = joined(noun(other.label) for other in c.fit.blueprint.modifiers(predictor))
-    if not len(own):
+    if not own:
         return f"The {voice.effect} for {noun(predictor.label)} could not be estimated apart from {others}."
-    point = own["points"].iloc[-1 if predictor.curved else 0]
-    rows = [row for row in own.itertuples() if row.points == point]
+    point = own[-1 if predictor.curved else 0].points
+    rows = [row for row in own if row.points == point]
     listing = "was " + joined(f"{voice.quoted(row)} when {voice.condition(row.at)}" for row in rows)
     if len(rows) > 4:
         ends = (min(rows, key=lambda row: row.estimate), max(rows, key=lambda row: row.estimate))
@@ -87,13 +88,8 @@ def _conditional(c: Context, predictor: Predictor) -> str:
     return f"The {voice.effect} for {name} ({voice.change(predictor, point[0]).replace(' vs ', ' versus ')}) {listing}."
 
 
-def term_p(c: Context, name: str) -> float:
-    table = c.analysis.term_tests
-    return float(dict(zip(table["term"], table["p_value"], strict=True)).get(name, "nan"))
-
-
 def interaction(c: Context, term: Term) -> str:
-    p = term_p(c, term.name)
+    p = c.term_p[term.name]
     names = joined(noun(predictor.label) for predictor in term.predictors)
     strength = "evidence" if p < 1 - c.options.confidence else "no clear evidence"
     return f"There was {strength} of an interaction between {names} ({test_name(c.fit)} test, {numbers.p_clause(p)})."
@@ -127,8 +123,15 @@ def strongest(c: Context) -> list[str]:
         return [effect(c, best)]
     row = max(rows, key=lambda row: abs(row.estimate - row.crude_estimate) / (row.std_error + 1e-300))
     predictor, voice = c.voice.predictor(row.term), c.voice
-    name = f"{noun(predictor.step_label or predictor.label)} ({voice.change(predictor, row.points[0]).replace(' vs ', ' versus ')})"
-    return [effect(c, best), f"Adjustment mattered most for {name}, whose {voice.effect} went from {voice.parts(row, 'crude_')[0]} to {voice.parts(row)[0]}."]
+    name = (
+        f"{noun(predictor.step_label or predictor.label)} "
+        f"({voice.change(predictor, row.points[0]).replace(' vs ', ' versus ')})"
+    )
+    return [
+        effect(c, best),
+        f"Adjustment mattered most for {name}, whose {voice.effect} went from {voice.parts(row, 'crude_')[0]} to "
+        f"{voice.parts(row)[0]}.",
+    ]
 
 
 def relative_change(c: Context, row: Any) -> float:
@@ -142,20 +145,27 @@ def change_in_estimate(c: Context, row: Any) -> str:
         return "reversed its direction"
     if not abs(change) >= 0.005:
         return "left it almost unchanged"
-    return f"moved it {abs(change):.0%} {'away from' if abs(row.estimate) > abs(row.crude_estimate) else 'towards'} {c.voice.null}"
+    return (
+        f"moved it {abs(change):.0%} {'away from' if abs(row.estimate) > abs(row.crude_estimate) else 'towards'} "
+        f"{c.voice.null}"
+    )
 
 
 def main_results(c: Context, most: int = MAX_SENTENCES) -> list[str]:
-    """The exposure if there is one. Otherwise every predictor, or when there are many, those with the clearest evidence."""
+    """The exposure if there is one. Otherwise every predictor, or of many, those with the clearest evidence."""
     blueprint, alpha = c.fit.blueprint, 1 - c.options.confidence
     if not c.predictors:
         return ["No predictor is in the model." if not c.options.select else "Selection removed every predictor."]
     chosen = c.analysis.study.exposure
-    joint = [term for term in blueprint.terms if len(term.predictors) > 1 and (chosen is None or chosen in term.predictors)]
+    joint = [
+        term for term in blueprint.terms if len(term.predictors) > 1 and (chosen is None or chosen in term.predictors)
+    ]
     tested = [interaction(c, term) for term in joint[:3]]
     if chosen:
         return [*exposure(c), *tested]
-    p_values = {p: min((term_p(c, t.name) for t in blueprint.terms if p in t.predictors), default=1) for p in c.predictors}
+    p_values = {
+        p: min((c.term_p[t.name] for t in blueprint.terms if p in t.predictors), default=1) for p in c.predictors
+    }
     if len(c.predictors) <= most:
         return [*(effect(c, predictor) for predictor in c.predictors), *tested]
     clear = sorted((p for p in c.predictors if p_values[p] < alpha), key=p_values.__getitem__)
@@ -163,20 +173,24 @@ def main_results(c: Context, most: int = MAX_SENTENCES) -> list[str]:
     if rest := clear[most:]:
         found.append(f"There was also evidence of an association for {joined(noun(p.label) for p in rest)}.")
     if unclear := [p for p in c.predictors if p_values[p] >= alpha]:
-        found.append(f"The data did not show a clear association for {joined((noun(p.label) for p in unclear), 'or')}, which does not rule one out.")
+        found.append(
+            f"The data did not show a clear association for {joined((noun(p.label) for p in unclear), 'or')}, which "
+            "does not rule one out."
+        )
     return [*found, *tested]
 
 
-def risk(c: Context, row: Any, table: pd.DataFrame) -> str:
+def risk(c: Context, row: Any) -> str:
     voice, predictor = c.voice, c.voice.predictor(row.term)
-    base = next(table[(table["term"] == row.term) & table["reference"]].itertuples())
+    base = next(other for other in c.risks if other.term == row.term and other.reference)
     gap, low, high = numbers.points(row.risk_difference, row.risk_difference_low, row.risk_difference_high)
     ratio, lower, upper = numbers.triple(row.risk_ratio, row.risk_ratio_low, row.risk_ratio_high, voice.decimals, True)
     name = split_unit(noun(predictor.label))[0]
     return (
-        f"The {'standardized ' if len(c.predictors) > 1 else ''}risk of {voice.event} was {numbers.percent(row.risk)} with {name} = "
-        f"{numbers.value(row.level)} and {numbers.percent(base.risk)} with {name} = {numbers.value(base.level)}, a difference of {gap} "
-        f"percentage points ({voice.limits(low, high)}) and a risk ratio of {ratio} ({voice.limits(lower, upper)})."
+        f"The {'standardized ' if len(c.predictors) > 1 else ''}risk of {voice.event} was {numbers.percent(row.risk)} "
+        f"with {name} = {numbers.value(row.level)} and {numbers.percent(base.risk)} with {name} = "
+        f"{numbers.value(base.level)}, a difference of {gap} percentage points ({voice.limits(low, high)}) and a risk "
+        f"ratio of {ratio} ({voice.limits(lower, upper)})."
     )
 
 
@@ -184,10 +198,13 @@ def leading_risk(c: Context) -> list[str]:
     """The clearest contrast in standardized risk, if the model has any."""
     if not c.has(Trait.BINARY, Trait.POPULATION):
         return []
-    table = c.analysis.standardized_risks
-    rows = list(table.dropna(subset=["risk_difference"]).itertuples()) if len(table) else []
-    clearest = max(rows, key=lambda r: abs(r.risk_difference) / (r.risk_difference_high - r.risk_difference_low + 1e-300), default=None)
-    return [risk(c, clearest, table)] if clearest else []
+    rows = [row for row in c.risks if not numbers.absent(row.risk_difference)]
+    clearest = max(
+        rows,
+        key=lambda r: abs(r.risk_difference) / (r.risk_difference_high - r.risk_difference_low + 1e-300),
+        default=None,
+    )
+    return [risk(c, clearest)] if clearest else []
 
 
 def performance(c: Context) -> list[str]:
@@ -198,17 +215,34 @@ def performance(c: Context) -> list[str]:
     if c.has(Trait.BINARY):
         area = [numbers.fixed(x, 3) for x in (analysis.auc.estimate, analysis.auc.conf_low, analysis.auc.conf_high)]
         found.append(f"The area under the ROC curve (AUC) was {area[0]} ({voice.limits(*area[1:])}).")
-        corrected = boot and f"the AUC was {numbers.fixed(boot.auc, 3)}, the Brier score {numbers.significant(boot.brier)}"
+        corrected = (
+            boot and f"the AUC was {numbers.fixed(boot.auc, 3)}, the Brier score {numbers.significant(boot.brier)}"
+        )
     else:
         fit = analysis.fit_statistics
-        found.append(f"The model explained {numbers.percent(fit.r_squared)} of the variance, with a residual SD of {numbers.significant(fit.residual_sd)} {voice.outcome_unit}".strip() + ".")
+        found.append(
+            f"The model explained {numbers.percent(fit.r_squared)} of the variance, with a residual SD of "
+            f"{numbers.significant(fit.residual_sd)} {voice.outcome_unit}".strip()
+            + "."
+        )
         corrected = boot and f"R² was {numbers.fixed(boot.r_squared, 3)}"
     if boot:
-        slope = "" if numbers.absent(boot.calibration_slope) else f" and the calibration slope {numbers.fixed(boot.calibration_slope)}"
+        slope = (
+            ""
+            if numbers.absent(boot.calibration_slope)
+            else f" and the calibration slope {numbers.fixed(boot.calibration_slope)}"
+        )
         found.append(f"Corrected for optimism by the bootstrap, {corrected}{slope}.")
     for where, new in (("holdout sample", analysis.holdout), ("external data", analysis.external)):
         if new:
             limits = voice.limits(numbers.fixed(new.auc_low, 3), numbers.fixed(new.auc_high, 3))
-            main = f"the AUC was {numbers.fixed(new.auc, 3)} ({limits})" if c.has(Trait.BINARY) else f"R² was {numbers.fixed(new.r_squared, 3)}"
-            found.append(f"In the {where} (n = {numbers.count(new.n)}), {main} and the calibration slope {numbers.fixed(new.calibration_slope)}.")
+            main = (
+                f"the AUC was {numbers.fixed(new.auc, 3)} ({limits})"
+                if c.has(Trait.BINARY)
+                else f"R² was {numbers.fixed(new.r_squared, 3)}"
+            )
+            found.append(
+                f"In the {where} (n = {numbers.count(new.n)}), {main} and the calibration slope "
+                f"{numbers.fixed(new.calibration_slope)}."
+            )
     return found

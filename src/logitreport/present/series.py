@@ -42,10 +42,15 @@ def s_curve(voice: Voice, fit: Fit | None, predictor: Predictor, at: At, by: Pre
     series = [(name, curve(equation, predictor, held)) for name, held in groups]
     plain = fit is not None and not predictor.levels
     return Curves(
-        series, predictor.label, voice.response, "percent" if binary else "plain", title, [level.label for level in predictor.levels],
+        series,
+        predictor.label,
+        voice.response,
+        "percent" if binary else "plain",
+        title,
+        [level.label for level in predictor.levels],
         observed(fit, predictor) if fit and plain and binary else None,
         scatter(fit, predictor) if fit and plain and not binary and len(series) == 1 else (),
-    )  # fmt: skip
+    )
 
 
 def shared_limits(plots: list[Curves]) -> tuple[float, float]:

@@ -40,7 +40,9 @@ def split_unit(label: str) -> tuple[str, str]:
 def noun(label: str) -> str:
     """A label within a sentence: without its unit, and without a capital that only marked its start."""
     name = split_unit(label)[0]
-    ordinary = re.match(r"[A-Z][a-z][a-z'’-]*( |$)", name) and not _PROPER.match(name) and not re.search(r" [A-Z][a-z]", name)
+    ordinary = (
+        re.match(r"[A-Z][a-z][a-z'’-]*( |$)", name) and not _PROPER.match(name) and not re.search(r" [A-Z][a-z]", name)
+    )
     return name[0].lower() + name[1:] if ordinary else name
 
 
@@ -48,7 +50,11 @@ def amount(number: float, unit: str) -> str:
     """10 years; for one of them, year."""
     unit = unit or "units"
     if number == 1:
-        return re.sub(r"\b(year|month|week|day|hour|minute|unit|point|pound|gram|degree)s\b", r"\1", unit) if unit != "%" else "percentage point"
+        return (
+            re.sub(r"\b(year|month|week|day|hour|minute|unit|point|pound|gram|degree)s\b", r"\1", unit)
+            if unit != "%"
+            else "percentage point"
+        )
     return f"{numbers.value(number)} {'percentage points' if unit == '%' else unit}"
 
 
@@ -102,7 +108,11 @@ class Voice:
         if not outcome.levels or (outcome.affirmative and (outcome.label != outcome.name or outcome.event != 1)):
             return noun(outcome.label)
         level = outcome.levels[1]
-        if isinstance(outcome.event, str) and re.search(r"[^\W\d]", level) and level.casefold() not in ("no", "n", "false", "negative", "absent"):
+        if (
+            isinstance(outcome.event, str)
+            and re.search(r"[^\W\d]", level)
+            and level.casefold() not in ("no", "n", "false", "negative", "absent")
+        ):
             return noun(level) if " " in level else f"{noun(outcome.label)} “{level}”"
         return noun(outcome.label) if outcome.levels[1] == "event" else f"{noun(outcome.label)} = {level}"
 
@@ -113,14 +123,22 @@ class Voice:
     @property
     def response(self) -> str:
         """What the model predicts, for an axis or a heading."""
-        return f"Probability of {self.event}" if self.equation.family.has(Trait.BINARY) else self.equation.blueprint.outcome.label
+        return (
+            f"Probability of {self.event}"
+            if self.equation.family.has(Trait.BINARY)
+            else self.equation.blueprint.outcome.label
+        )
 
     def predictor(self, name: str) -> Predictor:
         return next(p for p in self.equation.blueprint.predictors if p.name == name)
 
     def parts(self, row: Any, prefix: str = "") -> tuple[str, str, str]:
         """The effect in a row of estimates, and its limits."""
-        names = ("odds_ratio", "odds_ratio_low", "odds_ratio_high") if self.is_ratio else ("estimate", "conf_low", "conf_high")
+        names = (
+            ("odds_ratio", "odds_ratio_low", "odds_ratio_high")
+            if self.is_ratio
+            else ("estimate", "conf_low", "conf_high")
+        )
         estimate, low, high = (getattr(row, prefix + name) for name in names)
         return numbers.triple(estimate, low, high, self.decimals, self.is_ratio)
 
@@ -146,13 +164,17 @@ class Voice:
         return f"a difference of {f'{estimate} {self.outcome_unit}'.strip()} in mean {self.event} ({limits})"
 
     def condition(self, at: Mapping[str, Cell]) -> str:
-        return " and ".join(f"{noun(self.predictor(name).label)} = {with_unit(self.predictor(name), cell)}" for name, cell in at.items())
+        return " and ".join(
+            f"{noun(self.predictor(name).label)} = {with_unit(self.predictor(name), cell)}" for name, cell in at.items()
+        )
 
     def change(self, predictor: Predictor, point: float) -> str:
         """yes vs no; per 10 years."""
         if predictor.step is not None:
             return f"per {step_of(predictor)[1]}"
-        return f"{numbers.value(predictor.shown(point))} vs {with_unit(predictor, predictor.shown(predictor.reference))}"
+        return (
+            f"{numbers.value(predictor.shown(point))} vs {with_unit(predictor, predictor.shown(predictor.reference))}"
+        )
 
     def held(self, *varied: Predictor) -> str:
         """Where the other predictors are, for a curve."""

@@ -17,7 +17,9 @@ def check_target(path: PathLike, suffixes: Iterable[str], inputs: Iterable[Path]
     if target.suffix.lower() not in suffixes:
         raise InputError(f"'{target}' must end in one of {', '.join(suffixes)}, which chooses its format.")
     if not target.parent.is_dir() or target.is_dir():
-        raise InputError(f"'{target}' cannot be written: " + ("it is a folder." if target.is_dir() else "its folder does not exist."))
+        raise InputError(
+            f"'{target}' cannot be written: " + ("it is a folder." if target.is_dir() else "its folder does not exist.")
+        )
     if target.exists() and any(source.exists() and target.samefile(source) for source in inputs):
         raise InputError(f"'{target}' is an input of this analysis, and would be lost. Choose another name.")
     return target
@@ -33,6 +35,8 @@ def write(path: Path, content: bytes) -> None:
             file.write(content)
         draft.replace(target)
     except OSError as error:
-        raise InputError(f"'{path}' cannot be written: {error.strerror}. If another program has it open, close it.") from None
+        raise InputError(
+            f"'{path}' cannot be written: {error.strerror}. If another program has it open, close it."
+        ) from None
     finally:
         draft.unlink(missing_ok=True)

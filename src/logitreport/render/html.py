@@ -11,7 +11,9 @@ from .pictures import Pictures
 from .templates import environment, source
 
 
-def render_html(document: Document, pictures: Pictures, override: str | None = None, template: str = "report.html.j2") -> str:
+def render_html(
+    document: Document, pictures: Pictures, override: str | None = None, template: str = "report.html.j2"
+) -> str:
     templates = environment(override)
 
     def width(svg: str) -> float:

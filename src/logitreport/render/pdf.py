@@ -10,7 +10,7 @@ from .. import fonts
 from ..document import Block, Calculator, Document, Figure, Paragraph, Table
 from ..errors import InputError
 from .columns import fitted
-from .pictures import Pictures, picture
+from .pictures import Pictures
 from .templates import environment, source
 
 _ROOM = {"a4": 470.0, "letter": 487.0}  # points between the margins of report.typ
@@ -21,22 +21,28 @@ def render_pdf(document: Document, pictures: Pictures, override: str | None = No
 
     content = {field.name: getattr(document, field.name) for field in fields(document)}
     content["sections"] = [
-        {**vars(section), "blocks": [_block(block, pictures, _ROOM[document.paper]) for block in section.blocks]} for section in document.sections
+        {**vars(section), "blocks": [_block(block, pictures, _ROOM[document.paper]) for block in section.blocks]}
+        for section in document.sections
     ]
     needed = fonts.require(json.dumps(content, ensure_ascii=False))
     content["fonts"] = [fonts.BASE, *(font.family for font in needed)]
     # Only the folders in use are scanned: the system's are slow, and would make the output differ by machine.
-    folders = list(dict.fromkeys([fonts.base_folder(), *(Path(font.path).parent for font in needed)]))
+    folders: list[Any] = list(dict.fromkeys([fonts.base_folder(), *(Path(font.path).parent for font in needed)]))
     try:
         with tempfile.TemporaryDirectory() as empty:
             made = typst.compile(
-                source(environment(override), "report.typ").encode(), root=override or empty, font_paths=folders,
-                ignore_system_fonts=True, sys_inputs={"document": json.dumps(content)}, timestamp=0,
-            )  # fmt: skip
+                source(environment(override), "report.typ").encode(),
+                root=override or empty,
+                font_paths=typst.Fonts(include_system_fonts=False, font_paths=folders),
+                sys_inputs={"document": json.dumps(content)},
+                timestamp=0,
+            )
     except typst.TypstError as error:
         if override is None:
             raise
-        raise InputError(f"The template report.typ in '{override}' cannot be used: {error}. Compare it with the original.") from None
+        raise InputError(
+            f"The template report.typ in '{override}' cannot be used: {error}. Compare it with the original."
+        ) from None
     assert isinstance(made, bytes)
     return made
 
@@ -47,7 +53,7 @@ def _block(block: Block, pictures: Pictures, room: float) -> dict[str, Any]:
     if isinstance(block, Figure):
         svg = pictures.svg(block)
         if fonts.fallbacks(svg)[0]:  # Typst does not shape fallback fonts within an SVG
-            svg = picture(block, "svg").decode()
+            svg = pictures.files([block], "svg")[0].decode()
         return {"kind": "figure", "number": block.number, "caption": block.caption, "svg": svg}
     if isinstance(block, Table):
         widths, size = fitted(block, room)

@@ -20,11 +20,18 @@ def render_excel(document: Document) -> bytes:
     stream = io.BytesIO()
     with xlsxwriter.Workbook(stream, {"in_memory": True}) as book:
         text = {"num_format": "@", "valign": "top"}
-        looks = {
-            "title": {"bold": True}, "span": {"bold": True, "align": "center"}, "plain": {}, "heading": {"bold": True},
-            "level": {"indent": 1}, "reference": {"indent": 1}, "divider": {"italic": True}, "number": {"align": "right"},
-            "header": {"bold": True, "bottom": 1}, "number header": {"bold": True, "bottom": 1, "align": "right"},
-        }  # fmt: skip
+        looks: dict[str, dict[str, object]] = {
+            "title": {"bold": True},
+            "span": {"bold": True, "align": "center"},
+            "plain": {},
+            "heading": {"bold": True},
+            "level": {"indent": 1},
+            "reference": {"indent": 1},
+            "divider": {"italic": True},
+            "number": {"align": "right"},
+            "header": {"bold": True, "bottom": 1},
+            "number header": {"bold": True, "bottom": 1, "align": "right"},
+        }
         formats = {name: book.add_format(text | look) for name, look in looks.items()}
         for table in document.tables:
             sheet, top, at = book.add_worksheet(f"{table.number} {table.name}"[:31]), 2 + bool(table.spans), 0
@@ -39,8 +46,15 @@ def render_excel(document: Document) -> bytes:
                 sheet.write_string(top, column, name, formats["header" if words else "number header"])
                 for line, row in enumerate(table.rows, top + 1):
                     if row.cells[column]:
-                        sheet.write_string(line, column, row.cells[column], formats["number" if not words else "plain" if column else row.role])
-                sheet.set_column(column, column, min(max(len(name), *(len(row.cells[column]) for row in table.rows)) + 3, 70))
+                        sheet.write_string(
+                            line,
+                            column,
+                            row.cells[column],
+                            formats["number" if not words else "plain" if column else row.role],
+                        )
+                sheet.set_column(
+                    column, column, min(max(len(name), *(len(row.cells[column]) for row in table.rows)) + 3, 70)
+                )
             if table.note:
                 sheet.write_string(top + len(table.rows) + 2, 0, table.note, formats["divider"])
             sheet.freeze_panes(top + 1, 0)
@@ -59,4 +73,8 @@ def render_csv(table: "pd.DataFrame", separator: str = ",", decimal: str = ".") 
         cells = safe[place].astype(object)
         changed = {cell: inert for cell in cells.unique() if (inert := _inert(cell)) is not cell}
         safe[place] = cells.replace(changed) if changed else cells
-    return str(safe.to_csv(index=False, header=list(map(_inert, table.columns)), sep=separator, decimal=decimal, lineterminator="\r\n"))
+    return str(
+        safe.to_csv(
+            index=False, header=list(map(_inert, table.columns)), sep=separator, decimal=decimal, lineterminator="\r\n"
+        )
+    )

@@ -17,7 +17,9 @@ def environment(override: str | None = None) -> jinja2.Environment:
     if override is not None and not Path(override).is_dir():
         raise InputError(f"The option 'templates' names '{override}', which is not a folder.")
     loader = jinja2.FileSystemLoader([*([override] if override else []), shipped("report_templates")])
-    return jinja2.Environment(loader=loader, autoescape=True, undefined=jinja2.StrictUndefined, trim_blocks=True, lstrip_blocks=True)
+    return jinja2.Environment(
+        loader=loader, autoescape=True, undefined=jinja2.StrictUndefined, trim_blocks=True, lstrip_blocks=True
+    )
 
 
 def source(templates: jinja2.Environment, name: str) -> str:

@@ -20,14 +20,25 @@ def render_text(document: Document) -> str:
             case Bullets(items):
                 parts += [textwrap.fill(item, WIDTH, initial_indent="- ", subsequent_indent="  ") for item in items]
             case Callout(severity, title, text, advice):
-                parts.append(textwrap.fill(f"{severity.capitalize()} [{title}] {text} {advice}", WIDTH, initial_indent="- ", subsequent_indent="  ", break_on_hyphens=False))
+                parts.append(
+                    textwrap.fill(
+                        f"{severity.capitalize()} [{title}] {text} {advice}",
+                        WIDTH,
+                        initial_indent="- ",
+                        subsequent_indent="  ",
+                        break_on_hyphens=False,
+                    )
+                )
             case Table():
                 parts.append("\n".join(line.rstrip() for line in _table(block)))
     return "\n\n".join(parts)
 
 
 def _width(text: str) -> int:
-    return sum(0 if unicodedata.category(c) in ("Mn", "Cf") else 2 if unicodedata.east_asian_width(c) in "WF" else 1 for c in text)
+    return sum(
+        0 if unicodedata.category(c) in ("Mn", "Cf") else 2 if unicodedata.east_asian_width(c) in "WF" else 1
+        for c in text
+    )
 
 
 def _table(table: Table) -> Iterator[str]:
@@ -37,12 +48,18 @@ def _table(table: Table) -> Iterator[str]:
 
     def line(cells: tuple[str, ...]) -> str:
         gaps = (" " * (width - _width(text)) for text, width in zip(cells, widths, strict=True))
-        return "  ".join(text + gap if place < table.text_columns else gap + text for place, (text, gap) in enumerate(zip(cells, gaps, strict=True)))
+        return "  ".join(
+            text + gap if place < table.text_columns else gap + text
+            for place, (text, gap) in enumerate(zip(cells, gaps, strict=True))
+        )
 
     yield table.caption
     if table.spans:
         edges = [sum(span for _, span in table.spans[:place]) for place in range(len(table.spans))]
-        yield "  ".join(name.center(sum(widths[at : at + span]) + 2 * span - 2) for (name, span), at in zip(table.spans, edges, strict=True))
+        yield "  ".join(
+            name.center(sum(widths[at : at + span]) + 2 * span - 2)
+            for (name, span), at in zip(table.spans, edges, strict=True)
+        )
     yield line(table.header)
     yield "-" * (sum(widths) + 2 * len(widths) - 2)
     yield from map(line, rows)

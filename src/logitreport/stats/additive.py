@@ -2,6 +2,7 @@
 
 import itertools
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -43,23 +44,38 @@ def _one(fit: Fit, name: str, first: Predictor, second: Predictor) -> AdditiveIn
     blueprint, sample, inputs = fit.blueprint, fit.sample, fit.design.inputs
     held = {p: held_at(p) for own in (first, second) for p in blueprint.modifiers(own) if p not in (first, second)}
     base = {**blueprint.typical(), **{p.expression: value for p, value in held.items()}}
-    cells = np.array(list(itertools.product(*(sorted(p.points, key=lambda x: x != p.reference) for p in (first, second)))))
+    cells = np.array(
+        list(itertools.product(*(sorted(p.points, key=lambda x: x != p.reference) for p in (first, second))))
+    )
     a, b = cells.T
     contrasts = combine(
         blueprint,
-        [(1, {**base, first.expression: a, second.expression: b}), (-1, {**base, first.expression: a[0], second.expression: b[0]})],
+        [
+            (1, {**base, first.expression: a, second.expression: b}),
+            (-1, {**base, first.expression: a[0], second.expression: b[0]}),
+        ],
     )
-    rows = []
+    rows: list[dict[str, Any]] = []
     for x, z in cells:
         people = sample.weights * ((inputs[first.expression] == x) & (inputs[second.expression] == z))
-        rows.append({"term": first.name, "label": first.label, "level": first.shown(x), "at": {second.name: second.shown(z)}})
+        rows.append(
+            {"term": first.name, "label": first.label, "level": first.shown(x), "at": {second.name: second.shown(z)}}
+        )
         rows[-1] |= {"events": int(people @ sample.y), "n": int(people.sum())}
     joint = estimates(rows, evaluate(fit, [contrasts]), fit.equation)
     signed = joint["odds_ratio"].to_numpy() * [1, -1, -1, 1]
     reri = fit.equation.around(np.array([signed.sum()]), (signed @ contrasts)[None])
     pairs = np.array([[-1, 0, 1, 0], [0, -1, 0, 1], [-1, 1, 0, 0], [0, 0, -1, 1], [1, -1, -1, 1]])
-    named = [(p, {other.name: other.shown(x)}) for p, other, xs in ((first, second, b[:2]), (second, first, a[::2])) for x in xs]
-    rows = [{"term": p.name, "label": p.label, "at": at} for p, at in named] + [{"term": name, "label": f"{first.label} × {second.label}", "at": {}}]
+    named = [
+        (p, {other.name: other.shown(x)})
+        for p, other, xs in ((first, second, b[:2]), (second, first, a[::2]))
+        for x in xs
+    ]
+    rows = [{"term": p.name, "label": p.label, "at": at} for p, at in named] + [
+        {"term": name, "label": f"{first.label} × {second.label}", "at": {}}
+    ]
     within = estimates(rows, evaluate(fit, [pairs @ contrasts]), fit.equation)
     at = {p.name: p.shown(value) for p, value in held.items()}
-    return AdditiveInteraction(name, first.name, second.name, at, reri.estimate[0], reri.conf_low[0], reri.conf_high[0], joint, within)
+    return AdditiveInteraction(
+        name, first.name, second.name, at, reri.estimate[0], reri.conf_low[0], reri.conf_high[0], joint, within
+    )

@@ -121,7 +121,9 @@ class Analysis:
         extra = {"n": pd.array(counts[:, 0], dtype="Int64")}
         if self.events is not None:
             extra["events"] = pd.array(counts[:, 1], dtype="Int64")
-        return table.assign(**extra, **{f"crude_{name}": values for name, values in zip(measures, crude.T, strict=True)})
+        return table.assign(
+            **extra, **{f"crude_{name}": values for name, values in zip(measures, crude.T, strict=True)}
+        )
 
     @cached_property
     def stratum_effects(self) -> pd.DataFrame:
@@ -145,7 +147,11 @@ class Analysis:
         risks = self.standardized_risks
         if not self.fit.family.has(Trait.ODDS):
             return risks.assign(odds_ratio=np.nan)
-        overall = {(row.term, row.level): row.odds_ratio for row in self.effects.itertuples() if not row.at and not row.reference}
+        overall = {
+            (row.term, row.level): row.odds_ratio
+            for row in self.effects.itertuples()
+            if not row.at and not row.reference
+        }
         return risks.assign(odds_ratio=[overall.get((row.term, row.level), np.nan) for row in risks.itertuples()])
 
     @property
@@ -227,7 +233,8 @@ class Analysis:
 
     @cached_property
     def holdout(self) -> validation.Validation | None:
-        return self.study.holdout and validation.holdout(self.fit.equation, self.study.holdout, self.options.cutoff)
+        sample = self.study.holdout
+        return validation.holdout(self.fit.equation, sample, self.options.cutoff) if sample else None
 
     @cached_property
     def external(self) -> validation.Validation | None:
@@ -247,5 +254,7 @@ class Analysis:
     def selection(self) -> pd.DataFrame:
         """The terms removed, in order, with the p-value or the change in AIC that removed each."""
         measure = "aic_change" if self.options.criterion == "aic" else "p_value"
-        rows = [(i, s.term.name, s.term.label, len(s.term.columns), s.measure) for i, s in enumerate(self.study.steps, 1)]
+        rows = [
+            (i, s.term.name, s.term.label, len(s.term.columns), s.measure) for i, s in enumerate(self.study.steps, 1)
+        ]
         return pd.DataFrame(rows, columns=["step", "term", "label", "df", measure])

@@ -84,7 +84,11 @@ def bootstrap(study: Study, progress: Progress | None = None) -> Bootstrap:
         weights = resampler.draw(*batch)
         refits = resampler.refit(weights)
         flags = {"separated": refits.separated, "lost_level": refits.lost_level, "failed": refits.failed}
-        terms = {f"kept {i}": refits.kept[:, term.columns].any(axis=1) for i, term in enumerate(study.candidates.blueprint.terms) if study.options.select}
+        terms = {
+            f"kept {i}": refits.kept[:, term.columns].any(axis=1)
+            for i, term in enumerate(study.candidates.blueprint.terms)
+            if study.options.select
+        }
         return pd.DataFrame({**judge.optimism(resampler.problem.rows.eta(refits.theta), weights), **flags, **terms})
 
     parts = []
@@ -104,15 +108,30 @@ def bootstrap(study: Study, progress: Progress | None = None) -> Bootstrap:
     corrected = dict(zip(measures["measure"], measures["corrected"].tolist(), strict=True))
     shrinkage = float(np.clip(corrected["calibration_slope"], 0, 1))
     shrunken = shrink(study, shrinkage)
-    kept = [(term.name, term.label, used[f"kept {i}"].mean()) for i, term in enumerate(study.candidates.blueprint.terms) if study.options.select]
+    kept = [
+        (term.name, term.label, used[f"kept {i}"].mean())
+        for i, term in enumerate(study.candidates.blueprint.terms)
+        if study.options.select
+    ]
     return Bootstrap(
-        resamples, len(used), int(every["separated"].sum()), int(every["lost_level"].sum()), study.options.seed, shrinkage,
-        measures=measures, selected=pd.DataFrame(kept, columns=["term", "label", "share"]) if kept else None,
-        shrunken=shrunken and pd.DataFrame(
-            {"term": [p.name for p in fit.blueprint.parameters], "level": pd.Series([p.level for p in fit.blueprint.parameters], dtype=object), "estimate": shrunken.coefficients}
+        resamples,
+        len(used),
+        int(every["separated"].sum()),
+        int(every["lost_level"].sum()),
+        study.options.seed,
+        shrinkage,
+        measures=measures,
+        selected=pd.DataFrame(kept, columns=["term", "label", "share"]) if kept else None,
+        shrunken=shrunken
+        and pd.DataFrame(
+            {
+                "term": [p.name for p in fit.blueprint.parameters],
+                "level": pd.Series([p.level for p in fit.blueprint.parameters], dtype=object),
+                "estimate": shrunken.coefficients,
+            }
         ),
         **corrected,
-    )  # fmt: skip
+    )
 
 
 def shrink(study: Study, factor: float) -> Equation | None:
@@ -135,7 +154,9 @@ class _Judge:
         self.problem, self.rows, self.counts = resampler.problem, resampler.problem.rows, resampler.problem.counts
         self.binary = self.problem.family.has(Trait.BINARY)
         self.eta = eta[None]
-        self.hessian = Recalibration(self.rows.link, self.eta, self.rows.y, self.counts).curvature(_IDEAL[None], np.zeros(1, int))[0]
+        self.hessian = Recalibration(self.rows.link, self.eta, self.rows.y, self.counts).curvature(
+            _IDEAL[None], np.zeros(1, int)
+        )[0]
 
     def optimism(self, eta: Array, weights: Array) -> dict[str, Array]:
         own, data = self._scores(eta, weights)
@@ -150,7 +171,11 @@ class _Judge:
         table.loc["calibration_intercept"] *= self.problem.unit
         if not self.binary:
             table.loc["error"] = np.sqrt(table.loc["error"]) * self.problem.unit
-        names = {"error": "brier", "explained": "nagelkerke"} if self.binary else {"error": "rmse", "explained": "r_squared"}
+        names = (
+            {"error": "brier", "explained": "nagelkerke"}
+            if self.binary
+            else {"error": "rmse", "explained": "r_squared"}
+        )
         table.insert(1, "optimism", table["apparent"] - table["corrected"])
         return table.rename(index=names).reset_index(names="measure")
 
@@ -163,14 +188,23 @@ class _Judge:
             data_squares[some] += error @ self.counts[block]
             if self.binary:
                 value[some] += np.vecdot(rows.link.slope(eta[some, block], rows.y[block])[0], weights[some, block])
-        line = maximize(Recalibration(rows.link, eta, rows.y, self.counts), np.tile(_IDEAL, (len(eta), 1)), self.hessian, tolerance=1e-6)
+        line = maximize(
+            Recalibration(rows.link, eta, rows.y, self.counts),
+            np.tile(_IDEAL, (len(eta), 1)),
+            self.hessian,
+            tolerance=1e-6,
+        )
         sloped = line.converged & (np.ptp(eta, axis=1) > 1e-9)
         own, data = {"error": squares / people}, {"error": data_squares / self.counts.sum()}
         with np.errstate(all="ignore"):
             if self.binary:
                 areas = areas_under(eta, rows, weights)
                 own = {"auc": areas[0], **own, "explained": _nagelkerke(value, weights @ rows.y, people)}
-                data = {"auc": areas[1], **data, "explained": _nagelkerke(line.value, self.counts @ rows.y, self.counts.sum())}
+                data = {
+                    "auc": areas[1],
+                    **data,
+                    "explained": _nagelkerke(line.value, self.counts @ rows.y, self.counts.sum()),
+                }
             else:
                 centred = rows.y - np.average(rows.y, weights=self.counts)
                 for scores, w in ((own, weights), (data, self.counts)):
@@ -186,7 +220,7 @@ def _nagelkerke(log_likelihood: Array, events: Array, people: Array) -> Array:
 
 
 def areas_under(eta: Array, rows: Rows, weights: Array) -> Array:
-    """Each linear predictor's AUC under its own weights, and under the data's, from one sort of the commoner outcome."""
+    """Each linear predictor's AUC under its own weights and the data's, from one sort of the commoner outcome."""
     split, counts = int(np.searchsorted(rows.y, 1)), rows.weights[0]
     many, few = (slice(split), slice(split, None)) if 2 * split >= len(rows.y) else (slice(split, None), slice(split))
     scores = eta.astype(np.float32)  # which also restores the ties that a matrix product's rounding breaks

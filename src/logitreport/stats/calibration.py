@@ -25,16 +25,20 @@ class HosmerLemeshow(Record):
 
 
 def hosmer_lemeshow(ranking: Ranking, groups: int = 10) -> HosmerLemeshow:
-    """Groups are formed by the rule that SAS documents: equal probabilities are never split, so row order cannot matter."""
+    """Grouped as SAS documents: equal probabilities are never split, so row order cannot matter."""
     if isinstance(groups, bool) or not isinstance(groups, int | np.integer) or not 3 <= groups <= 10_000:
         raise InputError(f"Hosmer-Lemeshow needs a whole number of groups from 3 to 10,000, not {groups!r}.")
     starts = _group_starts(ranking.people, groups)
-    sums = (np.add.reduceat(each, starts) for each in (ranking.people, ranking.events, ranking.people * ranking.probability))
+    sums = (
+        np.add.reduceat(each, starts) for each in (ranking.people, ranking.events, ranking.people * ranking.probability)
+    )
     return hosmer_lemeshow_of(*sums)
 
 
 def hosmer_lemeshow_of(n: ArrayLike, observed: ArrayLike, expected: ArrayLike) -> HosmerLemeshow:
-    table = pd.DataFrame({"n": np.asarray(n, np.int64), "observed": np.asarray(observed, np.int64), "expected": expected})
+    table = pd.DataFrame(
+        {"n": np.asarray(n, np.int64), "observed": np.asarray(observed, np.int64), "expected": expected}
+    )
     if len(table) < 3:
         return HosmerLemeshow(np.nan, None, np.nan, False, table)
     parts = (table["observed"] - table["expected"]) ** 2 / (table["expected"] * (1 - table["expected"] / table["n"]))
@@ -43,7 +47,7 @@ def hosmer_lemeshow_of(n: ArrayLike, observed: ArrayLike, expected: ArrayLike) -
 
 
 def _group_starts(people: Array, groups: int) -> list[int]:
-    """A block of ties joins a group that is short of its target if half of the block fits. A small last group is merged."""
+    """A block of ties joins a group that is under its target if half of it fits. A small last group is merged."""
     before = np.append(0, np.cumsum(people))
     target, starts = max(np.floor(before[-1] / groups + 0.5), 1), [0]
     while len(starts) < groups:
@@ -81,7 +85,7 @@ def smooth(x: Array, y: Array, weights: Array, span: float = 2 / 3) -> pd.DataFr
     starts = np.unique(np.searchsorted(position, np.linspace(0, 1, 401)[:-1]).clip(max=len(x) - 1))
     people = np.add.reduceat(weights, starts)
     xs, ys = (np.add.reduceat(weights * values, starts) / people for values in (x, y))
-    grid = np.linspace(*np.interp([0.01, 0.99], position, x), 60)
+    grid = np.linspace(np.interp(0.01, position, x), np.interp(0.99, position, x), 60)
     offsets = xs - grid[:, None]
     order = np.argsort(np.abs(offsets), axis=1)
     last = np.maximum((np.cumsum(people[order], axis=1) >= span * people.sum()).argmax(axis=1), min(3, len(xs) - 1))

@@ -1,6 +1,7 @@
 """Decisions made at a cutoff. A probability at or above it is classed as an event."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -12,7 +13,7 @@ from .record import Record
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Classification(Record):
-    """SPSS's classification table and Stata's `estat classification`. `null_accuracy` always guesses the commoner outcome."""
+    """SPSS's classification table, Stata's `estat classification`. `null_accuracy` guesses the commoner outcome."""
 
     cutoff: float
     true_positive: int
@@ -39,24 +40,35 @@ def _shares(ranking: Ranking, cutoffs: Array, population: bool) -> dict[str, tup
     tp, fp, tn, fn = _counts(ranking, cutoffs)
     unknown = 1 if population else np.nan  # predictive values depend on the share of cases
     return {
-        "sensitivity": (tp, tp + fn), "specificity": (tn, tn + fp), "ppv": (tp * unknown, tp + fp),
-        "npv": (tn * unknown, tn + fn), "accuracy": (tp + tn, tp + fp + tn + fn),
-    }  # fmt: skip
+        "sensitivity": (tp, tp + fn),
+        "specificity": (tn, tn + fp),
+        "ppv": (tp * unknown, tp + fp),
+        "npv": (tn * unknown, tn + fn),
+        "accuracy": (tp + tn, tp + fp + tn + fn),
+    }
 
 
 def classification(ranking: Ranking, cutoff: float, population: bool = True) -> Classification:
     """Intervals are Wilson's. With clusters they use the effective sample size."""
-    cutoffs, rows = np.array([cutoff]), []
+    cutoffs, rows = np.array([cutoff]), list[dict[str, Any]]()
     for name, ((hits,), (total,)) in _shares(ranking, cutoffs, population).items():
         share = hits / total if total else np.nan
         size = total / _design_effect(ranking, cutoff, name, share, total)
         low, high = wilson(share * size, size, ranking.critical)
-        rows.append({"measure": name, "estimate": share, "conf_low": float(low), "conf_high": float(high), "n": int(total)})
+        rows.append(
+            {"measure": name, "estimate": share, "conf_low": float(low), "conf_high": float(high), "n": int(total)}
+        )
     tp, fp, tn, fn = (int(count[0]) for count in _counts(ranking, cutoffs))
     return Classification(
-        cutoff, tp, fp, tn, fn, null_accuracy=max(tp + fn, fp + tn) / (tp + fp + tn + fn),
-        **{row["measure"]: float(row["estimate"]) for row in rows}, measures=pd.DataFrame(rows),
-    )  # fmt: skip
+        cutoff,
+        tp,
+        fp,
+        tn,
+        fn,
+        null_accuracy=max(tp + fn, fp + tn) / (tp + fp + tn + fn),
+        **{row["measure"]: float(row["estimate"]) for row in rows},
+        measures=pd.DataFrame(rows),
+    )
 
 
 def _design_effect(ranking: Ranking, cutoff: float, name: str, share: float, total: float) -> float:
@@ -69,15 +81,19 @@ def _design_effect(ranking: Ranking, cutoff: float, name: str, share: float, tot
 
 
 def cutoff_table(ranking: Ranking, population: bool = True) -> pd.DataFrame:
-    """Round cutoffs across the predictions, and the one with the highest Youden index (sensitivity + specificity − 1)."""
+    """Round cutoffs across the predictions, and the best by Youden's index (sensitivity + specificity − 1)."""
     tp, fp, tn, fn = _counts(ranking, ranking.probability)
     best = ranking.probability[np.argmax(tp / (tp + fn) + tn / (tn + fp))]
-    usual = np.array([0.0001, 0.0002, 0.0005, 0.001, 0.002, 0.005, 0.01, 0.02, 0.05, *np.arange(1, 10) / 10, 0.95, 0.98, 0.99])
+    usual = np.array(
+        [0.0001, 0.0002, 0.0005, 0.001, 0.002, 0.005, 0.01, 0.02, 0.05, *np.arange(1, 10) / 10, 0.95, 0.98, 0.99]
+    )
     tp, fp, tn, fn = _counts(ranking, usual)
     useful = (np.maximum(tp / (tp + fn), fp / (fp + tn)) > 0.005) & (np.maximum(fn / (tp + fn), tn / (fp + tn)) > 0.005)
     cutoffs = np.union1d(usual[useful], best)
     with np.errstate(invalid="ignore"):
-        table = pd.DataFrame({"cutoff": cutoffs, **{k: a / b for k, (a, b) in _shares(ranking, cutoffs, population).items()}})
+        table = pd.DataFrame(
+            {"cutoff": cutoffs, **{k: a / b for k, (a, b) in _shares(ranking, cutoffs, population).items()}}
+        )
     return table.assign(youden=table["sensitivity"] + table["specificity"] - 1, best=cutoffs == best)
 
 
@@ -88,4 +104,6 @@ def decision_curve(ranking: Ranking) -> pd.DataFrame:
     thresholds = np.linspace(0, min(max(1.1 * high, 2 * share), 0.95), 96)[1:]
     tp, fp, _, _ = _counts(ranking, thresholds)
     odds = thresholds / (1 - thresholds)
-    return pd.DataFrame({"threshold": thresholds, "model": (tp - fp * odds) / people, "everyone": share - (1 - share) * odds})
+    return pd.DataFrame(
+        {"threshold": thresholds, "model": (tp - fp * odds) / people, "everyone": share - (1 - share) * odds}
+    )

@@ -34,7 +34,9 @@ def compare(studies: Sequence[Study]) -> Comparison:
         if study.holdout:
             raise InputError("A model fitted with 'holdout' cannot be compared. Fit it again without that option.")
         if study.fit.family != first.fit.family or study.options.confidence != first.options.confidence:
-            raise InputError("The models must share their kind, design, confidence level and any cluster or strata option.")
+            raise InputError(
+                "The models must share their kind, design, confidence level and any cluster or strata option."
+            )
     samples = [study.whole for study in studies]
     common = reduce(pd.Index.intersection, (sample.keys.unique() for sample in samples))
     if not len(common):
@@ -76,7 +78,11 @@ def _nested_tests(fits: Sequence[Fit]) -> pd.DataFrame:
             inner, outer = fits[small].problem.rows, fits[large].problem.rows
             within = outer.basis @ inner.basis.T
             same_offset = np.array_equal(inner.offset, outer.offset)  # type: ignore[arg-type]
-            if same_offset and len(inner.basis) < len(outer.basis) and np.square(within).sum() > len(inner.basis) - 1e-7:
+            if (
+                same_offset
+                and len(inner.basis) < len(outer.basis)
+                and np.square(within).sum() > len(inner.basis) - 1e-7
+            ):
                 rows.append({"smaller": small + 1, "larger": large + 1, **asdict(test_within(fits[large], within))})
                 break
     return pd.DataFrame(rows, columns=["smaller", "larger", "statistic", "df", "p_value"])

@@ -31,7 +31,10 @@ def difference(blueprint: Blueprint, moves: Sequence[Move], held: Inputs) -> Arr
     """One contrast for each element of the moves' values. One that the data cannot support is NaN."""
     base = {**blueprint.typical(), **held}
     corners = [
-        ((-1) ** ends.count(False), {**base, **{m.expression: m.end if end else m.start for m, end in zip(moves, ends, strict=True)}})
+        (
+            (-1) ** ends.count(False),
+            {**base, **{m.expression: m.end if end else m.start for m, end in zip(moves, ends, strict=True)}},
+        )
         for ends in itertools.product((False, True), repeat=len(moves))
     ]
     return combine(blueprint, corners)
@@ -39,7 +42,9 @@ def difference(blueprint: Blueprint, moves: Sequence[Move], held: Inputs) -> Arr
 
 def combine(blueprint: Blueprint, signed: Sequence[tuple[int, Inputs]]) -> Array:
     size = max((np.size(value) for _, inputs in signed for value in inputs.values()), default=1)
-    rows = np.array([np.broadcast_to(blueprint.columns(inputs), (len(blueprint.parameters), size)) for _, inputs in signed])
+    rows = np.array(
+        [np.broadcast_to(blueprint.columns(inputs), (len(blueprint.parameters), size)) for _, inputs in signed]
+    )
     signs = np.array([sign for sign, _ in signed])
     with np.errstate(invalid="ignore"):
         contrasts = np.einsum("c,cpn->np", signs, rows)
@@ -77,4 +82,8 @@ def steps(predictor: Predictor, at: At) -> tuple[Expression, float, list[float]]
         return predictor.step, 0.0, [1.0]
     if predictor.levels:
         return predictor.expression, predictor.reference, list(predictor.points)
-    return predictor.expression, predictor.reference, sorted({predictor.reference, *chosen(predictor, at, (1, 2, 4, 5))})
+    return (
+        predictor.expression,
+        predictor.reference,
+        sorted({predictor.reference, *chosen(predictor, at, (1, 2, 4, 5))}),
+    )

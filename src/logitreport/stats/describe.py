@@ -49,14 +49,25 @@ def describe(fit: Fit) -> pd.DataFrame:
         named = {"term": predictor.name, "label": predictor.label}
         if not predictor.levels:
             values = design.inputs[predictor.expression]
-            rows += [{**named, "level": None, "group": g, **summary(values[own], sample.weights[own])} for g, own in groups.items()]
+            rows += [
+                {**named, "level": None, "group": g, **summary(values[own], sample.weights[own])}
+                for g, own in groups.items()
+            ]
             continue
         people, sums = level_counts(design, predictor)
         counts = {"all": people, "no event": people - sums, "event": sums}
         for place, point in enumerate(predictor.points):
             for group in groups:
                 count = counts[group][place]
-                rows.append({**named, "level": predictor.shown(point), "group": group, "n": int(count), "share": count / counts[group].sum()})
+                rows.append(
+                    {
+                        **named,
+                        "level": predictor.shown(point),
+                        "group": group,
+                        "n": int(count),
+                        "share": count / counts[group].sum(),
+                    }
+                )
             if not binary:
                 own = design.inputs[predictor.expression] == point
                 rows[-1] |= summary(sample.y[own], sample.weights[own])  # of the outcome
@@ -81,7 +92,9 @@ def observed(fit: Fit, predictor: Predictor) -> Observed:
     else:
         spread = Distribution.of(x, sample.weights)
         bins = int(np.clip(spread.total // 30, 3, 10))
-        cuts = spread.values[:-1] if len(spread.values) <= bins else np.unique(spread.quantiles(np.arange(1, bins) / bins))
+        cuts = (
+            spread.values[:-1] if len(spread.values) <= bins else np.unique(spread.quantiles(np.arange(1, bins) / bins))
+        )
         place = np.zeros(len(x), dtype=np.intp)
         for cut in cuts:  # faster than a binary search, for so few
             place += x > cut
@@ -99,7 +112,9 @@ def thinned(*columns: Array) -> list[Array]:
     if len(columns[0]) <= SCATTER:
         return list(columns)
     extremes = [np.argpartition(each, (25, -25))[np.r_[:25, -25:0]] for each in columns]
-    rows = np.union1d(np.concatenate(extremes), np.linspace(0, len(columns[0]) - 1, SCATTER - 50 * len(columns)).astype(int))
+    rows = np.union1d(
+        np.concatenate(extremes), np.linspace(0, len(columns[0]) - 1, SCATTER - 50 * len(columns)).astype(int)
+    )
     return [each[rows] for each in columns]
 
 

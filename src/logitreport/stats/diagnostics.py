@@ -10,6 +10,7 @@ from ..data.arrays import Array, Distribution
 from ..formula.blueprint import Term
 from ..formula.expression import column, evaluate
 from ..formula.splines import harrell_knots, restricted_cubic
+from ..models.basis import upper
 from ..models.fit import Fit
 from ..models.hypotheses import score_tests
 from ..models.kinds import Trait
@@ -47,11 +48,11 @@ def collinearity(fit: Fit) -> pd.DataFrame:
     root = (fit.problem.to_coefficients @ (axes * np.sqrt(np.abs(variances))))[skip:]
     rows = []
     if len(root):
-        triangle = np.linalg.qr((root / np.linalg.norm(root, axis=1)[:, None]).T, mode="r")  # a root of the correlations
+        triangle = upper((root / np.linalg.norm(root, axis=1)[:, None]).T)  # a root of the correlations
         inverse = np.linalg.inv(triangle)
         for term in blueprint.terms:
             own = [place - skip for place in term.columns]
-            size = sum(2 * np.log(np.abs(np.diag(np.linalg.qr(part, mode="r")))).sum() for part in (triangle[:, own], inverse[own].T))
+            size = sum(2 * np.log(np.abs(np.diag(upper(part)))).sum() for part in (triangle[:, own], inverse[own].T))
             rows.append((term.name, term.label, float(np.exp(size)), len(own), float(np.exp(size / len(own)))))
     return pd.DataFrame(rows, columns=["term", "label", "vif", "df", "adjusted"])
 
@@ -72,20 +73,27 @@ def linearity(fit: Fit) -> pd.DataFrame:
         some = plans[at : at + _AT_ONCE]
         additions = [np.array([evaluate(bend, {x: values}) for bend in bends]) for _, values, bends, _ in some]
         for (predictor, _, _, knots_used), test in zip(some, score_tests(fit, additions), strict=True):
-            rows.append({"term": predictor.name, "label": predictor.step_label or predictor.label, "knots": knots_used, **asdict(test)})
+            rows.append(
+                {
+                    "term": predictor.name,
+                    "label": predictor.step_label or predictor.label,
+                    "knots": knots_used,
+                    **asdict(test),
+                }
+            )
     return pd.DataFrame(rows, columns=["term", "label", "knots", "statistic", "df", "p_value"])
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Influence(Record):
-    """`rows` has the most influential, numbered as in the file. `shift` is the most that one moves a coefficient, in SEs."""
+    """`rows` are numbered as in the file. `shift` is the most that one moves any coefficient, in standard errors."""
 
     largest_cooks_distance: float
     rows: pd.DataFrame
 
 
 def cooks_distances(fit: Fit) -> tuple[Array, Array, Array]:
-    """Cook's distance, leverage and Pearson residual of one person in each row, as R's `cooks.distance` defines them."""
+    """Cook's distance, leverage and Pearson residual of one person in each row, as in R's `cooks.distance`."""
     fit.family.require(Trait.PREDICTS)
     link, sigma = fit.family.kind.link, fit.equation.residual_sd or 1.0
     information = link.information(fit.eta)
@@ -109,9 +117,13 @@ def influence(fit: Fit, most: int = 300) -> Influence:
     shifts[: int(fit.blueprint.intercept and len(shifts) > 1)] = 0
     terms = [":".join(parameter.predictors) or parameter.name for parameter in fit.blueprint.parameters]
     rows = {
-        "row": fit.sample.table.rows[top], "cooks_distance": distance[top], "leverage": hat[top], "residual": residual[top],
-        "shift": shifts.max(axis=0), "term": [terms[place] for place in shifts.argmax(axis=0)],
-    }  # fmt: skip
+        "row": fit.sample.table.rows[top],
+        "cooks_distance": distance[top],
+        "leverage": hat[top],
+        "residual": residual[top],
+        "shift": shifts.max(axis=0),
+        "term": [terms[place] for place in shifts.argmax(axis=0)],
+    }
     return Influence(float(distance[top[0]]), pd.DataFrame(rows))
 
 
@@ -120,6 +132,8 @@ def cells(fit: Fit, term: Term) -> pd.DataFrame:
     predictors, sample = [p for p in term.predictors if p.levels], fit.sample
     shape = [len(p.levels) for p in predictors]
     cell = np.ravel_multi_index([places_of(fit.design, p) for p in predictors], shape)
-    people, events = (np.bincount(cell, sample.weights * each, int(np.prod(shape))).astype(np.int64) for each in (1, sample.y))
+    people, events = (
+        np.bincount(cell, sample.weights * each, int(np.prod(shape))).astype(np.int64) for each in (1, sample.y)
+    )
     names = itertools.product(*([level.label for level in p.levels] for p in predictors))
     return pd.DataFrame({"levels": list(names), "n": people, "events": events, "non_events": people - events})

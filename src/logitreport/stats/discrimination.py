@@ -26,7 +26,9 @@ def auc(ranking: Ranking) -> Auc:
     area = float(events @ beaten / m)
     if ranking.clusters is not None:
         place = ranking.place
-        variance = ranking.clustered_variance(np.where(ranking.y, (beaten[place] - area) / m, (beating[place] - area) / n))
+        variance = ranking.clustered_variance(
+            np.where(ranking.y, (beaten[place] - area) / m, (beating[place] - area) / n)
+        )
     elif min(m, n) > 1:
         variance = events @ (beaten - area) ** 2 / (m * (m - 1)) + others @ (beating - area) ** 2 / (n * (n - 1))
     else:

@@ -32,7 +32,10 @@ def _rows(
     plans = [steps(predictor, at) for predictor in predictors]
     ends = [[end for end in values if len(plans) == 1 or end != start] for _, start, values in plans]
     grid = list(itertools.product(*ends))
-    moves = [Move(expression, start, np.array(own)) for (expression, start, _), own in zip(plans, zip(*grid, strict=True), strict=True)]
+    moves = [
+        Move(expression, start, np.array(own))
+        for (expression, start, _), own in zip(plans, zip(*grid, strict=True), strict=True)
+    ]
     rows = []
     for point in grid:
         levels = [p.shown(end) for p, end in zip(predictors, point, strict=True) if p.step is None]
@@ -55,8 +58,14 @@ def _text(level: Cell) -> str:
 
 
 def _table(model: Estimator, parts: Sequence[tuple[list[dict[str, Any]], Array]]) -> pd.DataFrame:
-    table = estimates([row for rows, _ in parts for row in rows], evaluate(model, [part[1] for part in parts]), model.equation)
-    return table if parts else table.assign(**{name: pd.Series(dtype=kind) for name, kind in _NO_ROWS.items()}, points=None)
+    table = estimates(
+        [row for rows, _ in parts for row in rows], evaluate(model, [part[1] for part in parts]), model.equation
+    )
+    return (
+        table
+        if parts
+        else table.assign(**{name: pd.Series(dtype=kind) for name, kind in _NO_ROWS.items()}, points=None)
+    )
 
 
 def held_at(predictor: Predictor) -> float:
@@ -72,7 +81,13 @@ def effects(model: Estimator, at: At) -> pd.DataFrame:
     blueprint, parts = model.equation.blueprint, []
     joint = [term.predictors for term in blueprint.terms if len(term.predictors) > 1]
     for group in [(p,) for p in blueprint.predictors] + [group for group in joint if not any(p.curved for p in group)]:
-        others = {p: None for term in blueprint.terms if set(group) <= set(term.predictors) for p in term.predictors if p not in group}
+        others = {
+            p: None
+            for term in blueprint.terms
+            if set(group) <= set(term.predictors)
+            for p in term.predictors
+            if p not in group
+        }
         parts.append(_rows(blueprint, group, {p: held_at(p) for p in others}, at))
     return _table(model, parts)
 
@@ -88,7 +103,9 @@ def stratum_effects(model: Estimator, at: At) -> pd.DataFrame:
             grid = list(itertools.product(*values)) if others else []
         else:  # one at a time, with the rest held
             base = [held_at(other) for other in others]
-            grid = list(dict.fromkeys((*base[:i], value, *base[i + 1 :]) for i, own in enumerate(values) for value in own))
+            grid = list(
+                dict.fromkeys((*base[:i], value, *base[i + 1 :]) for i, own in enumerate(values) for value in own)
+            )
         parts += [_rows(blueprint, [predictor], dict(zip(others, point, strict=True)), at) for point in grid]
     table = _table(model, parts)
     return table[~table["reference"]].reset_index(drop=True)
@@ -98,10 +115,14 @@ def effect_curve(model: Estimator, predictor: Predictor, grid: Array, held: Mapp
     """The effect of each value against the reference value, with a pointwise Wald band."""
     equation = model.equation
     move = Move(predictor.expression, predictor.reference, grid)
-    found = equation.intervals(difference(equation.blueprint, [move], {p.expression: value for p, value in held.items()}))
+    found = equation.intervals(
+        difference(equation.blueprint, [move], {p.expression: value for p, value in held.items()})
+    )
     shown = np.exp if equation.family.has(Trait.ODDS) else np.asarray
     with np.errstate(over="ignore"):
-        return pd.DataFrame({"x": grid, **{name: shown(getattr(found, name)) for name in ("estimate", "conf_low", "conf_high")}})
+        return pd.DataFrame(
+            {"x": grid, **{name: shown(getattr(found, name)) for name in ("estimate", "conf_low", "conf_high")}}
+        )
 
 
 def curve_tests(fit: Fit) -> pd.DataFrame:
@@ -162,13 +183,22 @@ def contrast(model: Estimator, first: Mapping[str, Cell], second: Mapping[str, C
         raise InputError(f"Only one of the profiles gives {listed(alone)}. Give it in both, or in neither.")
     moved = [p for p in blueprint.predictors if a.get(p.expression) != b.get(p.expression)]
     if unstated := {other.name for p in moved for other in blueprint.modifiers(p) if other.expression not in a}:
-        raise InputError(f"Through an interaction, this contrast depends on {listed(sorted(unstated))}. Give it in both profiles.")
+        raise InputError(
+            f"Through an interaction, this contrast depends on {listed(sorted(unstated))}. Give it in both profiles."
+        )
     vector = combine(blueprint, [(1, {**blueprint.typical(), **a}), (-1, {**blueprint.typical(), **b})])
     if np.isnan(vector).any():
-        raise InputError("The model cannot estimate this contrast: a value is undefined, or no one has that combination.")
+        raise InputError(
+            "The model cannot estimate this contrast: a value is undefined, or no one has that combination."
+        )
     found = model.intervals(vector)
     if blueprint.offset and blueprint.offset.expression in a:
         shift = float(a[blueprint.offset.expression] - b[blueprint.offset.expression])
-        found = found._replace(estimate=found.estimate + shift, conf_low=found.conf_low + shift, conf_high=found.conf_high + shift, p_value=found.p_value * (np.nan if shift else 1))
+        found = found._replace(
+            estimate=found.estimate + shift,
+            conf_low=found.conf_low + shift,
+            conf_high=found.conf_high + shift,
+            p_value=found.p_value * (np.nan if shift else 1),
+        )
     row = estimates([{}], found, model.equation).drop(columns=["term", "label", "level"]).iloc[0]
     return Contrast(**{name: float(value) for name, value in row.items()})

@@ -43,9 +43,14 @@ def from_deviances(deviance: float, null_deviance: float, people: float, slopes:
     gain = null_deviance - deviance
     cox_snell = float(-np.expm1(-gain / people))
     return FitStatistics(
-        deviance, gain, omnibus_df=slopes, omnibus_p=float(special.chdtrc(slopes, max(gain, 0))), cox_snell=cox_snell,
-        nagelkerke=cox_snell / float(-np.expm1(-null_deviance / people)), mcfadden=gain / null_deviance,
-    )  # fmt: skip
+        deviance,
+        gain,
+        omnibus_df=slopes,
+        omnibus_p=float(special.chdtrc(slopes, max(gain, 0))),
+        cox_snell=cox_snell,
+        nagelkerke=cox_snell / float(-np.expm1(-null_deviance / people)),
+        mcfadden=gain / null_deviance,
+    )
 
 
 def fit_statistics(fit: Fit) -> FitStatistics:
@@ -65,7 +70,9 @@ def fit_statistics(fit: Fit) -> FitStatistics:
     if family.has(Trait.MATCHED):  # R's clogit counts the events for BIC; the other two have no agreed n
         found, people = replace(found, cox_snell=None, nagelkerke=None), float(sample.y.sum())
     if family.has(Trait.INDEPENDENT):
-        found = replace(found, minus_2_log_likelihood=deviance, aic=deviance + 2 * size, bic=deviance + size * float(np.log(people)))
+        found = replace(
+            found, minus_2_log_likelihood=deviance, aic=deviance + 2 * size, bic=deviance + size * float(np.log(people))
+        )
     else:
         found = replace(found, minus_2_log_likelihood=None, cox_snell=None, nagelkerke=None, mcfadden=None)
     test, residual_df = omnibus(fit), fit.equation.df
@@ -80,8 +87,12 @@ def anova(fit: Fit, term_tests: pd.DataFrame) -> pd.DataFrame:
     fit.family.require(Trait.CONTINUOUS, Trait.INDEPENDENT)
     residual, total, df = -2 * fit.log_likelihood, -2 * fit.null_log_likelihood, fit.equation.df
     whole = omnibus(fit)
-    rows = [("Regression", total - residual, whole.df, whole.statistic, whole.p_value)]
-    rows += [(t.label, t.statistic * t.df * residual / df, t.df, t.statistic, t.p_value) for t in term_tests.itertuples()]
+    rows: list[tuple[str, float, float, float, float]] = [
+        ("Regression", total - residual, whole.df, whole.statistic, whole.p_value)
+    ]
+    rows += [
+        (t.label, t.statistic * t.df * residual / df, t.df, t.statistic, t.p_value) for t in term_tests.itertuples()
+    ]
     rows += [("Residual", residual, df, np.nan, np.nan), ("Total", total, df + whole.df, np.nan, np.nan)]
     table = pd.DataFrame(rows, columns=["source", "sum_of_squares", "df", "statistic", "p_value"])
     return table.assign(mean_square=table["sum_of_squares"] / table["df"])

@@ -19,14 +19,18 @@ from .ranking import tied
 _BLOCK = 100_000
 
 
-def predicted(equation: Equation, inputs: Inputs) -> dict[str, Array]:
+def predicted(equation: Equation, inputs: Inputs, rows: int | None = None) -> dict[str, Array]:
     """The mean with its Wald interval, made on the link's scale. A linear model adds the interval for one person."""
     blueprint, inverse = equation.blueprint, equation.family.kind.link.inverse
-    columns = blueprint.columns(inputs)
+    columns = blueprint.columns(inputs, rows=rows)
     with np.errstate(invalid="ignore"):
         eta = np.where(blueprint.unsupported((1, inputs)), np.nan, equation.linear_predictor(inputs, columns))
         error = equation.std_errors(columns.T) if equation.correlated else np.full(len(eta), np.nan)
-        found = {"estimate": eta, "conf_low": eta - equation.critical * error, "conf_high": eta + equation.critical * error}
+        found = {
+            "estimate": eta,
+            "conf_low": eta - equation.critical * error,
+            "conf_high": eta + equation.critical * error,
+        }
         if equation.residual_sd is not None:
             spread = equation.critical * np.hypot(error, equation.residual_sd)
             found |= {"prediction_low": eta - spread, "prediction_high": eta + spread}
@@ -34,23 +38,25 @@ def predicted(equation: Equation, inputs: Inputs) -> dict[str, Array]:
 
 
 def predict(equation: Equation, source: Source, options: Options) -> pd.DataFrame:
-    """One result for each row, in order. `flag` says why a row has none, or which values are outside the fitted range."""
+    """One result for each row, in order. `flag` says why a row has none, or which values are out of range."""
     equation.family.require(Trait.POPULATION)
     blueprint, rows = equation.blueprint, read_rows(equation.blueprint, source, options)
     count = int(rows.complete.sum())
     parts = [
-        predicted(equation, {1.0: np.ones(count)[at : at + _BLOCK], **{k: v[at : at + _BLOCK] for k, v in rows.inputs.items()}})
+        predicted(equation, {k: v[at : at + _BLOCK] for k, v in rows.inputs.items()}, min(count - at, _BLOCK))
         for at in range(0, max(count, 1), _BLOCK)
     ]
     table = pd.DataFrame(index=source.frame.index)
     for name in parts[0]:
         values = np.full(len(table), np.nan)
-        values[rows.complete] = np.concatenate([part[name] for part in parts])[:count]
+        values[rows.complete] = np.concatenate([part[name] for part in parts])
         table[name] = values
     flags = np.full(count, "", dtype=object)
     for variable in blueprint.variables:
-        if variable.range and (values := rows.columns.get(column(variable.name))) is not None:
-            flags[(values < variable.range[0]) | (values > variable.range[1])] += f"{variable.name} is outside the fitted range; "
+        if variable.range and (given := rows.columns.get(column(variable.name))) is not None:
+            flags[(given < variable.range[0]) | (given > variable.range[1])] += (
+                f"{variable.name} is outside the fitted range; "
+            )
     flag = np.full(len(table), "a value is missing", dtype=object)
     flag[rows.complete] = pd.Series(flags, dtype=object).where(flags == "", lambda own: own.str[:-2]).to_numpy()
     estimate = table["estimate"].to_numpy()
@@ -66,7 +72,9 @@ def grid_of(predictor: Predictor, points: int = 81) -> Array:
     if predictor.levels:
         return np.array(predictor.points)
     if not predictor.span:
-        raise InputError(f"The range of '{predictor.name}' is not known. Pass ranges={{{predictor.name!r}: (low, high)}}.")
+        raise InputError(
+            f"The range of '{predictor.name}' is not known. Pass ranges={{{predictor.name!r}: (low, high)}}."
+        )
     low, *_, high = predictor.span
     return np.union1d(np.linspace(low, high, points), np.linspace(predictor.span[1], predictor.span[-2], points // 2))
 

@@ -30,18 +30,33 @@ class Ranking:
     confidence: float = 0.95
 
     @classmethod
-    def of(cls, y: Array, probability: Array, weights: Array, clusters: Array | None = None, confidence: float = 0.95) -> "Ranking":
+    def of(
+        cls, y: Array, probability: Array, weights: Array, clusters: Array | None = None, confidence: float = 0.95
+    ) -> "Ranking":
         distinct, place = np.unique(tied(probability), return_inverse=True)
-        return cls(distinct, np.bincount(place, weights), np.bincount(place, weights * y), place, y, weights, clusters, confidence)
+        return cls(
+            distinct,
+            np.bincount(place, weights),
+            np.bincount(place, weights * y),
+            place,
+            y,
+            weights,
+            clusters,
+            confidence,
+        )
 
     @classmethod
     def of_arrays(cls, observed: Any, predicted: Any, confidence: float = 0.95) -> "Ranking":
         try:
             y, probability = (np.asarray(values, dtype=float) for values in (observed, predicted))
         except (TypeError, ValueError):
-            raise InputError("Give the outcomes as 0 and 1 (or False and True), and the probabilities as numbers.") from None
+            raise InputError(
+                "Give the outcomes as 0 and 1 (or False and True), and the probabilities as numbers."
+            ) from None
         if y.ndim != 1 or y.shape != probability.shape:
-            raise InputError(f"Give one probability for each outcome; their shapes are {y.shape} and {probability.shape}.")
+            raise InputError(
+                f"Give one probability for each outcome; their shapes are {y.shape} and {probability.shape}."
+            )
         if set(np.unique(y).tolist()) != {0, 1}:
             raise InputError("The outcomes must be 0 and 1, with both present and none missing.")
         if not ((probability >= 0) & (probability <= 1)).all():

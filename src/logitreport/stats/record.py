@@ -24,7 +24,9 @@ class Record:
 
     def _frames(self) -> list[pd.DataFrame]:
         values = {field.name: getattr(self, field.name) for field in fields(self)}
-        single = {name: value for name, value in values.items() if not isinstance(value, pd.DataFrame) and value is not None}
+        single = {
+            name: value for name, value in values.items() if not isinstance(value, pd.DataFrame) and value is not None
+        }
         tables = [value for value in values.values() if isinstance(value, pd.DataFrame)]
         shown = {name: f"{value:.6g}" if isinstance(value, float) else value for name, value in single.items()}
         return [pd.Series(shown, dtype=object).to_frame(type(self).__name__), *tables]

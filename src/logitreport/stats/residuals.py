@@ -35,7 +35,9 @@ def spread(fit: Fit) -> Spread:
     explained = moments @ np.linalg.solve(gram(basis, weights[None])[0], moments)
     statistic = float(weights.sum() * explained / max(weights @ excess**2, 1e-300))
     skewness = float(np.average(residual**3, weights=weights) / variance**1.5)
-    return Spread(statistic, fit.slopes, float(special.chdtrc(fit.slopes, statistic)) if fit.slopes else np.nan, skewness)
+    return Spread(
+        statistic, fit.slopes, float(special.chdtrc(fit.slopes, statistic)) if fit.slopes else np.nan, skewness
+    )
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,9 +53,17 @@ def residual_points(fit: Fit) -> ResidualPoints:
     fit.family.require(Trait.CONTINUOUS)
     residual, weights = fit.sample.y - fit.fitted, fit.sample.weights
     order = np.argsort(fit.fitted)
-    trend = smooth(fit.fitted[order], residual[order], weights[order]) if len(np.unique(fit.fitted)) >= 8 else pd.DataFrame(columns=["x", "y"])
+    trend = (
+        smooth(fit.fitted[order], residual[order], weights[order])
+        if len(np.unique(fit.fitted)) >= 8
+        else pd.DataFrame(columns=["x", "y"])
+    )
     values = Distribution.of(residual / (fit.equation.residual_sd or 1), weights)
     edge = special.ndtri(0.5 / values.total)
-    ranks = np.arange(values.total) if values.total <= 400 else np.unique(np.floor(special.ndtr(np.linspace(edge, -edge, 400)) * values.total))
+    ranks = (
+        np.arange(values.total)
+        if values.total <= 400
+        else np.unique(np.floor(special.ndtr(np.linspace(edge, -edge, 400)) * values.total))
+    )
     fitted, shown = thinned(fit.fitted, residual)
     return ResidualPoints(fitted, shown, trend, special.ndtri((ranks + 0.5) / values.total), values.ranked(ranks))

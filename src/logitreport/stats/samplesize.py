@@ -49,7 +49,11 @@ def sample_size(
         raise InputError(f"The number of parameters must be whole, not {parameters!r}.")
     _check("events_per_variable", events_per_variable, 0, 1000)
     _check("shrinkage", shrinkage)
-    given = {name: value for name, value in (("r_squared", r_squared), ("nagelkerke", nagelkerke), ("auc", auc)) if value is not None}
+    given = {
+        name: value
+        for name, value in (("r_squared", r_squared), ("nagelkerke", nagelkerke), ("auc", auc))
+        if value is not None
+    }
     for name, value in given.items():
         _check(name, value, 0.5 if name == "auc" else 0)
     if len(given) > 1:
@@ -61,13 +65,18 @@ def sample_size(
     if prevalence is None or mean is not None or sd is not None:
         raise InputError("Give the prevalence of a binary outcome, or the r_squared, mean and sd of a continuous one.")
     _check("prevalence", prevalence)
-    rule = {"events per variable": math.ceil(round(events_per_variable * parameters / min(prevalence, 1 - prevalence), 9))}
+    rule = {
+        "events per variable": math.ceil(round(events_per_variable * parameters / min(prevalence, 1 - prevalence), 9))
+    }
     if not given:
         return _result(rule, prevalence, parameters, None)
     ceiling = -math.expm1(2 * (prevalence * math.log(prevalence) + (1 - prevalence) * math.log1p(-prevalence)))
     cox_snell = r_squared or (nagelkerke * ceiling if nagelkerke else _from_auc(given["auc"], prevalence))
     if cox_snell >= min(ceiling, shrinkage):
-        raise InputError(f"At this prevalence, Cox-Snell R² must be below {min(ceiling, shrinkage):.3f}. Pass a Nagelkerke R² as nagelkerke.")
+        raise InputError(
+            f"At this prevalence, Cox-Snell R² must be below {min(ceiling, shrinkage):.3f}. Pass a Nagelkerke R² as "
+            "nagelkerke."
+        )
 
     def for_shrinkage(factor: float) -> int:
         return math.ceil(parameters / ((factor - 1) * math.log1p(-cox_snell / factor)))
@@ -86,10 +95,19 @@ def _check(name: str, value: object, low: float = 0, high: float = 1) -> None:
 
 
 def _result(
-    deciding: dict[str, int], prevalence: float | None, parameters: int, r_squared: float | None, others: dict[str, int] | None = None
+    deciding: dict[str, int],
+    prevalence: float | None,
+    parameters: int,
+    r_squared: float | None,
+    others: dict[str, int] | None = None,
 ) -> SampleSize:
-    n, table = max(deciding.values()), pd.DataFrame([*deciding.items(), *(others or {}).items()], columns=["criterion", "n"])
-    return SampleSize(n, None if prevalence is None else math.ceil(round(n * prevalence, 9)), parameters, r_squared, table)
+    n, table = (
+        max(deciding.values()),
+        pd.DataFrame([*deciding.items(), *(others or {}).items()], columns=["criterion", "n"]),
+    )
+    return SampleSize(
+        n, None if prevalence is None else math.ceil(round(n * prevalence, 9)), parameters, r_squared, table
+    )
 
 
 def _from_auc(auc: float, prevalence: float) -> float:
@@ -97,7 +115,9 @@ def _from_auc(auc: float, prevalence: float) -> float:
     gap = math.sqrt(2) * special.ndtri(auc)
     z, weights = np.polynomial.hermite_e.hermegauss(96)
     ratio = gap * z + gap**2 / 2  # the log likelihood ratio in favour of a person's own group
-    information = sum(share * (weights @ -np.log(share + (1 - share) * np.exp(-ratio))) for share in (prevalence, 1 - prevalence))
+    information = sum(
+        share * (weights @ -np.log(share + (1 - share) * np.exp(-ratio))) for share in (prevalence, 1 - prevalence)
+    )
     return -math.expm1(-2 * information / weights.sum())
 
 

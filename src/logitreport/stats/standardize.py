@@ -48,22 +48,36 @@ def standardized_risks(fit: Fit, predictors: Sequence[Predictor]) -> pd.DataFram
     tables = []
     for predictor in (p for p in predictors if p.levels):
         average = _averager(fit, predictor)
-        risks, gradients = map(np.array, zip(*(average(predictor.expression, x) for x in predictor.points), strict=True))
+        risks, gradients = map(
+            np.array, zip(*(average(predictor.expression, x) for x in predictor.points), strict=True)
+        )
         base, around = predictor.points.index(predictor.reference), fit.equation.around
         with np.errstate(all="ignore"):
             logit = around(np.log(risks / (1 - risks)), gradients / (risks * (1 - risks))[:, None])
             gap = around(risks - risks[base], gradients - gradients[base])
             ratio = around(np.log(risks / risks[base]), gradients / risks[:, None] - gradients[base] / risks[base])
             compared = {
-                "risk_difference": gap.estimate, "risk_difference_low": gap.conf_low, "risk_difference_high": gap.conf_high,
-                "risk_ratio": np.exp(ratio.estimate), "risk_ratio_low": np.exp(ratio.conf_low), "risk_ratio_high": np.exp(ratio.conf_high),
-                "number_needed": 1 / gap.estimate, "number_needed_low": 1 / gap.conf_high, "number_needed_high": 1 / gap.conf_low,
-            }  # fmt: skip
-            risk = {"risk": risks, "risk_low": 1 / (1 + np.exp(-logit.conf_low)), "risk_high": 1 / (1 + np.exp(-logit.conf_high))}
+                "risk_difference": gap.estimate,
+                "risk_difference_low": gap.conf_low,
+                "risk_difference_high": gap.conf_high,
+                "risk_ratio": np.exp(ratio.estimate),
+                "risk_ratio_low": np.exp(ratio.conf_low),
+                "risk_ratio_high": np.exp(ratio.conf_high),
+                "number_needed": 1 / gap.estimate,
+                "number_needed_low": 1 / gap.conf_high,
+                "number_needed_high": 1 / gap.conf_low,
+            }
+            risk = {
+                "risk": risks,
+                "risk_low": 1 / (1 + np.exp(-logit.conf_low)),
+                "risk_high": 1 / (1 + np.exp(-logit.conf_high)),
+            }
         reference = np.arange(len(risks)) == base
         levels = pd.Series([predictor.shown(point) for point in predictor.points], dtype=object)
         named = {"term": predictor.name, "label": predictor.label, "level": levels, "reference": reference}
-        tables.append(pd.DataFrame(named | risk | {name: np.where(reference, np.nan, x) for name, x in compared.items()}))
+        tables.append(
+            pd.DataFrame(named | risk | {name: np.where(reference, np.nan, x) for name, x in compared.items()})
+        )
     return pd.concat(tables, ignore_index=True) if tables else pd.DataFrame(columns=["term", "label", "level", "risk"])
 
 
@@ -79,12 +93,25 @@ def marginal_effects(fit: Fit, predictors: Sequence[Predictor]) -> pd.DataFrame:
         (up, rise), (down, fall) = average(predictor.expression, x + nudge), average(predictor.expression, x - nudge)
         per = 1.0 if predictor.step_label else predictor.per
         found = fit.equation.around(np.array([up - down]) * per / (2 * nudge), (rise - fall)[None] * per / (2 * nudge))
-        rows.append({"term": predictor.name, "label": predictor.label, "per": per, **{k: v[0] for k, v in found._asdict().items()}})
-    return pd.DataFrame(rows, columns=["term", "label", "per", "estimate", "std_error", "conf_low", "conf_high", "p_value"])
+        rows.append(
+            {
+                "term": predictor.name,
+                "label": predictor.label,
+                "per": per,
+                **{k: v[0] for k, v in found._asdict().items()},
+            }
+        )
+    return pd.DataFrame(
+        rows, columns=["term", "label", "per", "estimate", "std_error", "conf_low", "conf_high", "p_value"]
+    )
 
 
 def _jumps(fit: Fit, predictor: Predictor) -> bool:
     """Whether the prediction steps at some value, where it has no slope."""
     inner = set(nodes(predictor.expression))
-    parts = (node for place in fit.blueprint.involving(predictor) for node in nodes(fit.blueprint.parameters[place].expression))
-    return any(node[0] in JUMPS and node not in inner and predictor.expression in nodes(node) for node in parts)
+    parts = (
+        node
+        for place in fit.blueprint.involving(predictor)
+        for node in nodes(fit.blueprint.parameters[place].expression)
+    )
+    return any(node[0] in JUMPS and node not in inner and predictor.expression in set(nodes(node)) for node in parts)

@@ -59,9 +59,26 @@ def two_by_two(*counts: object, confidence: float = 0.95) -> TwoByTwo:
             odds = stats.contingency.odds_ratio(table).confidence_interval(1 - alpha)
             risks = _koopman(a, a + b, c, c + d, stats.chi2.isf(alpha, 1))
         gap = confint_proportions_2indep(a, a + b, c, c + d, method="newcomb", compare="diff", alpha=alpha)
-        pearson = stats.chi2_contingency(table.astype(float), correction=False)[:2] if table.sum(axis=0).all() else (np.nan, np.nan)
+        pearson = (
+            stats.chi2_contingency(table.astype(float), correction=False)[:2]
+            if table.sum(axis=0).all()
+            else (np.nan, np.nan)
+        )
         p, q = a / (a + b), c / (c + d)
-        found = (p, q, a / b, c / d, a * d / (b * c), *odds, p / q, *risks, p - q, *gap, *pearson, stats.fisher_exact(table).pvalue)
+        found = (
+            p,
+            q,
+            a / b,
+            c / d,
+            a * d / (b * c),
+            *odds,
+            p / q,
+            *risks,
+            p - q,
+            *gap,
+            *pearson,
+            stats.fisher_exact(table).pvalue,
+        )
     return TwoByTwo(*map(float, found), zero_cell=not table.all())  # type: ignore[misc, arg-type]
 
 
@@ -69,9 +86,13 @@ def _table(counts: tuple[object, ...]) -> np.ndarray:
     try:
         table = np.asarray(counts, dtype=float).reshape(2, 2)
     except (TypeError, ValueError):
-        raise InputError("Give four counts: exposed with and without the event, then unexposed with and without.") from None
+        raise InputError(
+            "Give four counts: exposed with and without the event, then unexposed with and without."
+        ) from None
     if not ((table >= 0) & (table <= 1e9) & (table == np.floor(table))).all() or not table.sum(axis=1).all():
-        raise InputError(f"The counts must be whole, from 0 to a billion, with someone in each group; they are {table.tolist()}.")
+        raise InputError(
+            f"The counts must be whole, from 0 to a billion, with someone in each group; they are {table.tolist()}."
+        )
     return table.astype(np.int64)
 
 

@@ -51,7 +51,10 @@ class Validation(Record):
     calibration_curve: pd.DataFrame | None = None
 
     def _frames(self) -> list[pd.DataFrame]:
-        return [super()._frames()[0].drop(index="classification", errors="ignore"), *(self.classification._frames() if self.classification else [])]
+        return [
+            super()._frames()[0].drop(index="classification", errors="ignore"),
+            *(self.classification._frames() if self.classification else []),
+        ]
 
 
 def holdout(equation: Equation, sample: Sample, cutoff: float) -> Validation:
@@ -64,7 +67,9 @@ def holdout(equation: Equation, sample: Sample, cutoff: float) -> Validation:
     inputs = {each.expression: evaluate(each.expression, raw) for each in equation.blueprint.inputs}
     eta = _eta(equation, inputs, len(sample.y))
     for each in equation.blueprint.inputs:
-        eta[~np.isfinite(inputs[each.expression]) if each.numeric else ~np.isin(inputs[each.expression], each.points)] = np.nan
+        eta[
+            ~np.isfinite(inputs[each.expression]) if each.numeric else ~np.isin(inputs[each.expression], each.points)
+        ] = np.nan
     return _performance(equation, eta, sample.y, sample.weights, sample.groups, cutoff, 0)
 
 
@@ -78,7 +83,9 @@ def external(equation: Equation, source: Source, options: Options, outcome: str 
         weights = counts_in(source, counts, "weights")[rows.complete]
     clusters = None
     if options.cluster and matches(options.cluster, source.names):
-        clusters = pd.factorize(group_codes(source, find(options.cluster, source.names))[rows.complete], use_na_sentinel=False)[0]
+        clusters = pd.factorize(
+            group_codes(source, find(options.cluster, source.names))[rows.complete], use_na_sentinel=False
+        )[0]
     excluded = int((~rows.complete).sum())
     if options.trials:
         trials = counts_in(source, options.trials, "trials")[rows.complete]
@@ -98,13 +105,16 @@ def _with_outcome(equation: Equation, source: Source, options: Options, name: st
         return blueprint
     sample = gather(f"{quoted(name or blueprint.outcome.name)} ~ 1", source, options, equation.family.has(Trait.BINARY))
     own = tuple(each.variable for each in sample.table.columns.values())
-    return replace(blueprint, outcome=sample.outcome, variables=(*(v for v in blueprint.variables if v.name not in sample.table.columns), *own))
+    return replace(
+        blueprint,
+        outcome=sample.outcome,
+        variables=(*(v for v in blueprint.variables if v.name not in sample.table.columns), *own),
+    )
 
 
 def _eta(equation: Equation, inputs: Inputs, rows: int) -> Array:
-    inputs = {**inputs, 1.0: np.ones(rows)}
     with np.errstate(invalid="ignore"):
-        eta = equation.linear_predictor(inputs, equation.blueprint.columns(inputs))
+        eta = equation.linear_predictor(inputs, equation.blueprint.columns(inputs, rows=rows))
         return np.where(equation.blueprint.unsupported((1, inputs)), np.nan, eta)
 
 
@@ -114,7 +124,9 @@ def _performance(
     used = np.isfinite(eta) & (weights > 0)
     eta, y, weights, excluded = eta[used], y[used], weights[used], excluded + int((~used).sum())
     if len(np.unique(y)) < 2:
-        raise InputError(f"The {len(y):,} complete rows do not have both outcomes, so nothing can be validated on them.")
+        raise InputError(
+            f"The {len(y):,} complete rows do not have both outcomes, so nothing can be validated on them."
+        )
     family, link = equation.family, equation.family.kind.link
     unit = 1.0 if family.has(Trait.BINARY) else float(y.std())
     line = maximize(Recalibration(link, eta[None] / unit, y / unit, weights), np.array([0.0, 1.0]))
@@ -129,6 +141,16 @@ def _performance(
     ranking = Ranking.of(y, link.inverse(eta), weights, groups, equation.confidence)
     area, table = auc(ranking), classification(ranking, cutoff, family.has(Trait.POPULATION))
     return Validation(
-        people, excluded, 1 - table.accuracy, *shared, int(weights @ y), area.estimate, area.conf_low, area.conf_high, error,
-        classification=table, calibration_groups=calibration_points(ranking), calibration_curve=calibration_curve(ranking),
-    )  # fmt: skip
+        people,
+        excluded,
+        1 - table.accuracy,
+        *shared,
+        int(weights @ y),
+        area.estimate,
+        area.conf_low,
+        area.conf_high,
+        error,
+        classification=table,
+        calibration_groups=calibration_points(ranking),
+        calibration_curve=calibration_curve(ranking),
+    )

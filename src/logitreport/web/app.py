@@ -42,8 +42,12 @@ def create_app() -> Flask:
 
     @app.errorhandler(HTTPException)
     def failed(error: HTTPException) -> tuple[dict[str, str], int]:
-        too_large = f"The file is over {MAX_UPLOAD // 10**6} MB, the page's limit. Use the command logitreport fit for it."
-        return {"error": too_large if isinstance(error, RequestEntityTooLarge) else error.description or ""}, error.code or 500
+        too_large = (
+            f"The file is over {MAX_UPLOAD // 10**6} MB, the page's limit. Use the command logitreport fit for it."
+        )
+        return {
+            "error": too_large if isinstance(error, RequestEntityTooLarge) else error.description or ""
+        }, error.code or 500
 
     @app.get("/")
     def page() -> str:
@@ -74,7 +78,13 @@ def create_app() -> Flask:
         found = overview(table, options)
         found["levels"] = [levels[:200] for levels in found["levels"]]
         return jsonable(
-            {"name": file.name, "rows": len(table.rows), "notes": table.notes, "preview": preview(table), "columns": found.assign(quoted=found["name"].map(quoted))}
+            {
+                "name": file.name,
+                "rows": len(table.rows),
+                "notes": table.notes,
+                "preview": preview(table),
+                "columns": found.assign(quoted=found["name"].map(quoted)),
+            }
         )
 
     @app.post("/runs")
@@ -106,7 +116,9 @@ def create_app() -> Flask:
         report = store.get(key, Run).report
         if report is None or suffix not in SUFFIXES:
             raise NotFound("There is no such report.")
-        return Response(report.to_bytes(suffix), mimetype=mimetypes.guess_type(f"report{suffix}")[0] or "application/octet-stream")
+        return Response(
+            report.to_bytes(suffix), mimetype=mimetypes.guess_type(f"report{suffix}")[0] or "application/octet-stream"
+        )
 
     return app
 

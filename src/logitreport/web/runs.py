@@ -7,18 +7,20 @@ from collections.abc import Callable, Mapping
 from typing import Any
 
 from ..api import Model, Report
+from ..data.read import read
 from ..data.source import Upload
 from ..errors import InputError
 from ..models.study import conduct
 from ..options import DEFAULTS, OPTIONS
 from ..present.context import Context
 from ..present.sections.methods import recipes
-from ..data.read import read
 from ..stats.analysis import Analysis
 
 
 class Run:
-    def __init__(self, formula: str, upload: Upload, options: Mapping[str, Any], finished: Callable[["Run", int], None]) -> None:
+    def __init__(
+        self, formula: str, upload: Upload, options: Mapping[str, Any], finished: Callable[["Run", int], None]
+    ) -> None:
         """`finished` is told about how many bytes the result holds."""
         self.state: dict[str, Any] = {"state": "running", "step": "Fitting the model"}
         self.report: Report | None = None
@@ -41,7 +43,11 @@ class Run:
             self.state = {"state": "failed", "error": str(error), "field": field_of(error, given)}
         except Exception as error:
             logging.getLogger(__name__).exception("A run failed")
-            self.state = {"state": "failed", "error": f"logitreport failed unexpectedly ({type(error).__name__}).", "field": "run"}
+            self.state = {
+                "state": "failed",
+                "error": f"logitreport failed unexpectedly ({type(error).__name__}).",
+                "field": "run",
+            }
         finally:
             del self._arguments
             finished(self, size)
@@ -54,7 +60,9 @@ class Run:
 def field_of(error: InputError, given: Mapping[str, Any]) -> str:
     """The control beside which to show a refusal: the option that it names, else the formula."""
     message = str(error)
-    named = [name for name in re.findall(r"(?:[Oo]ptions?|[Ww]ith|In|given as|out) '?(\w+)", message) if name in OPTIONS]
+    named = [
+        name for name in re.findall(r"(?:[Oo]ptions?|[Ww]ith|In|given as|out) '?(\w+)", message) if name in OPTIONS
+    ]
     if message.startswith("The outcome"):
         return "event" if "event" in named else "outcome"
     return next((name for name in named if name in given), "formula")

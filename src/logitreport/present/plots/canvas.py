@@ -19,9 +19,13 @@ WIDTH, SIZE = 6.5, 8.0  # inches; points
 INK, GREY, PALE, BLUE = "#1c2733", "#6b7683", "#c9d0d8", "#0b5c96"
 # Okabe and Ito's colours, each with a line and a marker of its own.
 SERIES = (
-    (BLUE, "-", "o"), ("#d55e00", "--", "s"), ("#007a5a", "-.", "^"), (INK, ":", "D"),
-    ("#b0578a", (0, (6, 1, 1, 1, 1, 1)), "v"), ("#b07a00", (0, (1, 2.5)), "P"),
-)  # fmt: skip
+    (BLUE, "-", "o"),
+    ("#d55e00", "--", "s"),
+    ("#007a5a", "-.", "^"),
+    (INK, ":", "D"),
+    ("#b0578a", (0, (6, 1, 1, 1, 1, 1)), "v"),
+    ("#b07a00", (0, (1, 2.5)), "P"),
+)
 Painter = Callable[["Axes"], None]
 
 
@@ -33,9 +37,18 @@ def words(text: str, size: float = SIZE, color: str = INK) -> dict[str, Any]:
 def inches(text: str, size: float = SIZE) -> float:
     """A generous guess at the width of the longest line."""
     widths = (
-        sum(1.05 if unicodedata.east_asian_width(c) in "WF" or c in "MWmw%@" else 0.36 if c in " .,:;il()'|" else 0.72 if c.isupper() else 0.63 for c in line)
+        sum(
+            1.05
+            if unicodedata.east_asian_width(c) in "WF" or c in "MWmw%@"
+            else 0.36
+            if c in " .,:;il()'|"
+            else 0.72
+            if c.isupper()
+            else 0.63
+            for c in line
+        )
         for line in text.split("\n")
-    )  # fmt: skip
+    )
     return max(widths) * size / 72
 
 
@@ -80,7 +93,7 @@ def scale(ax: "Axes", which: str, low: float, high: float, style: str = "plain",
     getattr(ax, f"set_{which}lim")(low, high)
 
 
-def _tick(tick: float, ticks: Sequence[float]) -> str:
+def _tick(tick: float, ticks: Any) -> str:
     if len({numbers.value(each) for each in ticks}) < len(ticks):
         return f"{tick:.12g}"
     return numbers.scientific(tick) if abs(tick) >= 1e7 else numbers.value(tick)
@@ -100,22 +113,34 @@ def _log_ticks(low: float, high: float, most: int) -> Any:
 
 def name_axes(ax: "Axes", x: str = "", y: str = "") -> None:
     """Labels at fixed distances, which spares matplotlib from measuring every tick."""
-    across, up = ax.bbox.size / ax.figure.dpi
+    across, up = ax.bbox.width / ax.figure.dpi, ax.bbox.height / ax.figure.dpi
     ticks = max((inches(tick.get_text(), SIZE - 0.5) for tick in ax.get_yticklabels()), default=0) if y else 0
-    for axis, text, room, place in ((ax.xaxis, x, across + 0.2, (0.5, -0.22 / up)), (ax.yaxis, y, up + 0.3, (-(ticks + 0.1) / across, 0.5))):
+    for axis, text, room, place in (
+        (ax.xaxis, x, across + 0.2, (0.5, -0.22 / up)),
+        (ax.yaxis, y, up + 0.3, (-(ticks + 0.1) / across, 0.5)),
+    ):
         style = words(wrapped(text, room))
         axis.set_label_text(style.pop("s"), **style)
         axis.set_label_coords(*place)
     ax.set_title("", y=1)  # a title at no fixed height has all ticks measured again
 
 
-def key(ax: "Axes", handles: Sequence[Any], labels: Sequence[str], where: str = "best", title: str = "") -> None:
+def key(ax: "Axes", handles: Sequence[Any], labels: Sequence[str], where: Any = "best", title: str = "") -> None:
     styles = [words(wrapped(text, 1.7), SIZE - 0.5) for text in (title, *labels)]
     font = {"family": fonts.families(title + "".join(labels)), "size": SIZE - 0.5}
     ax.legend(
-        handles, [style["s"] for style in styles[1:]], loc=where, title=styles[0]["s"] or None, prop=font,
-        title_fontproperties=font, alignment="left", labelcolor=INK, edgecolor="none", framealpha=0.8, borderpad=0.3,
-    )  # fmt: skip
+        handles,
+        [style["s"] for style in styles[1:]],
+        loc=where,
+        title=styles[0]["s"] or None,
+        prop=font,
+        title_fontproperties=font,
+        alignment="left",
+        labelcolor=INK,
+        edgecolor="none",
+        framealpha=0.8,
+        borderpad=0.3,
+    )
 
 
 def segments(ax: "Axes", x0: Any, y0: Any, x1: Any, y1: Any, **style: Any) -> None:

@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True, eq=False)
 class Curves:
-    """Each series has the columns x, estimate, conf_low and conf_high. `levels` names the x of a categorical predictor."""
+    """Each series has the columns x, estimate, conf_low and conf_high. `levels` names a categorical x."""
 
     series: Sequence[tuple[str, pd.DataFrame]]
     x_label: str
@@ -39,8 +39,12 @@ class Curves:
             return 0.0, 1.0 if values.max() > 0.7 else 1.05 * float(values.max()) or 1.0
         if self.style == "log":
             # A band flares where data are few, and would flatten the curve if all of it were shown.
-            curve = np.clip(np.nan_to_num(np.concatenate([frame["estimate"] for _, frame in self.series]), nan=1), 1e-4, 1e4)
-            return max(float(values.min()), min(curve.min(), 1) / 4) / 1.05, min(float(values.max()), max(curve.max(), 1) * 4) * 1.05
+            curve = np.clip(
+                np.nan_to_num(np.concatenate([frame["estimate"] for _, frame in self.series]), nan=1), 1e-4, 1e4
+            )
+            return max(float(values.min()), min(curve.min(), 1) / 4) / 1.05, min(
+                float(values.max()), max(curve.max(), 1) * 4
+            ) * 1.05
         return float(values.min() - 0.04 * np.ptp(values)), float(values.max() + 0.04 * np.ptp(values))
 
 
@@ -65,7 +69,9 @@ def paint_curves(ax: "Axes", plot: Curves, limits: tuple[float, float] | None = 
         ax.fill(np.append(x, x[::-1]), ends, color=color, alpha=0.18 if len(plot.series) < 3 else 0.09, linewidth=0)
         handles += ax.plot(x, frame["estimate"].to_numpy(), color=color, linestyle=line, linewidth=1.4)
         if "prediction_low" in frame and len(plot.series) == 1:
-            ax.plot(x, frame[["prediction_low", "prediction_high"]].to_numpy(), color=color, linestyle=":", linewidth=0.9)
+            ax.plot(
+                x, frame[["prediction_low", "prediction_high"]].to_numpy(), color=color, linestyle=":", linewidth=0.9
+            )
     width = ax.bbox.width / ax.figure.dpi
     if plot.levels:
         style = words("".join(plot.levels))
@@ -86,11 +92,26 @@ def paint_curves(ax: "Axes", plot: Curves, limits: tuple[float, float] | None = 
 
 def _paint_observed(ax: "Axes", observed: Observed, low: float, high: float, with_means: bool) -> None:
     heights = np.repeat(0.12 * observed.people / observed.people.max(), 2)
-    ax.fill(np.repeat(observed.edges, 2), [0, *heights, 0], color=PALE, linewidth=0, zorder=0, transform=ax.get_xaxis_transform())
+    ax.fill(
+        np.repeat(observed.edges, 2),
+        [0, *heights, 0],
+        color=PALE,
+        linewidth=0,
+        zorder=0,
+        transform=ax.get_xaxis_transform(),
+    )
     if with_means:
         x, means = observed.means["x"].to_numpy(), observed.means
         segments(ax, x, means["conf_low"], x, means["conf_high"], color=GREY, linewidth=0.5)
-        ax.plot(x, means["estimate"].to_numpy(), "o", color=INK, markerfacecolor="white", markersize=3.2, markeredgewidth=0.7)
+        ax.plot(
+            x,
+            means["estimate"].to_numpy(),
+            "o",
+            color=INK,
+            markerfacecolor="white",
+            markersize=3.2,
+            markeredgewidth=0.7,
+        )
 
 
 def paint_boxes(ax: "Axes", label: str, groups: Sequence[str], quantiles: Array) -> None:
@@ -100,7 +121,14 @@ def paint_boxes(ax: "Axes", label: str, groups: Sequence[str], quantiles: Array)
     segments(ax, p5, y, p95, y, color=INK, linewidth=0.8)
     for place, color in zip(y, (PALE, "#7fb2d6")[-len(y) :], strict=True):
         edges = [q1[place], q3[place], q3[place], q1[place]]
-        ax.fill(edges, place + np.array([-0.25, -0.25, 0.25, 0.25]), facecolor=color, edgecolor=INK, linewidth=0.6, zorder=2.5)
+        ax.fill(
+            edges,
+            place + np.array([-0.25, -0.25, 0.25, 0.25]),
+            facecolor=color,
+            edgecolor=INK,
+            linewidth=0.6,
+            zorder=2.5,
+        )
     segments(ax, median, y - 0.25, median, y + 0.25, color=INK, linewidth=1.4, zorder=3)
     margin = 0.05 * np.ptp(quantiles)
     scale(ax, "x", quantiles.min() - margin, quantiles.max() + margin, most=4)
@@ -109,7 +137,14 @@ def paint_boxes(ax: "Axes", label: str, groups: Sequence[str], quantiles: Array)
     name_axes(ax, label)
 
 
-def paint_points(ax: "Axes", x: Array, y: Array, labels: tuple[str, str], slope: float | None = None, trend: pd.DataFrame | None = None) -> None:
+def paint_points(
+    ax: "Axes",
+    x: Array,
+    y: Array,
+    labels: tuple[str, str],
+    slope: float | None = None,
+    trend: pd.DataFrame | None = None,
+) -> None:
     """A scatter, perhaps with a guide through the origin and a smoothed trend."""
     dress(ax)
     ax.plot(x, y, "o", color=GREY, markersize=2.2, alpha=0.55, markeredgewidth=0)

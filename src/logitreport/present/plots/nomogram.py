@@ -33,7 +33,7 @@ def nomogram_figure(rulers: Sequence[Ruler]) -> "Figure":
     ax.set(xlim=(0, 100), ylim=(len(rulers) - 0.5, -0.5))
     ax.set_axis_off()
     ax.set_title("", y=1)
-    strokes = []
+    strokes: list[tuple[float, float, float, float]] = []
     for y, (ruler, name) in enumerate(zip(rulers, names, strict=True)):
         ax.text(-100 * (left - 0.05) / width, y, **words(name), va="center")
         strokes.append((ruler.start, y, ruler.end, y))

@@ -6,7 +6,23 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from .canvas import BLUE, GREY, INK, PALE, SIZE, WIDTH, axes, blank, dress, inches, name_axes, scale, segments, words, wrapped
+from .canvas import (
+    BLUE,
+    GREY,
+    INK,
+    PALE,
+    SIZE,
+    WIDTH,
+    axes,
+    blank,
+    dress,
+    inches,
+    name_axes,
+    scale,
+    segments,
+    words,
+    wrapped,
+)
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

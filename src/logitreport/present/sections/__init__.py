@@ -41,22 +41,95 @@ class Plan:
 
 SECTIONS = (
     Plan("summary", "Summary", {"Summary": summary.overview, "Notes": summary.notes, "Findings": summary.findings}),
-    Plan("sample", "Sample", {"Sample": sample.account, "Description": sample.description, "Missing values": sample.missing, "Figures": sample.figures}),
-    Plan("effects", "{effect}s", {"Exposure": effects.exposure, "Effects": effects.table, "Forest plot": effects.forest}),
-    Plan("interactions", "Interactions", {"Interactions": interactions.strata, "Additive interaction": interactions.additive}),
+    Plan(
+        "sample",
+        "Sample",
+        {
+            "Sample": sample.account,
+            "Description": sample.description,
+            "Missing values": sample.missing,
+            "Figures": sample.figures,
+        },
+    ),
+    Plan(
+        "effects", "{effect}s", {"Exposure": effects.exposure, "Effects": effects.table, "Forest plot": effects.forest}
+    ),
+    Plan(
+        "interactions",
+        "Interactions",
+        {"Interactions": interactions.strata, "Additive interaction": interactions.additive},
+    ),
     Plan("curves", "Nonlinear effects", {"Nonlinear effects": interactions.curves}),
-    Plan("risks", "Absolute and relative risk", {"Standardized risks": risks.standardized, "Marginal effects": risks.marginal}),
-    Plan("predictions", "Predicted values", {"Predicted curves": predictions.curves, "Predictions by category": predictions.categories}),
+    Plan(
+        "risks",
+        "Absolute and relative risk",
+        {"Standardized risks": risks.standardized, "Marginal effects": risks.marginal},
+    ),
+    Plan(
+        "predictions",
+        "Predicted values",
+        {"Predicted curves": predictions.curves, "Predictions by category": predictions.categories},
+    ),
     Plan("manuscript", "Text for the manuscript", {"Manuscript": manuscript.paragraphs}),
-    Plan("coefficients", "Coefficients and equation", {"Coefficients": coefficients.table, "Term tests": coefficients.tests, "Equation": coefficients.equation}, True),
+    Plan(
+        "coefficients",
+        "Coefficients and equation",
+        {"Coefficients": coefficients.table, "Term tests": coefficients.tests, "Equation": coefficients.equation},
+        True,
+    ),
     Plan("clusters", "Clusters", {"Clusters": coefficients.clusters}, True),
     Plan("selection", "Selection", {"Selection": validation.selection}, True),
-    Plan("fit", "Fit", {"Fit": fit.statistics, "ANOVA table": fit.anova, "Hosmer-Lemeshow test": fit.hosmer_lemeshow, "Calibration plot": fit.calibration}, True),
-    Plan("classification", "Classification", {"Classification": classification.at_cutoff, "ROC curve": classification.discrimination, "Cutoffs": classification.cutoffs, "Decision curve": classification.decisions}, True),
-    Plan("assumptions", "Assumptions", {"Events per variable": assumptions.events, "Collinearity and linearity": assumptions.terms, "Residual plots": assumptions.residuals, "Influential rows": assumptions.influence}, True),
-    Plan("validation", "Validation", {"Bootstrap validation": validation.bootstrap, "New data": validation.new_data}, True),
-    Plan("tools", "Using the model", {"Calculator": tools.calculator, "Risk score": tools.score, "Nomogram": tools.nomogram_part}, True),
+    Plan(
+        "fit",
+        "Fit",
+        {
+            "Fit": fit.statistics,
+            "ANOVA table": fit.anova,
+            "Hosmer-Lemeshow test": fit.hosmer_lemeshow,
+            "Calibration plot": fit.calibration,
+        },
+        True,
+    ),
+    Plan(
+        "classification",
+        "Classification",
+        {
+            "Classification": classification.at_cutoff,
+            "ROC curve": classification.discrimination,
+            "Cutoffs": classification.cutoffs,
+            "Decision curve": classification.decisions,
+        },
+        True,
+    ),
+    Plan(
+        "assumptions",
+        "Assumptions",
+        {
+            "Events per variable": assumptions.events,
+            "Collinearity and linearity": assumptions.terms,
+            "Residual plots": assumptions.residuals,
+            "Influential rows": assumptions.influence,
+        },
+        True,
+    ),
+    Plan(
+        "validation",
+        "Validation",
+        {"Bootstrap validation": validation.bootstrap, "New data": validation.new_data},
+        True,
+    ),
+    Plan(
+        "tools",
+        "Using the model",
+        {"Calculator": tools.calculator, "Risk score": tools.score, "Nomogram": tools.nomogram_part},
+        True,
+    ),
     Plan("syntax", "The same model in R, Stata and SPSS", {"Syntax": syntax.programs}, True),
     Plan("checklist", "Reporting checklist", {"Checklist": checklist.checklist}, True),
-    Plan("methods", "Methods and conventions", {"Methods": methods.conventions, "Omitted": methods.omitted, "Reproduction": methods.reproduction}, True),
-)  # fmt: skip
+    Plan(
+        "methods",
+        "Methods and conventions",
+        {"Methods": methods.conventions, "Omitted": methods.omitted, "Reproduction": methods.reproduction},
+        True,
+    ),
+)

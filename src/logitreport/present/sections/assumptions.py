@@ -21,10 +21,12 @@ def events(c: Context) -> Iterator[Block]:
     found = c.analysis.events_per_variable
     if found.parameters:
         yield Paragraph(
-            f"The rarer outcome occurs {counted(found.events, 'time')} and there {'is' if found.parameters == 1 else 'are'} "
-            f"{counted(found.parameters, 'candidate parameter' if c.options.select else 'parameter')}, so the events per variable are "
-            f"{numbers.fixed(int(found.value * 10) / 10, 1)}. The usual minimum is {ENOUGH_EVENTS}, which here would take "
-            f"{ENOUGH_EVENTS * found.parameters:,} events; {TOO_FEW_EVENTS} to {ENOUGH_EVENTS - 1} can do with bootstrap validation."
+            f"The rarer outcome occurs {counted(found.events, 'time')} and there "
+            f"{'is' if found.parameters == 1 else 'are'} "
+            f"{counted(found.parameters, 'candidate parameter' if c.options.select else 'parameter')}, so the events "
+            f"per variable are {numbers.fixed(int(found.value * 10) / 10, 1)}. The usual minimum is {ENOUGH_EVENTS}, "
+            f"which here would take {ENOUGH_EVENTS * found.parameters:,} events; {TOO_FEW_EVENTS} to "
+            f"{ENOUGH_EVENTS - 1} can do with bootstrap validation."
         )
 
 
@@ -32,18 +34,37 @@ def terms(c: Context) -> Iterator[Block]:
     inflation, straight = c.analysis.collinearity, c.analysis.linearity
     if len(inflation) > 1:
         worst = inflation.loc[inflation["adjusted"].idxmax()]
-        yield Paragraph(f"The largest variance inflation is {numbers.fixed(worst['adjusted'])}, for {noun(worst['label'])}. Values above {HIGH_VIF} suggest that predictors overlap.")
-        rows = (Row((row.label, numbers.fixed(row.vif), str(row.df), numbers.fixed(row.adjusted))) for row in inflation.itertuples())
-        note = "GVIF is the generalized variance inflation factor. Its df-th root is comparable between terms. Interactions raise it harmlessly."
+        yield Paragraph(
+            f"The largest variance inflation is {numbers.fixed(worst['adjusted'])}, for {noun(worst['label'])}. "
+            f"Values above {HIGH_VIF} suggest that predictors overlap."
+        )
+        rows = (
+            Row((row.label, numbers.fixed(row.vif), str(row.df), numbers.fixed(row.adjusted)))
+            for row in inflation.itertuples()
+        )
+        note = (
+            "GVIF is the generalized variance inflation factor. Its df-th root is comparable between terms. "
+            "Interactions raise it harmlessly."
+        )
         yield Table("collinearity", "Collinearity", ("Term", "GVIF", "df", "GVIF^(1/df)"), tuple(rows), note)
     straight = straight.dropna()
     if len(straight):
         scale, bent = c.fit.family.kind.scale, straight[straight["p_value"] < 0.05]
-        reading = f"A curve fits better than a straight line for {joined(map(noun, bent['label']))}" if len(bent) else "No continuous predictor clearly departs from a straight line"
+        reading = (
+            f"A curve fits better than a straight line for {joined(map(noun, bent['label']))}"
+            if len(bent)
+            else "No continuous predictor clearly departs from a straight line"
+        )
         yield Paragraph(f"{reading} (smallest {numbers.p_clause(straight['p_value'].min())}).")
-        rows = (Row((row.label, numbers.fixed(row.statistic), str(row.df), numbers.p_value(row.p_value))) for row in straight.itertuples())
+        rows = (
+            Row((row.label, numbers.fixed(row.statistic), str(row.df), numbers.p_value(row.p_value)))
+            for row in straight.itertuples()
+        )
         header = ("Predictor", "F" if c.has(Trait.CONTINUOUS, Trait.INDEPENDENT) else "Score χ²", "df", "p")
-        note = "Each test adds the bends of a restricted cubic spline, or a square where values are too few. The p-values do not allow for testing several predictors."
+        note = (
+            "Each test adds the bends of a restricted cubic spline, or a square where values are too few. The "
+            "p-values do not allow for testing several predictors."
+        )
         yield Table("linearity", f"Linearity of the {scale}", header, tuple(rows), note)
 
 
@@ -52,10 +73,23 @@ def residuals(c: Context) -> Iterator[Block]:
         return
     points, spread = residual_points(c.fit), c.analysis.spread
     painters = [
-        partial(paint_points, x=points.fitted, y=points.residual, labels=("Fitted value", "Residual"), slope=0, trend=points.trend),
-        partial(paint_points, x=points.normal, y=points.quantiles, labels=("Normal quantile", "Residual, in SDs"), slope=1),
+        partial(
+            paint_points,
+            x=points.fitted,
+            y=points.residual,
+            labels=("Fitted value", "Residual"),
+            slope=0,
+            trend=points.trend,
+        ),
+        partial(
+            paint_points, x=points.normal, y=points.quantiles, labels=("Normal quantile", "Residual, in SDs"), slope=1
+        ),
     ]
-    test = f"The Breusch-Pagan test of equal variance gives {numbers.p_clause(spread.p_value)}, and the" if c.has(Trait.INDEPENDENT) and spread.df else "The"
+    test = (
+        f"The Breusch-Pagan test of equal variance gives {numbers.p_clause(spread.p_value)}, and the"
+        if c.has(Trait.INDEPENDENT) and spread.df
+        else "The"
+    )
     caption = (
         "Residuals against fitted values, which should form a level band of even width, and a normal Q-Q plot, which "
         f"should follow the line. {test} residuals' skewness is {numbers.fixed(spread.skewness)}."
@@ -69,12 +103,37 @@ def influence(c: Context) -> Iterator[Block]:
     if not len(top):
         return
     yield Paragraph(
-        f"The most influential is row {top['row'].iloc[0]}, with a Cook's distance of {numbers.significant(found.largest_cooks_distance, 2)}. "
-        f"A distance above {COOKS_DISTANCE}, or a shift of more than one standard error, deserves a look."
+        f"The most influential is row {top['row'].iloc[0]}, with a Cook's distance of "
+        f"{numbers.significant(found.largest_cooks_distance, 2)}. A distance above {COOKS_DISTANCE}, or a shift of "
+        "more than one standard error, deserves a look."
     )
-    rows = (Row((str(r.row), numbers.significant(r.cooks_distance, 2), numbers.significant(r.leverage, 2), numbers.fixed(r.residual), numbers.fixed(r.shift))) for r in top.itertuples())
-    note = "Rows are numbered as in the file, where a header is row 1, or from 1 in a DataFrame or statistics package. Shift is the largest change in a coefficient if one observation were left out."
-    yield Table("influence", "The most influential rows", ("Row", "Cook's distance", "Leverage", "Pearson residual", "Shift, in SEs"), tuple(rows), note)
+    rows = (
+        Row(
+            (
+                str(r.row),
+                numbers.significant(r.cooks_distance, 2),
+                numbers.significant(r.leverage, 2),
+                numbers.fixed(r.residual),
+                numbers.fixed(r.shift),
+            )
+        )
+        for r in top.itertuples()
+    )
+    note = (
+        "Rows are numbered as in the file, where a header is row 1, or from 1 in a DataFrame or statistics package. "
+        "Shift is the largest change in a coefficient if one observation were left out."
+    )
+    yield Table(
+        "influence",
+        "The most influential rows",
+        ("Row", "Cook's distance", "Leverage", "Pearson residual", "Shift, in SEs"),
+        tuple(rows),
+        note,
+    )
     painter = partial(paint_influence, rows=found.rows, first=int(numbered.min()), last=int(numbered.max()))
     which = f"the {len(found.rows)} most influential rows" if len(found.rows) < len(numbered) else "each row"
-    yield Figure("influence", f"Cook's distance of {which}. The largest is {numbers.significant(found.largest_cooks_distance, 2)}.", partial(panels, [painter], 0.9))
+    yield Figure(
+        "influence",
+        f"Cook's distance of {which}. The largest is {numbers.significant(found.largest_cooks_distance, 2)}.",
+        partial(panels, [painter], 0.9),
+    )

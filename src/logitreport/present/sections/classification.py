@@ -13,9 +13,12 @@ from ..plots.canvas import Painter, panels
 from ..plots.performance import paint_decision_curve, paint_roc
 
 NAMES = {
-    "sensitivity": "Sensitivity", "specificity": "Specificity", "ppv": "Positive predictive value",
-    "npv": "Negative predictive value", "accuracy": "Correct overall",
-}  # fmt: skip
+    "sensitivity": "Sensitivity",
+    "specificity": "Specificity",
+    "ppv": "Positive predictive value",
+    "npv": "Negative predictive value",
+    "accuracy": "Correct overall",
+}
 
 
 def count_table(found: Classification, name: str, where: str = "") -> Table:
@@ -25,8 +28,18 @@ def count_table(found: Classification, name: str, where: str = "") -> Table:
         Row(("Overall", "", "", numbers.percent(found.accuracy))),
         Row(("Overall, with no predictors", "", "", numbers.percent(found.null_accuracy))),
     )
-    note = f"A prediction of {found.cutoff:g} or more is classed as an event. With no predictors, everyone is classed as the commoner outcome."
-    return Table(name, f"Classification{where} at a cutoff of {found.cutoff:g}", ("Observed", "Event", "No event", "Correct"), rows, note, (("", 1), ("Predicted", 2), ("", 1)))
+    note = (
+        f"A prediction of {found.cutoff:g} or more is classed as an event. With no predictors, everyone is classed as "
+        "the commoner outcome."
+    )
+    return Table(
+        name,
+        f"Classification{where} at a cutoff of {found.cutoff:g}",
+        ("Observed", "Event", "No event", "Correct"),
+        rows,
+        note,
+        (("", 1), ("Predicted", 2), ("", 1)),
+    )
 
 
 def measure_rows(c: Context, found: Classification) -> Iterator[Row]:
@@ -38,14 +51,29 @@ def measure_rows(c: Context, found: Classification) -> Iterator[Row]:
 def at_cutoff(c: Context) -> Iterator[Block]:
     found = c.analysis.classification
     yield Paragraph(
-        f"At a cutoff of {found.cutoff:g}, the model classes {numbers.percent(found.accuracy)} of this sample correctly, against "
-        f"{numbers.percent(found.null_accuracy)} with no predictors. It finds {numbers.percent(found.sensitivity)} of the events "
-        f"and clears {numbers.percent(found.specificity)} of the non-events."
+        f"At a cutoff of {found.cutoff:g}, the model classes {numbers.percent(found.accuracy)} of this sample "
+        f"correctly, against {numbers.percent(found.null_accuracy)} with no predictors. It finds "
+        f"{numbers.percent(found.sensitivity)} of the events and clears {numbers.percent(found.specificity)} of the "
+        "non-events."
     )
     yield count_table(found, "classification")
-    note = "Wilson intervals" + (", widened for clustering." if c.has(Trait.CLUSTERED) else ".") + " These figures are for the data that were fitted, so they are optimistic."
-    note += "" if c.has(Trait.POPULATION) else " Predictive values are left out, and the cutoff is no risk: both depend on the share of cases sampled."
-    yield Table("accuracy", f"Accuracy at a cutoff of {found.cutoff:g}", ("Measure", f"Estimate ({c.voice.ci})"), tuple(measure_rows(c, found)), note)
+    note = (
+        "Wilson intervals"
+        + (", widened for clustering." if c.has(Trait.CLUSTERED) else ".")
+        + " These figures are for the data that were fitted, so they are optimistic."
+    )
+    note += (
+        ""
+        if c.has(Trait.POPULATION)
+        else " Predictive values are left out, and the cutoff is no risk: both depend on the share of cases sampled."
+    )
+    yield Table(
+        "accuracy",
+        f"Accuracy at a cutoff of {found.cutoff:g}",
+        ("Measure", f"Estimate ({c.voice.ci})"),
+        tuple(measure_rows(c, found)),
+        note,
+    )
 
 
 def roc_painter(c: Context) -> Painter:
@@ -58,8 +86,9 @@ def discrimination(c: Context) -> Iterator[Block]:
     area = c.analysis.auc
     limits = c.voice.limits(numbers.fixed(area.conf_low, 3), numbers.fixed(area.conf_high, 3))
     caption = (
-        f"ROC curve. The AUC is {numbers.fixed(area.estimate, 3)} ({limits}, by DeLong's method): of two observations, one with the event "
-        f"and one without, the model ranks the first higher {numbers.percent(area.estimate, 0)} of the time. Chance gives 50%."
+        f"ROC curve. The AUC is {numbers.fixed(area.estimate, 3)} ({limits}, by DeLong's method): of two "
+        "observations, one with the event and one without, the model ranks the first higher "
+        f"{numbers.percent(area.estimate, 0)} of the time. Chance gives 50%."
     )
     yield Figure("roc", caption, partial(panels, [roc_painter(c)], square=True))
 
@@ -77,15 +106,25 @@ def cutoffs(c: Context) -> Iterator[Block]:
     names = [name for name in NAMES if name != "accuracy" and (c.has(Trait.POPULATION) or name not in ("ppv", "npv"))]
     best = next(table[table["best"]].itertuples())
     yield Paragraph(
-        f"Youden's index is highest at a cutoff of {_cutoff(best.cutoff, True)}, with a sensitivity of {numbers.percent(best.sensitivity)} and a specificity "
-        f"of {numbers.percent(best.specificity)}. It weighs the two equally and was chosen on these data; a clinical cutoff should follow from the cost of each error."
+        f"Youden's index is highest at a cutoff of {_cutoff(best.cutoff, True)}, with a sensitivity of "
+        f"{numbers.percent(best.sensitivity)} and a specificity of {numbers.percent(best.specificity)}. It weighs the "
+        "two equally and was chosen on these data; a clinical cutoff should follow from the cost of each error."
     )
     rows = (
-        Row((_cutoff(row.cutoff, row.best) + " (Youden's best)" * row.best, *(numbers.percent(getattr(row, name)) for name in names), numbers.fixed(row.youden, 3)))
+        Row(
+            (
+                _cutoff(row.cutoff, row.best) + " (Youden's best)" * row.best,
+                *(numbers.percent(getattr(row, name)) for name in names),
+                numbers.fixed(row.youden, 3),
+            )
+        )
         for row in table.itertuples()
     )
     header = ("Cutoff", *(name.upper() if name.endswith("pv") else NAMES[name] for name in names), "Youden's index")
-    note = "PPV and NPV are the positive and negative predictive values. " * c.has(Trait.POPULATION) + "Youden's index is sensitivity + specificity − 1."
+    note = (
+        "PPV and NPV are the positive and negative predictive values. " * c.has(Trait.POPULATION)
+        + "Youden's index is sensitivity + specificity − 1."
+    )
     yield Table("cutoffs", "Accuracy across cutoffs", header, tuple(rows), note)
 
 
@@ -98,6 +137,12 @@ def decisions(c: Context) -> Iterator[Block]:
     if better.any():
         runs = (better != better.shift()).cumsum()[better]
         span = curve["threshold"][runs.index[runs == runs.mode()[0]]]
-        reading = f"In these data, the model beats both simple policies from a threshold of about {numbers.percent(span.min(), 0)} to {numbers.percent(span.max(), 0)}."
-    caption = f"Decision curve. Net benefit is the share of true positives, less false positives weighted by the odds of the threshold. {reading}"
+        reading = (
+            "In these data, the model beats both simple policies from a threshold of about "
+            f"{numbers.percent(span.min(), 0)} to {numbers.percent(span.max(), 0)}."
+        )
+    caption = (
+        "Decision curve. Net benefit is the share of true positives, less false positives weighted by the odds of "
+        f"the threshold. {reading}"
+    )
     yield Figure("decision curve", caption, partial(panels, [partial(paint_decision_curve, curve=curve)], 1.35))

@@ -19,14 +19,20 @@ def _origin(predictor: Predictor) -> str:
     """Where a predictor's columns are zero."""
     if not predictor.numeric:
         return f"{noun(predictor.label)} = {predictor.shown(predictor.reference)}"
-    if predictor.curved and predictor.origin is None or predictor.definition:
+    if (predictor.curved and predictor.origin is None) or predictor.definition:
         return f"the terms of {noun(predictor.label)} are 0"
-    return f"{noun(predictor.step_label)} = 0" if predictor.origin is None and predictor.step_label else f"{noun(predictor.label)} = {with_unit(predictor, predictor.origin or 0)}"
+    return (
+        f"{noun(predictor.step_label)} = 0"
+        if predictor.origin is None and predictor.step_label
+        else f"{noun(predictor.label)} = {with_unit(predictor, predictor.origin or 0)}"
+    )
 
 
 def _name(voice: Voice, parameter: Parameter) -> str:
     blueprint, own = voice.equation.blueprint, set(parameter.predictors)
-    others = {p: None for term in blueprint.terms if own and own < term.names for p in term.predictors if p.name not in own}
+    others = {
+        p: None for term in blueprint.terms if own and own < term.names for p in term.predictors if p.name not in own
+    }
     return voice.parameter(parameter) + (f", when {' and '.join(map(_origin, others))}" if others else "")
 
 
@@ -34,20 +40,44 @@ def table(c: Context) -> Iterator[Block]:
     voice, blueprint, rows = c.voice, c.fit.blueprint, []
     with_t = np.isfinite(c.fit.equation.df)
     for parameter, row in zip(blueprint.parameters, c.analysis.coefficients.itertuples(), strict=True):
-        decimals = max(numbers.places(row.std_error, 2), 3 if row.std_error < 10 else 1) if voice.decimals is None else voice.decimals + 1
-        b, se = (numbers.fixed(x, decimals) if decimals < 8 else numbers.significant(x) for x in (row.estimate, row.std_error))
+        decimals = (
+            max(numbers.places(row.std_error, 2), 3 if row.std_error < 10 else 1)
+            if voice.decimals is None
+            else voice.decimals + 1
+        )
+        b, se = (
+            numbers.fixed(x, decimals) if decimals < 8 else numbers.significant(x)
+            for x in (row.estimate, row.std_error)
+        )
         test = (numbers.fixed(row.t), numbers.count(c.fit.equation.df)) if with_t else (numbers.fixed(row.wald), "1")
         estimate, low, high = voice.parts(row)
         basis = any(voice.predictor(name).definition for name in parameter.predictors)
         shown = ("", "") if basis else (estimate, f"{low} to {high}")
-        rows.append(Row((_name(voice, parameter), b, se, *test, numbers.p_value(row.p_value), *(shown if voice.is_ratio else [f"{low} to {high}"]))))
+        rows.append(
+            Row(
+                (
+                    _name(voice, parameter),
+                    b,
+                    se,
+                    *test,
+                    numbers.p_value(row.p_value),
+                    *(shown if voice.is_ratio else [f"{low} to {high}"]),
+                )
+            )
+        )
     yield Paragraph(_reading(c))
     header = ("Term", "B", "SE", "t" if with_t else "Wald χ²", "df", "p", *(["OR"] if voice.is_ratio else []), voice.ci)
     note = f"{opening(interval_method(c))}."
     if voice.is_ratio:
         note += " OR is exp(B)" + ("; for the intercept it is the odds" if blueprint.intercept else "")
-        note += "; for a product it is a ratio of ORs" if any(len(term.predictors) > 1 for term in blueprint.terms) else ""
-        note += "." if blueprint.intercept or c.has(Trait.MATCHED) else ". With no intercept, it is the odds for a factor that has a row for every level."
+        note += (
+            "; for a product it is a ratio of ORs" if any(len(term.predictors) > 1 for term in blueprint.terms) else ""
+        )
+        note += (
+            "."
+            if blueprint.intercept or c.has(Trait.MATCHED)
+            else ". With no intercept, it is the odds for a factor that has a row for every level."
+        )
     if any(p.curved for p in c.predictors):
         note += " The terms of a curve mean little one by one; see the section on nonlinear effects."
     if blueprint.aliases:
@@ -63,20 +93,35 @@ def _reading(c: Context) -> str:
     if blueprint.intercept and c.has(Trait.POPULATION):
         where = f" when {joined(map(_origin, blueprint.predictors), most=6)}" if blueprint.predictors else ""
         beyond = any(p.span and not p.span[0] <= (p.origin or 0) <= p.span[-1] for p in blueprint.predictors)
-        found.append(f"The intercept, {numbers.significant(estimates[0], 4)}{unit}, is the {of}{where}" + (", which lies outside the data." if beyond else "."))
+        found.append(
+            f"The intercept, {numbers.significant(estimates[0], 4)}{unit}, is the {of}{where}"
+            + (", which lies outside the data." if beyond else ".")
+        )
     elif blueprint.intercept:
-        found.append("The intercept reflects how many cases and controls were sampled, and has no meaning outside this study.")
-    slopes = [(t.predictors[0], t.columns[0]) for t in blueprint.terms if len(t.predictors) == 1 and t.predictors[0].step is not None and not blueprint.relatives(t)]
+        found.append(
+            "The intercept reflects how many cases and controls were sampled, and has no meaning outside this study."
+        )
+    slopes = [
+        (t.predictors[0], t.columns[0])
+        for t in blueprint.terms
+        if len(t.predictors) == 1 and t.predictors[0].step is not None and not blueprint.relatives(t)
+    ]
     for predictor, place in slopes[:1]:
         name, amount = step_of(predictor)
-        found.append(f"For each additional {amount} of {noun(name)}, the {of} differs by B = {numbers.significant(estimates[place])}{unit}.")
+        found.append(
+            f"For each additional {amount} of {noun(name)}, the {of} differs by B = "
+            f"{numbers.significant(estimates[place])}{unit}."
+        )
     return " ".join(found or [f"Each B is a difference in the {of}."])
 
 
 def tests(c: Context) -> Iterator[Block]:
     found = c.analysis.term_tests
     if len(found) and not c.has(Trait.CONTINUOUS, Trait.INDEPENDENT):  # the ANOVA table has them
-        rows = (Row((t.label, numbers.fixed(t.statistic), str(t.df), numbers.p_value(t.p_value))) for t in found.itertuples())
+        rows = (
+            Row((t.label, numbers.fixed(t.statistic), str(t.df), numbers.p_value(t.p_value)))
+            for t in found.itertuples()
+        )
         for best in found.dropna().sort_values(["p_value", "statistic"], ascending=[True, False]).head(1).itertuples():
             yield Paragraph(f"The evidence is strongest for {noun(best.label)} ({numbers.p_clause(best.p_value)}).")
         header = ("Term", "F" if np.isfinite(c.fit.equation.df) else "χ²", "df", "p")
@@ -86,15 +131,19 @@ def tests(c: Context) -> Iterator[Block]:
 
 def right_side(c: Context, coefficients: Array | Sequence[float]) -> tuple[str, ...]:
     """Enough digits are kept that the rounded equation gives the model's linear predictor to about 0.001."""
-    parts = []
+    parts: list[str] = []
     sizes = np.maximum(c.fit.design.columns.max(axis=1), -c.fit.design.columns.min(axis=1)) / c.fit.problem.unit
     for parameter, coefficient, size in zip(c.fit.blueprint.parameters, coefficients, sizes, strict=True):
         factors = [
-            f"[{piece.label}: {piece.level}]" if piece.level is not None
-            else f"({piece.label} / {numbers.value(piece.per)})" if piece.per != 1
-            else f"({piece.label})" if any(sign in piece.label for sign in ",+−") else piece.label
+            f"[{piece.label}: {piece.level}]"
+            if piece.level is not None
+            else f"({piece.label} / {numbers.value(piece.per)})"
+            if piece.per != 1
+            else f"({piece.label})"
+            if any(sign in piece.label for sign in ",+−")
+            else piece.label
             for piece in parameter.pieces
-        ]  # fmt: skip
+        ]
         number = f"{abs(coefficient):.{max(numbers.places(1 / size, 4), numbers.places(coefficient, 3))}f}"
         sign = "−" if coefficient < 0 else "+"
         parts.append((f"{sign} " if parts else sign.strip("+")) + " × ".join([number, *factors]))
@@ -106,7 +155,16 @@ def equation(c: Context) -> Iterator[Block]:
     if c.has(Trait.CONTINUOUS):
         lines = [(c.fit.blueprint.outcome.label, right)]
     elif c.has(Trait.MATCHED):
-        lines = [("log odds", ("the matched set's own constant", right[0].replace("−", "− ") if right[0][0] == "−" else f"+ {right[0]}", *right[1:]))]
+        lines = [
+            (
+                "log odds",
+                (
+                    "the matched set's own constant",
+                    right[0].replace("−", "− ") if right[0][0] == "−" else f"+ {right[0]}",
+                    *right[1:],
+                ),
+            )
+        ]
     else:
         lines = [("logit, z" if voice.is_ratio else f"{kind.scale}, z", right)]
         if c.has(Trait.POPULATION):
@@ -114,7 +172,9 @@ def equation(c: Context) -> Iterator[Block]:
     yield Paragraph("The fitted equation is:")
     yield Equation(tuple(lines))
     notes = ["A term in square brackets is 1 if true and 0 if not."] * any(p.level for p in c.fit.blueprint.parameters)
-    notes += [f"{p.label} is a {p.definition}; the R syntax writes out its terms." for p in c.predictors if p.definition]
+    notes += [
+        f"{p.label} is a {p.definition}; the R syntax writes out its terms." for p in c.predictors if p.definition
+    ]
     if notes:
         yield Paragraph(" ".join(notes), small=True)
 
@@ -125,14 +185,32 @@ def clusters(c: Context) -> Iterator[Block]:
     groups = c.analysis.groups
     assert groups.errors is not None
     ratios = groups.errors["ratio"]
-    text = f"There are {groups.count:,} clusters of {groups.smallest:,} to {groups.largest:,} observations (median {numbers.value(groups.median)}). "
+    text = (
+        f"There are {groups.count:,} clusters of {groups.smallest:,} to {groups.largest:,} observations (median "
+        f"{numbers.value(groups.median)}). "
+    )
     if groups.smallest == groups.largest:
         text = f"There are {groups.count:,} clusters of {groups.smallest:,} observations each. "
     if groups.correlation is not None:
         text += f"The working correlation within a cluster is {numbers.fixed(groups.correlation, 3)}. "
-    yield Paragraph(f"{text}The standard errors are {numbers.fixed(ratios.min())} to {numbers.fixed(ratios.max())} times those that independent rows would give.")
+    yield Paragraph(
+        f"{text}The standard errors are {numbers.fixed(ratios.min())} to {numbers.fixed(ratios.max())} times those "
+        "that independent rows would give."
+    )
     rows = (
-        Row((c.voice.parameter(parameter), numbers.significant(row.naive_std_error), numbers.significant(row.std_error), numbers.fixed(row.ratio)))
+        Row(
+            (
+                c.voice.parameter(parameter),
+                numbers.significant(row.naive_std_error),
+                numbers.significant(row.std_error),
+                numbers.fixed(row.ratio),
+            )
+        )
         for parameter, row in zip(c.fit.blueprint.parameters, groups.errors.itertuples(), strict=True)
     )
-    yield Table("clusters", "Standard errors with and without clustering", ("Term", "SE if independent", "Robust SE", "Ratio"), tuple(rows))
+    yield Table(
+        "clusters",
+        "Standard errors with and without clustering",
+        ("Term", "SE if independent", "Robust SE", "Ratio"),
+        tuple(rows),
+    )

@@ -32,7 +32,11 @@ _MEASURES = {
 
 def measures(found: object) -> dict[str, str]:
     values = ((label, getattr(found, name), decimals) for name, (label, decimals) in _MEASURES.items())
-    return {label: numbers.fixed(x, decimals) if decimals else numbers.significant(x) for label, x, decimals in values if x is not None}
+    return {
+        label: numbers.fixed(x, decimals) if decimals else numbers.significant(x)
+        for label, x, decimals in values
+        if x is not None
+    }
 
 
 def statistics(c: Context) -> Iterator[Block]:
@@ -41,18 +45,32 @@ def statistics(c: Context) -> Iterator[Block]:
     if found.omnibus_df:
         test = f"χ² = {numbers.fixed(found.omnibus_chi2)} on {found.omnibus_df} df"
         if found.f_statistic is not None:
-            test = f"F = {numbers.fixed(found.f_statistic)} on {found.omnibus_df} and {numbers.count(found.residual_df)} df"
+            test = (
+                f"F = {numbers.fixed(found.f_statistic)} on {found.omnibus_df} and {numbers.count(found.residual_df)} "
+                "df"
+            )
         rows.append(Row((f"Omnibus {test_name(c.fit)} test", f"{test}, {numbers.p_clause(found.omnibus_p)}")))
         better = "fits better" if (found.omnibus_p or 0) < 1 - c.options.confidence else "does not clearly fit better"
         if not numbers.absent(found.omnibus_p):
-            sentences.append(f"The model {better} than one with no predictors ({test}, {numbers.p_clause(found.omnibus_p)}).")
+            sentences.append(
+                f"The model {better} than one with no predictors ({test}, {numbers.p_clause(found.omnibus_p)})."
+            )
     if found.tjur is not None:
-        sentences.append(f"Its mean prediction is {numbers.fixed(100 * found.tjur, 1)} percentage points higher for events than for non-events (Tjur R²).")
+        sentences.append(
+            f"Its mean prediction is {numbers.fixed(100 * found.tjur, 1)} percentage points higher for events than "
+            "for non-events (Tjur R²)."
+        )
     if found.r_squared is not None:
         sentences.append(f"It explains {numbers.percent(found.r_squared)} of the variance in {c.voice.event}.")
     yield Paragraph(" ".join(sentences) or "There are too few clusters to test all predictors together.")
-    note = "A pseudo R² is not a share of variance, and is usually far below a linear model's R². " * c.has(Trait.BINARY)
-    note += "Lower AIC and BIC are better, between models of the same rows." if found.aic is not None else "With clusters there is no likelihood, so no AIC or likelihood-based R²."
+    note = "A pseudo R² is not a share of variance, and is usually far below a linear model's R². " * c.has(
+        Trait.BINARY
+    )
+    note += (
+        "Lower AIC and BIC are better, between models of the same rows."
+        if found.aic is not None
+        else "With clusters there is no likelihood, so no AIC or likelihood-based R²."
+    )
     note += " The likelihood is the ordinary one, at Firth's estimates." * c.fit.firth
     yield Table("fit", "Measures of fit", ("Measure", "Value"), (*rows, *map(Row, measures(found).items())), note)
 
@@ -63,48 +81,91 @@ def anova(c: Context) -> Iterator[Block]:
         decimals = numbers.places(table["mean_square"].iloc[-2], 4)
         for place, row in enumerate(table.itertuples()):
             test = () if place >= len(table) - 2 else (numbers.fixed(row.statistic), numbers.p_value(row.p_value))
-            cells = (row.source, numbers.fixed(row.sum_of_squares, decimals), numbers.count(row.df), numbers.fixed(row.mean_square, decimals), *test)
+            cells = (
+                row.source,
+                numbers.fixed(row.sum_of_squares, decimals),
+                numbers.count(row.df),
+                numbers.fixed(row.mean_square, decimals),
+                *test,
+            )
             rows.append(Row(cells, "level" if 0 < place < len(table) - 2 else "plain"))
         first, last = (numbers.fixed(table["sum_of_squares"].iloc[i], decimals) for i in (0, -1))
         yield Paragraph(f"The regression accounts for {first} of a total sum of squares of {last}.")
         note = "Terms have type II sums of squares, which need not add up to the regression's."
-        yield Table("anova", "Analysis of variance", ("Source", "Sum of squares", "df", "Mean square", "F", "p"), tuple(rows), note)
+        yield Table(
+            "anova",
+            "Analysis of variance",
+            ("Source", "Sum of squares", "df", "Mean square", "F", "p"),
+            tuple(rows),
+            note,
+        )
 
 
 def hosmer_lemeshow(c: Context) -> Iterator[Block]:
     found = c.analysis.hosmer_lemeshow
     distinct = len(c.analysis.ranking.probability)
     if not found.applicable:
-        yield Paragraph(f"The Hosmer-Lemeshow test is not applicable: it needs three groups, and the {distinct} distinct prediction{'s' * (distinct > 1)} form{'s' * (distinct == 1)} only {len(found.groups)}.")
+        yield Paragraph(
+            f"The Hosmer-Lemeshow test is not applicable: it needs three groups, and the {distinct} distinct "
+            f"prediction{'s' * (distinct > 1)} form{'s' * (distinct == 1)} only {len(found.groups)}."
+        )
         return
-    reading = "Observed and expected counts differ by more than chance would explain." if found.p_value < 0.05 else "That is no evidence of misfit, which is not the same as a good fit."
+    reading = (
+        "Observed and expected counts differ by more than chance would explain."
+        if found.p_value < 0.05
+        else "That is no evidence of misfit, which is not the same as a good fit."
+    )
     if distinct <= len(c.fit.blueprint.parameters):
         reading = "The model has a parameter for each distinct prediction, so the test cannot detect anything."
-    yield Paragraph(f"The Hosmer-Lemeshow statistic is {numbers.fixed(found.statistic)} on {found.df} df ({numbers.p_clause(found.p_value)}). {reading}")
+    yield Paragraph(
+        f"The Hosmer-Lemeshow statistic is {numbers.fixed(found.statistic)} on {found.df} df "
+        f"({numbers.p_clause(found.p_value)}). {reading}"
+    )
     rows = (
-        Row((str(place), f"{g.n:,}", f"{g.observed:,}", numbers.fixed(g.expected), f"{g.n - g.observed:,}", numbers.fixed(g.n - g.expected)))
+        Row(
+            (
+                str(place),
+                f"{g.n:,}",
+                f"{g.observed:,}",
+                numbers.fixed(g.expected),
+                f"{g.n - g.observed:,}",
+                numbers.fixed(g.n - g.expected),
+            )
+        )
         for place, g in enumerate(found.groups.itertuples(), 1)
     )
     yield Table(
-        "hosmer-lemeshow", "Hosmer-Lemeshow contingency table", ("Group", "n", "Observed", "Expected", "Observed", "Expected"), tuple(rows),
-        "Groups run from the lowest predictions to the highest. Equal predictions stay in one group.", (("", 2), ("Events", 2), ("Non-events", 2)),
-    )  # fmt: skip
+        "hosmer-lemeshow",
+        "Hosmer-Lemeshow contingency table",
+        ("Group", "n", "Observed", "Expected", "Observed", "Expected"),
+        tuple(rows),
+        "Groups run from the lowest predictions to the highest. Equal predictions stay in one group.",
+        (("", 2), ("Events", 2), ("Non-events", 2)),
+    )
 
 
 def calibration_painter(groups: pd.DataFrame, curve: pd.DataFrame, population: bool) -> Painter:
-    labels = ("Predicted probability", "Observed proportion") if population else ("Fitted share of cases in this sample", "Observed share of cases")
+    labels = (
+        ("Predicted probability", "Observed proportion")
+        if population
+        else ("Fitted share of cases in this sample", "Observed share of cases")
+    )
     return partial(paint_calibration, groups=groups, curve=curve, labels=labels)
 
 
 def calibration_caption(c: Context, groups: pd.DataFrame, where: str) -> str:
     gap = numbers.fixed(100 * (groups["observed"] - groups["expected"]).abs().max(), 1)
     return opening(
-        f"calibration in {where}. Circles are groups of similar predictions with {c.voice.ci}s, and any line is a local "
-        f"regression. The largest gap between a group and the ideal diagonal is {gap} percentage points."
+        f"calibration in {where}. Circles are groups of similar predictions with {c.voice.ci}s, and any line is a "
+        f"local regression. The largest gap between a group and the ideal diagonal is {gap} percentage points."
     )
 
 
 def calibration(c: Context) -> Iterator[Block]:
     groups, curve = calibration_points(c.analysis.ranking), calibration_curve(c.analysis.ranking)
     painter = calibration_painter(groups, curve, c.has(Trait.POPULATION))
-    yield Figure("calibration", calibration_caption(c, groups, "the data that were fitted"), partial(panels, [painter], square=True))
+    yield Figure(
+        "calibration",
+        calibration_caption(c, groups, "the data that were fitted"),
+        partial(panels, [painter], square=True),
+    )

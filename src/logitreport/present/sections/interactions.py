@@ -25,21 +25,28 @@ def strata(c: Context) -> Iterator[Block]:
     if not joint:
         return
     interacting = [p for p in c.predictors if blueprint.modifiers(p)]
-    yield Paragraph(" ".join([*(results.interaction(c, term) for term in joint[:8]), results.effect(c, interacting[0])]))
-    lines = [line for p in interacting for line in effect_rows.strata(voice, c.analysis.stratum_effects, p)]
-    lines += effect_rows.labelled(voice, c.analysis.effects[c.analysis.effects["order"] > 1])
+    yield Paragraph(
+        " ".join([*(results.interaction(c, term) for term in joint[:8]), results.effect(c, interacting[0])])
+    )
+    lines = [line for p in interacting for line in effect_rows.strata(voice, c.strata, p)]
+    lines += effect_rows.labelled(voice, (row for row in c.effects if row.order > 1))
     note = (
         f"Each {voice.effect} holds only in its own stratum. A {effect_rows.ratio_name(voice, 2)} compares the "
         f"{voice.effect}s of two strata; {voice.null} means no interaction on this scale. Judge an interaction by its "
         "test, not by which strata are significant. Numbers are at their quartiles unless chosen with the option at."
     )
-    yield effect_rows.plain_table(voice, "strata", f"{opening(voice.effect)}s for {voice.event} within strata", lines, note)
+    yield effect_rows.plain_table(
+        voice, "strata", f"{opening(voice.effect)}s for {voice.event} within strata", lines, note
+    )
 
 
 def reri(c: Context, found: AdditiveInteraction) -> str:
     estimate, low, high = numbers.triple(found.reri, found.reri_low, found.reri_high, c.voice.decimals, False)
     names = joined(noun(c.voice.predictor(name).label) for name in (found.first, found.second))
-    return f"On the additive scale, the relative excess risk due to interaction (RERI) of {names} was {estimate} ({c.voice.limits(low, high)})."
+    return (
+        f"On the additive scale, the relative excess risk due to interaction (RERI) of {names} was {estimate} "
+        f"({c.voice.limits(low, high)})."
+    )
 
 
 def additive(c: Context) -> Iterator[Block]:
@@ -47,7 +54,10 @@ def additive(c: Context) -> Iterator[Block]:
         return
     for found in c.analysis.additive_interactions:
         if not numbers.absent(found.reri):
-            yield Paragraph(f"{reri(c, found)} A RERI above 0 means that the two together go with more than the sum of their separate excesses.")
+            yield Paragraph(
+                f"{reri(c, found)} A RERI above 0 means that the two together go with more than the sum of their "
+                "separate excesses."
+            )
             yield _joint_table(c, found)
 
 
@@ -59,55 +69,112 @@ def _joint_table(c: Context, found: AdditiveInteraction) -> Table:
     within = [voice.cell(row) for row in found.within.itertuples()]
     rows = []
     for j, level in enumerate(b):
-        pair = [text for cell in (cells[j], cells[2 + j]) for text in (f"{cell.events:,}/{cell.n:,}", voice.cell(cell) if cell is not cells[0] else "1 (reference)")]
+        pair = [
+            text
+            for cell in (cells[j], cells[2 + j])
+            for text in (f"{cell.events:,}/{cell.n:,}", voice.cell(cell) if cell is not cells[0] else "1 (reference)")
+        ]
         rows.append(Row((f"{second.label} = {numbers.value(level)}", *pair, within[j])))
     rows.append(Row((f"{second.label}, {numbers.value(b[1])} vs {numbers.value(b[0])}", "", within[2], "", within[3])))
-    note = f"The four cells share one reference. The last row and column compare within a stratum. Ratio of ORs: {within[4]}. "
-    note += f"RERI: {numbers.interval(*numbers.triple(found.reri, found.reri_low, found.reri_high, voice.decimals, False))}, by the delta method. "
+    note = (
+        "The four cells share one reference. The last row and column compare within a stratum. Ratio of ORs: "
+        f"{within[4]}. "
+    )
+    note += (
+        "RERI: "
+        f"{numbers.interval(*numbers.triple(found.reri, found.reri_low, found.reri_high, voice.decimals, False))}, by "
+        "the delta method. "
+    )
     note += "It is computed from odds ratios, so it overstates the excess risk when the outcome is common."
     if min(cell.odds_ratio for cell in cells) < 1:
-        note += " One cell is below the reference; RERI is best read with the lowest cell as the reference, which the option reference sets."
+        note += (
+            " One cell is below the reference; RERI is best read with the lowest cell as the reference, which the "
+            "option reference sets."
+        )
     if found.at:
         note += f" All hold when {voice.condition(found.at)}."
     pair_header = ("Events/n", f"OR ({voice.ci})")
     return Table(
-        "additive", f"Joint odds ratios for {noun(first.label)} and {noun(second.label)}",
-        ("", *pair_header, *pair_header, f"OR ({voice.ci})"), tuple(rows), note,
-        (("", 1), *((f"{first.label} = {numbers.value(level)}", 2) for level in a), (f"{numbers.value(a[1])} vs {numbers.value(a[0])}", 1)),
-    )  # fmt: skip
+        "additive",
+        f"Joint odds ratios for {noun(first.label)} and {noun(second.label)}",
+        ("", *pair_header, *pair_header, f"OR ({voice.ci})"),
+        tuple(rows),
+        note,
+        (
+            ("", 1),
+            *((f"{first.label} = {numbers.value(level)}", 2) for level in a),
+            (f"{numbers.value(a[1])} vs {numbers.value(a[0])}", 1),
+        ),
+    )
 
 
 def nonlinearity(c: Context, predictor: Predictor) -> str:
     tests = c.analysis.curve_tests
-    p = next(iter(tests.loc[(tests["term"] == predictor.name) & (tests["test"] == "nonlinear"), "p_value"]), None)
+    p = next(
+        iter(tests.loc[(tests["term"] == predictor.name) & (tests["test"] == "nonlinear"), "p_value"]), float("nan")
+    )
     if numbers.absent(p):
         return ""
     strength = "evidence" if p < 1 - c.options.confidence else "no clear evidence"
-    return f"There was {strength} of a departure from a straight line for {noun(predictor.label)} ({numbers.p_clause(p)})."
+    return (
+        f"There was {strength} of a departure from a straight line for {noun(predictor.label)} ({numbers.p_clause(p)})."
+    )
 
 
 def effect_plot(c: Context, predictor: Predictor) -> Curves:
     voice, others = c.voice, c.fit.blueprint.modifiers(predictor)
     by, groups = groups_of(c.fit.blueprint, predictor, c.analysis.at)
     held = {other: held_at(other) for other in others}
-    series = [(name, effect_curve(c.fit, predictor, grid_of(predictor), held | own)) for name, own in groups]
+    series = [(name, effect_curve(c.fit, predictor, grid_of(predictor), {**held, **own})) for name, own in groups]
     label = f"{voice.short} against {with_unit(predictor, predictor.reference)}"
-    return Curves(series, predictor.label, label, "log" if voice.is_ratio else "plain", by, observed=observed(c.fit, predictor), null=float(voice.is_ratio))
+    return Curves(
+        series,
+        predictor.label,
+        label,
+        "log" if voice.is_ratio else "plain",
+        by,
+        observed=observed(c.fit, predictor),
+        null=float(voice.is_ratio),
+    )
 
 
 def curves(c: Context) -> Iterator[Block]:
     voice, curved = c.voice, [p for p in c.predictors if p.curved]
     if curved:
-        yield Paragraph(" ".join(text for p in curved[:6] for text in (results.effect(c, p), nonlinearity(c, p)) if text))
+        yield Paragraph(
+            " ".join(text for p in curved[:6] for text in (results.effect(c, p), nonlinearity(c, p)) if text)
+        )
         names = {"overall": "any association", "nonlinear": "departure from a straight line"}
-        rows = (Row((t.label, names[t.test], numbers.fixed(t.statistic), str(t.df), numbers.p_value(t.p_value))) for t in c.analysis.curve_tests.itertuples())
-        note = f"{opening(test_name(c.fit))} tests, including any interactions. " + " ".join(f"{p.label}: {p.definition}." for p in curved if p.definition)
+        rows = (
+            Row((t.label, names[t.test], numbers.fixed(t.statistic), str(t.df), numbers.p_value(t.p_value)))
+            for t in c.analysis.curve_tests.itertuples()
+        )
+        note = f"{opening(test_name(c.fit))} tests, including any interactions. " + " ".join(
+            f"{p.label}: {p.definition}." for p in curved if p.definition
+        )
         statistic = "F" if c.fit.equation.df < float("inf") else "χ²"
-        yield Table("curve tests", "Tests of each curve", ("Predictor", "Test of", statistic, "df", "p"), tuple(rows), note.strip(), text_columns=2)
+        yield Table(
+            "curve tests",
+            "Tests of each curve",
+            ("Predictor", "Test of", statistic, "df", "p"),
+            tuple(rows),
+            note.strip(),
+            text_columns=2,
+        )
     # Where probabilities cannot be shown, the effect against the median stands in for every S-curve.
     shown, cut = first_panels([p for p in c.predictors if p.curved or not (p.levels or c.has(Trait.POPULATION))])
     if shown and not curved:
-        yield Paragraph(f"The study's design allows no probabilities, so each continuous predictor is drawn as an {voice.effect} against its median. {results.effect(c, shown[0])}")
+        yield Paragraph(
+            f"The study's design allows no probabilities, so each continuous predictor is drawn as an {voice.effect} "
+            f"against its median. {results.effect(c, shown[0])}"
+        )
     for at in range(0, len(shown), 9):
-        caption = f"{opening(voice.effect)} for {voice.event} across each continuous predictor, against its reference value, with a pointwise {voice.ci}. The grey histogram shows where the data lie.{cut}"
-        yield Figure("effect curves", caption, partial(panels, [partial(paint_curves, plot=effect_plot(c, p)) for p in shown[at : at + 9]]))
+        caption = (
+            f"{opening(voice.effect)} for {voice.event} across each continuous predictor, against its reference "
+            f"value, with a pointwise {voice.ci}. The grey histogram shows where the data lie.{cut}"
+        )
+        yield Figure(
+            "effect curves",
+            caption,
+            partial(panels, [partial(paint_curves, plot=effect_plot(c, p)) for p in shown[at : at + 9]]),
+        )

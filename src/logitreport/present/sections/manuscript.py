@@ -17,15 +17,35 @@ from .validation import rule
 
 SOURCES = {
     "firth": "Firth D. Bias reduction of maximum likelihood estimates. Biometrika 1993;80:27–38.",
-    "heinze": "Heinze G, Schemper M. A solution to the problem of separation in logistic regression. Stat Med 2002;21:2409–19.",
-    "liang": "Liang KY, Zeger SL. Longitudinal data analysis using generalized linear models. Biometrika 1986;73:13–22.",
+    "heinze": (
+        "Heinze G, Schemper M. A solution to the problem of separation in logistic regression. Stat Med "
+        "2002;21:2409–19."
+    ),
+    "liang": (
+        "Liang KY, Zeger SL. Longitudinal data analysis using generalized linear models. Biometrika 1986;73:13–22."
+    ),
     "splines": "Durrleman S, Simon R. Flexible regression models with cubic splines. Stat Med 1989;8:551–61.",
-    "knol": "Knol MJ, VanderWeele TJ. Recommendations for presenting analyses of effect modification and interaction. Int J Epidemiol 2012;41:514–20.",
-    "muller": "Muller CJ, MacLehose RF. Estimating predicted probabilities from logistic regression: different methods correspond to different target populations. Int J Epidemiol 2014;43:962–70.",
-    "delong": "DeLong ER, DeLong DM, Clarke-Pearson DL. Comparing the areas under two or more correlated receiver operating characteristic curves: a nonparametric approach. Biometrics 1988;44:837–45.",
-    "hosmer": "Hosmer DW, Lemeshow S. Goodness of fit tests for the multiple logistic regression model. Commun Stat Theory Methods 1980;9:1043–69.",
-    "harrell": "Harrell FE, Lee KL, Mark DB. Multivariable prognostic models: issues in developing models, evaluating assumptions and adequacy, and measuring and reducing errors. Stat Med 1996;15:361–87.",
-}  # fmt: skip
+    "knol": (
+        "Knol MJ, VanderWeele TJ. Recommendations for presenting analyses of effect modification and interaction. "
+        "Int J Epidemiol 2012;41:514–20."
+    ),
+    "muller": (
+        "Muller CJ, MacLehose RF. Estimating predicted probabilities from logistic regression: different methods "
+        "correspond to different target populations. Int J Epidemiol 2014;43:962–70."
+    ),
+    "delong": (
+        "DeLong ER, DeLong DM, Clarke-Pearson DL. Comparing the areas under two or more correlated receiver "
+        "operating characteristic curves: a nonparametric approach. Biometrics 1988;44:837–45."
+    ),
+    "hosmer": (
+        "Hosmer DW, Lemeshow S. Goodness of fit tests for the multiple logistic regression model. Commun Stat Theory "
+        "Methods 1980;9:1043–69."
+    ),
+    "harrell": (
+        "Harrell FE, Lee KL, Mark DB. Multivariable prognostic models: issues in developing models, evaluating "
+        "assumptions and adequacy, and measuring and reducing errors. Stat Med 1996;15:361–87."
+    ),
+}
 
 
 class _Citations:
@@ -54,15 +74,27 @@ def _model(c: Context, cite: _Citations) -> Iterator[str]:
     others = joined((noun(p.label) for p in candidates.predictors if p != exposure), most=25)
     outcome = results.outcome_definition(c)
     if exposure:
-        yield f"We used {title} to estimate the association of {noun(exposure.label)} with the outcome{f', adjusting for {others}' if others else ''}."
+        yield (
+            f"We used {title} to estimate the association of {noun(exposure.label)} with the "
+            f"outcome{f', adjusting for {others}' if others else ''}."
+        )
     else:
-        yield f"We used {title} to relate the outcome to {others}." if others else f"We used {title} with no predictors."
+        yield (
+            f"We used {title} to relate the outcome to {others}." if others else f"We used {title} with no predictors."
+        )
     yield f"The outcome was {outcome if candidates.outcome.levels else noun(outcome)}."
     for predictor in (p for p in candidates.predictors if p.curved):
-        form = f"a {predictor.definition}" if predictor.definition else "more than one term, to allow a nonlinear association"
+        form = (
+            f"a {predictor.definition}"
+            if predictor.definition
+            else "more than one term, to allow a nonlinear association"
+        )
         yield f"We modelled {noun(predictor.label)} with {form}{cite('splines') if 'restricted' in form else ''}."
     if joint := [term for term in candidates.terms if len(term.predictors) > 1]:
-        yield f"The model included the interaction of {joined((' with '.join(noun(p.label) for p in term.predictors) for term in joint), 'and of')}."
+        yield (
+            "The model included the interaction of "
+            f"{joined((' with '.join(noun(p.label) for p in term.predictors) for term in joint), 'and of')}."
+        )
     if candidates.offset:
         yield f"It had {noun(candidates.offset.label)} as an offset."
     if c.fit.sample.account.weights:
@@ -71,9 +103,15 @@ def _model(c: Context, cite: _Citations) -> Iterator[str]:
         yield "Observations with a missing value in any of these variables were excluded (complete-case analysis)."
     if options.holdout:
         how = "of the clusters" if c.has(Trait.CLUSTERED) else "of the sample"
-        yield f"A random {options.holdout:.0%} {how}, stratified by outcome, was set aside for validation, and the model was developed on the rest."
+        yield (
+            f"A random {options.holdout:.0%} {how}, stratified by outcome, was set aside for validation, and the "
+            "model was developed on the rest."
+        )
     if options.select:
-        yield f"Terms were chosen by backward elimination, {rule(c)}; the reported intervals and p-values do not allow for this selection."
+        yield (
+            f"Terms were chosen by backward elimination, {rule(c)}; the reported intervals and p-values do not allow "
+            "for this selection."
+        )
 
 
 def _inference(c: Context, cite: _Citations) -> Iterator[str]:
@@ -81,22 +119,47 @@ def _inference(c: Context, cite: _Citations) -> Iterator[str]:
     if c.has(Trait.MATCHED):
         yield "The likelihood was conditioned on the matched sets."
     elif fit.correlation is not None:
-        yield f"To allow for correlation within clusters, we fitted the model by generalized estimating equations with an exchangeable working correlation and robust standard errors{cite('liang')}."
+        yield (
+            "To allow for correlation within clusters, we fitted the model by generalized estimating equations with "
+            f"an exchangeable working correlation and robust standard errors{cite('liang')}."
+        )
     elif c.has(Trait.CLUSTERED):
-        yield f"To allow for correlation within clusters, we used cluster-robust (sandwich) standard errors{cite('liang')}."
+        yield (
+            "To allow for correlation within clusters, we used cluster-robust (sandwich) standard "
+            f"errors{cite('liang')}."
+        )
     if fit.firth:
-        because = f"Because the data were separated by {joined(noun(term.label) for term in fit.separation)}, we" if fit.separation else "We"
+        because = (
+            f"Because the data were separated by {joined(noun(term.label) for term in fit.separation)}, we"
+            if fit.separation
+            else "We"
+        )
         yield f"{because} used Firth's penalized likelihood{cite('firth', 'heinze')}."
     if not c.predictors:
         return
-    kind = f"{'penalized ' * fit.firth}profile-likelihood " if fit.profile else "" if fit.equation.df < float("inf") else "Wald "
+    kind = (
+        f"{'penalized ' * fit.firth}profile-likelihood "
+        if fit.profile
+        else ""
+        if fit.equation.df < float("inf")
+        else "Wald "
+    )
     crude = "crude and adjusted " * (len(c.predictors) > 1 and bool(c.analysis.crude_fits))
     short = f" ({voice.short})" * voice.is_ratio
-    yield f"We report {crude}{voice.effect}s{short} with {100 * c.options.confidence:g}% {kind}confidence intervals (CI) and two-sided p-values, and tested whole terms with {test_name(fit)} tests."
+    yield (
+        f"We report {crude}{voice.effect}s{short} with {100 * c.options.confidence:g}% {kind}confidence intervals "
+        f"(CI) and two-sided p-values, and tested whole terms with {test_name(fit)} tests."
+    )
     if maybe(lambda: c.analysis.additive_interactions):
-        yield f"Interaction on the additive scale was measured by the relative excess risk due to interaction{cite('knol')}."
+        yield (
+            "Interaction on the additive scale was measured by the relative excess risk due to "
+            f"interaction{cite('knol')}."
+        )
     if results.leading_risk(c):
-        yield f"Risks, risk differences and risk ratios were obtained by marginal standardization, with intervals by the delta method{cite('muller')}."
+        yield (
+            "Risks, risk differences and risk ratios were obtained by marginal standardization, with intervals by "
+            f"the delta method{cite('muller')}."
+        )
     if fit.family.case_control:
         yield "Because sampling depended on the outcome, we did not estimate absolute risks."
 
@@ -110,12 +173,22 @@ def _checks(c: Context, cite: _Citations) -> Iterator[str]:
     if checks:
         yield f"We checked {joined(checks)}."
     if c.has(Trait.BINARY, Trait.PREDICTS) and c.predictors:
-        area = f"Discrimination was measured by the area under the receiver operating characteristic (ROC) curve{cite('delong')}"
+        area = (
+            "Discrimination was measured by the area under the receiver operating characteristic (ROC) "
+            f"curve{cite('delong')}"
+        )
         test = maybe(lambda: analysis.hosmer_lemeshow)
-        yield f"{area}, and calibration was assessed graphically" + (f" and with the Hosmer-Lemeshow test{cite('hosmer')}." if test and test.applicable else ".")
+        yield f"{area}, and calibration was assessed graphically" + (
+            f" and with the Hosmer-Lemeshow test{cite('hosmer')}." if test and test.applicable else "."
+        )
     if boot := maybe(lambda: analysis.bootstrap):
-        detail = " of whole clusters" * c.has(Trait.CLUSTERED) + ", repeating the selection in each" * bool(c.options.select)
-        yield f"Performance was corrected for optimism with {boot.resamples:,} bootstrap resamples{detail}{cite('harrell')}."
+        detail = " of whole clusters" * c.has(Trait.CLUSTERED) + ", repeating the selection in each" * bool(
+            c.options.select
+        )
+        yield (
+            f"Performance was corrected for optimism with {boot.resamples:,} bootstrap resamples{detail}"
+            f"{cite('harrell')}."
+        )
     if analysis.external:
         yield "The model was then applied, unchanged, to an external data set."
     yield f"Analyses used logitreport {__version__} with statsmodels {version('statsmodels')} in Python."
@@ -124,10 +197,18 @@ def _checks(c: Context, cite: _Citations) -> Iterator[str]:
 def _results(c: Context) -> Iterator[str]:
     account, voice = c.fit.sample.account, c.voice
     if lost := account.excluded.get("a missing value"):
-        yield f"Of {account.rows_read:,} records, {lost:,} ({numbers.percent(lost / account.rows_read)}) {'was' if lost == 1 else 'were'} excluded for missing values."
+        yield (
+            f"Of {account.rows_read:,} records, {lost:,} ({numbers.percent(lost / account.rows_read)}) "
+            f"{'was' if lost == 1 else 'were'} excluded for missing values."
+        )
     if c.analysis.study.uninformative_sets:
-        yield f"Matched sets without both a case and a control ({c.analysis.study.uninformative_sets:,}) did not contribute."
-    modelled = results.modelled(c).replace("The analysis included", "The model was developed on" if c.options.holdout else "The analysis included")
+        yield (
+            f"Matched sets without both a case and a control ({c.analysis.study.uninformative_sets:,}) did not "
+            "contribute."
+        )
+    modelled = results.modelled(c).replace(
+        "The analysis included", "The model was developed on" if c.options.holdout else "The analysis included"
+    )
     yield modelled.replace("the event", voice.event)[:-1] + c.cite("sample") + "."
     if steps := c.analysis.study.steps:
         yield f"Backward elimination removed {joined(noun(step.term.label) for step in steps)}."
@@ -137,13 +218,23 @@ def _results(c: Context) -> Iterator[str]:
         yield f"The {adjusted} are shown in {where}." if where else f"The {adjusted} were as follows."
     yield from results.main_results(c)
     yield from filter(None, (nonlinearity(c, p) for p in c.analysis.focus if p.curved))
-    yield from (reri(c, found) for found in maybe(lambda: c.analysis.additive_interactions) or () if not numbers.absent(found.reri))
+    yield from (
+        reri(c, found)
+        for found in maybe(lambda: c.analysis.additive_interactions) or ()
+        if not numbers.absent(found.reri)
+    )
     yield from results.leading_risk(c)
     yield from results.performance(c)
     if (test := maybe(lambda: c.analysis.hosmer_lemeshow)) and test.applicable:
-        yield f"The Hosmer-Lemeshow test {'indicated' if test.p_value < 0.05 else 'did not detect'} a lack of fit (χ² = {numbers.fixed(test.statistic)}, {test.df} df; {numbers.p_clause(test.p_value)})."
+        yield (
+            f"The Hosmer-Lemeshow test {'indicated' if test.p_value < 0.05 else 'did not detect'} a lack of fit (χ² = "
+            f"{numbers.fixed(test.statistic)}, {test.df} df; {numbers.p_clause(test.p_value)})."
+        )
     for finding in c.findings:
         if finding.code == "few-events":
-            yield f"With {numbers.fixed(int(c.analysis.events_per_variable.value * 10) / 10, 1)} events per parameter, the estimates should be interpreted with caution."
+            yield (
+                f"With {numbers.fixed(int(c.analysis.events_per_variable.value * 10) / 10, 1)} events per parameter, "
+                "the estimates should be interpreted with caution."
+            )
         elif finding.code == "few-clusters":
             yield f"With only {c.analysis.groups.count} clusters, the intervals may be too narrow."

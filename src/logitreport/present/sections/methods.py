@@ -22,28 +22,47 @@ from .effects import interval_method
 _FITS = {
     "ml": "by maximum likelihood in statsmodels",
     "least-squares": "by least squares in statsmodels",
-    "firth": "by Firth's penalized likelihood, as in R's logistf; standard errors are from the inverse of the information",
+    "firth": (
+        "by Firth's penalized likelihood, as in R's logistf; standard errors are from the inverse of the information"
+    ),
     "gee": "with the exchangeable correlation estimated as in R's geepack",
     "conditional": "by the exact conditional likelihood, as in R's clogit",
 }
 # What is said when the report has the table or figure of that name.
 _CONVENTIONS = {
     "sample": "Quartiles are R's default (type 7), and standard deviations divide by n − 1.",
-    "risks": "Standardized risks and marginal effects average the predictions over the rows analysed. Their intervals are by the delta method: on the logit scale for a risk, and the log scale for a risk ratio.",
+    "risks": (
+        "Standardized risks and marginal effects average the predictions over the rows analysed. Their intervals are "
+        "by the delta method: on the logit scale for a risk, and the log scale for a risk ratio."
+    ),
     "s-curves": "Bands and intervals for predictions are Wald intervals of the linear predictor, transformed.",
-    "hosmer-lemeshow": "Hosmer-Lemeshow groups aim at a tenth of the sample each and never split equal predictions, by the rule that SAS documents; SPSS, Stata and R packages may group differently.",
+    "hosmer-lemeshow": (
+        "Hosmer-Lemeshow groups aim at a tenth of the sample each and never split equal predictions, by the rule "
+        "that SAS documents; SPSS, Stata and R packages may group differently."
+    ),
     "calibration": "The calibration curve is a local linear regression over two thirds of the data at each point.",
     "roc": "The AUC counts ties as one half, and has DeLong's interval.",
     "collinearity": "Variance inflation is the generalized measure of Fox and Monette, as in R's car.",
-    "influence": "Cook's distance and the shift in a coefficient are one-step approximations that treat rows as independent.",
-    "bootstrap": "Optimism is the mean gap between a resample's model on that resample and on the data, as in R's rms. Spline knots and centring stay fixed across resamples.",
-}  # fmt: skip
+    "influence": (
+        "Cook's distance and the shift in a coefficient are one-step approximations that treat rows as independent."
+    ),
+    "bootstrap": (
+        "Optimism is the mean gap between a resample's model on that resample and on the data, as in R's rms. Spline "
+        "knots and centring stay fixed across resamples."
+    ),
+}
 
 
 def conventions(c: Context) -> Iterator[Block]:
     fit = c.fit
-    text = [f"The model is a {fit.family.title}, fitted {_FITS[fit.method]}. Effects have {interval_method(c)}, at the {100 * c.options.confidence:g}% level."]
-    text.append(f"Terms have type II {test_name(fit)} tests. All p-values are two-sided, with no correction for multiple testing. Only complete rows are used.")
+    text = [
+        f"The model is a {fit.family.title}, fitted {_FITS[fit.method]}. Effects have {interval_method(c)}, at the "
+        f"{100 * c.options.confidence:g}% level."
+    ]
+    text.append(
+        f"Terms have type II {test_name(fit)} tests. All p-values are two-sided, with no correction for multiple "
+        "testing. Only complete rows are used."
+    )
     if c.has(Trait.CLUSTERED) and fit.correlation is None:
         text.append("The sandwich has the factor G / (G − 1) for G clusters, as in Stata and R's vcovCL.")
     if c.has(Trait.BINARY):
@@ -70,8 +89,12 @@ def reproduction(c: Context) -> Iterator[Block]:
     if command:
         yield Code(command)
     yield Code(call)
-    libraries = ", ".join(f"{name} {version(name)}" for name in ("statsmodels", "patsy", "numpy", "scipy", "pandas", "matplotlib"))
-    yield Paragraph(opening(f"made with logitreport {__version__}, Python {platform.python_version()}, {libraries}."), small=True)
+    libraries = ", ".join(
+        f"{name} {version(name)}" for name in ("statsmodels", "patsy", "numpy", "scipy", "pandas", "matplotlib")
+    )
+    yield Paragraph(
+        opening(f"made with logitreport {__version__}, Python {platform.python_version()}, {libraries}."), small=True
+    )
 
 
 class _Name(str):
@@ -83,32 +106,55 @@ class _Name(str):
 
 def _given(c: Context) -> dict[str, Any]:
     """The options, without folders or the names of columns that the analysis did not use."""
-    given, used = c.options.given(), [*c.fit.sample.account.spellings, *(p.name for p in c.analysis.study.candidates.blueprint.predictors)]
+    given, used = (
+        c.options.given(),
+        [*c.fit.sample.account.spellings, *(p.name for p in c.analysis.study.candidates.blueprint.predictors)],
+    )
     for name in ("labels", "missing"):
         given[name] = {key: value for key, value in given.get(name, {}).items() if matches(key, used)}
     for name in ("validation_data", "templates"):
         if (value := given.get(name)) is not None:
-            given[name] = value.name if isinstance(value, Upload) else Path(value).name if isinstance(value, str | os.PathLike) else _Name(name)
+            given[name] = (
+                value.name
+                if isinstance(value, Upload)
+                else Path(value).name
+                if isinstance(value, str | os.PathLike)
+                else _Name(name)
+            )
     return {name: _plain(value) for name, value in given.items() if value != {}}
 
 
 def _plain(value: Any) -> Any:
     if isinstance(value, Mapping):
         return {key: _plain(item) for key, item in value.items()}
-    return list(map(_plain, value)) if isinstance(value, tuple) else int(value) if isinstance(value, float) and value.is_integer() and abs(value) < 1e15 else value
+    return (
+        list(map(_plain, value))
+        if isinstance(value, tuple)
+        else int(value)
+        if isinstance(value, float) and value.is_integer() and abs(value) < 1e15
+        else value
+    )
 
 
 def recipes(c: Context) -> tuple[str, str]:
     """The command, if the data came from files, and the Python call."""
     given, formula, file = _given(c), c.fit.sample.formula.text, c.fit.sample.account.file
-    arguments = [repr(formula), repr(file) if file and file != "-" else "data", *(f"{name}={value!r}" for name, value in given.items())]
+    arguments = [
+        repr(formula),
+        repr(file) if file and file != "-" else "data",
+        *(f"{name}={value!r}" for name, value in given.items()),
+    ]
     call = f"import logitreport as lr\n\nlr.report({', '.join(arguments)}).save('report.html')"
     if not file or isinstance(given.get("validation_data"), _Name):
         return "", call
     words = ["logitreport", "fit", formula, f"./{file}" if file.startswith("-") and file != "-" else file]
     for name, value in given.items():
         pairs = [(f"{key}=", own) for key, own in value.items()] if OPTIONS[name].shape == "by name" else [("", value)]
-        for word in (key + (plain(item) if isinstance(item, float) else cleaned(item)) for key, own in pairs for item in (own if isinstance(own, list) else [own])):
+        for word in (
+            key + (plain(item) if isinstance(item, float) else cleaned(item))
+            for key, own in pairs
+            for item in (own if isinstance(own, list) else [own])
+        ):
             flag = "--" + name.replace("_", "-")
             words += [f"{flag}={word}"] if word.startswith("-") else [flag, word]
     return " ".join(map(_quoted, [*words, "-o", "report.html"])), call

@@ -31,7 +31,11 @@ def _quantity(c: Context) -> str:
 
 
 def _held(c: Context) -> str:
-    return f" Other predictors are held at their median or commonest level: {c.voice.held()}." if len(c.fit.blueprint.inputs) > 1 else ""
+    return (
+        f" Other predictors are held at their median or commonest level: {c.voice.held()}."
+        if len(c.fit.blueprint.inputs) > 1
+        else ""
+    )
 
 
 def curves(c: Context) -> Iterator[Block]:
@@ -41,10 +45,13 @@ def curves(c: Context) -> Iterator[Block]:
         return
     plots = [s_curve(c.voice, c.fit, predictor, c.analysis.at) for predictor in shown]
     ends = {p: _at(c, p, [p.span[1], p.span[-2]]) for p in shown}
-    widest = shown[0] if shown[0] == c.analysis.study.exposure else max(shown, key=lambda p: np.nan_to_num(np.ptp(ends[p])))
+    widest = (
+        shown[0] if shown[0] == c.analysis.study.exposure else max(shown, key=lambda p: np.nan_to_num(np.ptp(ends[p])))
+    )
     yield Paragraph(
-        f"From the 5th to the 95th percentile of {noun(widest.label)} ({numbers.value(widest.span[1])} to {with_unit(widest, widest.span[-2])}), "
-        f"the predicted {_quantity(c)} goes from {_shown(c, ends[widest][0])} to {_shown(c, ends[widest][1])}"
+        f"From the 5th to the 95th percentile of {noun(widest.label)} ({numbers.value(widest.span[1])} to "
+        f"{with_unit(widest, widest.span[-2])}), the predicted {_quantity(c)} goes from {_shown(c, ends[widest][0])} "
+        f"to {_shown(c, ends[widest][1])}"
         f"{', with the other predictors held as below' if len(c.predictors) > 1 else ''}."
     )
     caption = f"Predicted {_quantity(c)} against each continuous predictor, with a {c.voice.ci}."
@@ -54,7 +61,9 @@ def curves(c: Context) -> Iterator[Block]:
         caption += " The grey histogram shows where the data lie."
     elif single:
         caption += " Dotted lines bound the prediction interval for one observation."
-        caption += " Points are the data" + (", adjusted to the same values of the other predictors." if len(c.predictors) > 1 else ".")
+        caption += " Points are the data" + (
+            ", adjusted to the same values of the other predictors." if len(c.predictors) > 1 else "."
+        )
     limits = shared_limits(plots)
     for at in range(0, len(plots), 9):
         painters = [partial(paint_curves, plot=plot, limits=limits) for plot in plots[at : at + 9]]
@@ -75,13 +84,34 @@ def categories(c: Context) -> Iterator[Block]:
             when = f", when {noun(plot.group)} = {name}" if name else ""
             lines.append(Line(predictor.label + when))
             for level, row in zip(predictor.levels, frame.itertuples(), strict=True):
-                lines.append(Line(level.label, _shown(c, row.estimate, row.conf_low, row.conf_high), row.estimate, row.conf_low, row.conf_high, indent=True))
+                lines.append(
+                    Line(
+                        level.label,
+                        _shown(c, row.estimate, row.conf_low, row.conf_high),
+                        row.estimate,
+                        row.conf_low,
+                        row.conf_high,
+                        indent=True,
+                    )
+                )
             if frame["estimate"].notna().any():
                 low, high = frame["estimate"].idxmin(), frame["estimate"].idxmax()
-                ends = " to ".join(f"{_shown(c, frame['estimate'][i])} for {predictor.levels[i].label}" for i in (low, high))
-                spans.append((predictor == c.analysis.study.exposure, frame["estimate"][high] - frame["estimate"][low], f"By {noun(predictor.label)}{when}, the predicted {_quantity(c)} runs from {ends}."))
+                ends = " to ".join(
+                    f"{_shown(c, frame['estimate'][i])} for {predictor.levels[i].label}" for i in (low, high)
+                )
+                spans.append(
+                    (
+                        predictor == c.analysis.study.exposure,
+                        frame["estimate"][high] - frame["estimate"][low],
+                        f"By {noun(predictor.label)}{when}, the predicted {_quantity(c)} runs from {ends}.",
+                    )
+                )
     if spans:
         yield Paragraph(max(spans)[2])
         axis = Axis(c.voice.response, f"Prediction ({c.voice.ci})", "percent" if c.has(Trait.BINARY) else "plain")
         for page in pages(lines):
-            yield Figure("predictions", f"Predicted {_quantity(c)} at each level of the categorical predictors.{_held(c)}", partial(rows_figure, page, axis))
+            yield Figure(
+                "predictions",
+                f"Predicted {_quantity(c)} at each level of the categorical predictors.{_held(c)}",
+                partial(rows_figure, page, axis),
+            )

@@ -1,5 +1,6 @@
 """Risks, their differences and ratios, and average slopes."""
 
+import itertools
 from collections.abc import Iterator
 from typing import Any
 
@@ -23,33 +24,53 @@ def number_needed(row: Any) -> str:
 
 
 def standardized(c: Context) -> Iterator[Block]:
-    table, voice = c.analysis.risks_and_odds, c.voice
-    if not len(table):
+    voice = c.voice
+    if not c.risks:
         return
     sentences = results.leading_risk(c)
     if (c.analysis.events or 0) > COMMON * c.fit.sample.people and (pair := c.analysis.odds_beside_risk) is not None:
         sentences.append(
-            f"Because the outcome is common, the odds ratio overstates the risk ratio: for {noun(pair['label'])} = {numbers.value(pair['level'])} "
-            f"they are {numbers.ratio(pair['odds_ratio'])} and {numbers.ratio(pair['risk_ratio'])}."
+            f"Because the outcome is common, the odds ratio overstates the risk ratio: for {noun(pair['label'])} = "
+            f"{numbers.value(pair['level'])} they are {numbers.ratio(pair['odds_ratio'])} and "
+            f"{numbers.ratio(pair['risk_ratio'])}."
         )
     if sentences:
         yield Paragraph(" ".join(sentences))
     rows = []
-    for _, own in table.groupby("term", sort=False):
-        rows.append(Row((own["label"].iloc[0],), "heading"))
-        for row in sorted(own.itertuples(), key=lambda row: not row.reference):
-            cells = [numbers.percents(row.risk, row.risk_low, row.risk_high) if not numbers.absent(row.risk) else "not estimable"]
+    for (_, label), own in itertools.groupby(c.risks, lambda row: (row.term, row.label)):
+        rows.append(Row((label,), "heading"))
+        for row in sorted(own, key=lambda row: not row.reference):
+            cells = [
+                numbers.percents(row.risk, row.risk_low, row.risk_high)
+                if not numbers.absent(row.risk)
+                else "not estimable"
+            ]
             if row.reference:
                 cells += ["0 (reference)", "1 (reference)"]
             elif not numbers.absent(row.risk_difference):
-                cells.append(numbers.interval(*numbers.points(row.risk_difference, row.risk_difference_low, row.risk_difference_high)))
-                cells += [numbers.interval(*numbers.triple(row.risk_ratio, row.risk_ratio_low, row.risk_ratio_high, voice.decimals, True)), number_needed(row)]
+                cells.append(
+                    numbers.interval(
+                        *numbers.points(row.risk_difference, row.risk_difference_low, row.risk_difference_high)
+                    )
+                )
+                cells += [
+                    numbers.interval(
+                        *numbers.triple(row.risk_ratio, row.risk_ratio_low, row.risk_ratio_high, voice.decimals, True)
+                    ),
+                    number_needed(row),
+                ]
             rows.append(Row((numbers.value(row.level), *cells), "reference" if row.reference else "level"))
-    header = ("Predictor", f"Risk ({voice.ci})", f"Difference, points ({voice.ci})", f"Risk ratio ({voice.ci})", f"Number needed ({voice.ci})")
+    header = (
+        "Predictor",
+        f"Risk ({voice.ci})",
+        f"Difference, points ({voice.ci})",
+        f"Risk ratio ({voice.ci})",
+        f"Number needed ({voice.ci})",
+    )
     note = (
-        "Each risk is the mean prediction if everyone analysed had that level and kept their other values. NNT is the number "
-        "needed to treat for one event fewer, and NNH the number needed to harm for one more; they assume that the event is "
-        "unwanted and the association causal."
+        "Each risk is the mean prediction if everyone analysed had that level and kept their other values. NNT is "
+        "the number needed to treat for one event fewer, and NNH the number needed to harm for one more; they assume "
+        "that the event is unwanted and the association causal."
     )
     yield Table("risks", f"Standardized risk of {voice.event}", header, tuple(rows), note)
 
@@ -61,7 +82,15 @@ def marginal(c: Context) -> Iterator[Block]:
     voice, rows = c.voice, []
     for row in found:
         name, unit = split_unit(row.label)
-        rows.append(Row((f"{name}, per {amount(row.per, unit)}", numbers.interval(*numbers.points(row.estimate, row.conf_low, row.conf_high)), numbers.p_value(row.p_value))))
+        rows.append(
+            Row(
+                (
+                    f"{name}, per {amount(row.per, unit)}",
+                    numbers.interval(*numbers.points(row.estimate, row.conf_low, row.conf_high)),
+                    numbers.p_value(row.p_value),
+                )
+            )
+        )
     row = max(found, key=lambda row: abs(row.estimate) / (row.std_error + 1e-300))
     estimate, low, high = numbers.points(row.estimate, row.conf_low, row.conf_high)
     yield Paragraph(
@@ -69,4 +98,10 @@ def marginal(c: Context) -> Iterator[Block]:
         f"{amount(row.per, split_unit(row.label)[1])} of {noun(row.label)} ({voice.limits(low, high)})."
     )
     header = ("Predictor", f"Difference, percentage points ({voice.ci})", "p")
-    yield Table("marginal effects", "Average marginal effects", header, tuple(rows), "The slope of each observation's predicted probability, averaged over the sample.")
+    yield Table(
+        "marginal effects",
+        "Average marginal effects",
+        header,
+        tuple(rows),
+        "The slope of each observation's predicted probability, averaged over the sample.",
+    )

@@ -21,7 +21,9 @@ from ..voice import joined, noun
 def exclusions(c: Context) -> str:
     account = c.fit.sample.account
     reasons = joined(f"{count:,} for {reason}" for reason, count in account.excluded.items())
-    return f"Of {account.rows_read:,} rows read, " + (f"the analysis excluded {reasons}." if reasons else "none was excluded, and none had a missing value.")
+    return f"Of {account.rows_read:,} rows read, " + (
+        f"the analysis excluded {reasons}." if reasons else "none was excluded, and none had a missing value."
+    )
 
 
 def account(c: Context) -> Iterator[Block]:
@@ -61,11 +63,19 @@ def _group_names(c: Context) -> tuple[str, str]:
 def description(c: Context) -> Iterator[Block]:
     sample, events, rows = c.fit.sample, c.analysis.events, []
     people, outcome = sample.people, c.fit.blueprint.outcome
+    header: tuple[str, ...]
     if events is None:
         whole = summary(sample.y, sample.weights)
         header, width = ("Characteristic", f"All (n = {people:,.0f})", f"{outcome.label}, mean (SD)"), 1
-        rows += [Row((f"{outcome.label}, mean (SD)", _mean(whole, _decimals(whole))), "heading"), Row(("Median (Q1 to Q3)", _median(whole, _decimals(whole))), "level")]
-        yield Paragraph(f"The mean {noun(outcome.label)} was {numbers.fixed(whole['mean'], _decimals(whole))} {c.voice.outcome_unit}".strip() + f" (SD {numbers.fixed(whole['sd'], _decimals(whole))}).")
+        rows += [
+            Row((f"{outcome.label}, mean (SD)", _mean(whole, _decimals(whole))), "heading"),
+            Row(("Median (Q1 to Q3)", _median(whole, _decimals(whole))), "level"),
+        ]
+        yield Paragraph(
+            f"The mean {noun(outcome.label)} was {numbers.fixed(whole['mean'], _decimals(whole))} "
+            f"{c.voice.outcome_unit}".strip()
+            + f" (SD {numbers.fixed(whole['sd'], _decimals(whole))})."
+        )
     else:
         sizes = zip(("All", *_group_names(c)), (people, people - events, events), strict=True)
         header, width = ("Characteristic", *(f"{name} (n = {size:,.0f})" for name, size in sizes)), 3
@@ -79,12 +89,23 @@ def description(c: Context) -> Iterator[Block]:
             continue
         for at in range(0, len(own), width):
             cells = [f"{row['n']:,} ({numbers.percent(row['share']).rstrip('%')})" for row in own[at : at + width]]
-            rows.append(Row((numbers.value(own[at]["level"]), *cells, *([_mean(own[at], _decimals(whole))] if events is None else [])), "level"))
+            rows.append(
+                Row(
+                    (
+                        numbers.value(own[at]["level"]),
+                        *cells,
+                        *([_mean(own[at], _decimals(whole))] if events is None else []),
+                    ),
+                    "level",
+                )
+            )
     if events is not None and (largest := _largest_gap(c, described)):
         yield Paragraph(largest)
     if rows:
         by = "" if events is None else f", by {noun(outcome.label)}"
-        note = ("" if events is None else f"The event is {c.voice.event}. ") + "Percentages are of each column. Q1 and Q3 are the quartiles."
+        note = (
+            "" if events is None else f"The event is {c.voice.event}. "
+        ) + "Percentages are of each column. Q1 and Q3 are the quartiles."
         yield Table("sample", f"Characteristics of the sample{by}", header, tuple(rows), note)
 
 
@@ -95,11 +116,22 @@ def _largest_gap(c: Context, described: dict[str, list[dict[str, Any]]]) -> str:
         for whole, others, events in zip(own[::3], own[1::3], own[2::3], strict=True):
             if whole["level"] is None:
                 a, b = (numbers.fixed(row["mean"], _decimals(whole)) for row in (events, others))
-                gaps.append((abs(events["mean"] - others["mean"]) / whole["sd"], f"{noun(whole['label'])}: its mean was {a} with the event and {b} without"))
+                gaps.append(
+                    (
+                        abs(events["mean"] - others["mean"]) / whole["sd"],
+                        f"{noun(whole['label'])}: its mean was {a} with the event and {b} without",
+                    )
+                )
             else:
                 a, b, share = numbers.percent(events["share"]), numbers.percent(others["share"]), whole["share"]
                 gap = (events["share"] - others["share"]) / np.sqrt(share * (1 - share))
-                gaps.append((gap, f"{noun(whole['label'])}: it was {numbers.value(whole['level'])} in {a} with the event and {b} without"))
+                gaps.append(
+                    (
+                        gap,
+                        f"{noun(whole['label'])}: it was {numbers.value(whole['level'])} in {a} with the event and "
+                        f"{b} without",
+                    )
+                )
     return f"Before any adjustment, the two groups differed most in {max(gaps)[1]}." if gaps else ""
 
 
@@ -108,9 +140,21 @@ def missing(c: Context) -> Iterator[Block]:
     if any(found.missing.values()):
         labels = {name: column.variable.label for name, column in c.fit.sample.table.columns.items()}
         worst = max(found.missing, key=found.missing.__getitem__)
-        yield Paragraph(f"{labels.get(worst, worst)} had the most missing values: {found.missing[worst]:,} of {found.rows_read:,} rows.")
-        rows = (Row((labels.get(name, name), f"{count:,}", numbers.percent(count / found.rows_read))) for name, count in found.missing.items())
-        yield Table("missing", "Missing values by variable", ("Variable", "Rows missing", "Share of rows read"), tuple(rows), "A row may lack more than one value.")
+        yield Paragraph(
+            f"{labels.get(worst, worst)} had the most missing values: {found.missing[worst]:,} of {found.rows_read:,} "
+            "rows."
+        )
+        rows = (
+            Row((labels.get(name, name), f"{count:,}", numbers.percent(count / found.rows_read)))
+            for name, count in found.missing.items()
+        )
+        yield Table(
+            "missing",
+            "Missing values by variable",
+            ("Variable", "Rows missing", "Share of rows read"),
+            tuple(rows),
+            "A row may lack more than one value.",
+        )
 
 
 def figures(c: Context) -> Iterator[Block]:
@@ -119,23 +163,42 @@ def figures(c: Context) -> Iterator[Block]:
     shown, cut = first_panels([p for p in fit.blueprint.predictors if not p.levels])
     for predictor in shown:
         if binary:
-            quantiles = np.array([[row[q] for q in ("p5", "q1", "median", "q3", "p95")] for row in described[predictor.name][1:]])
-            painters.append(partial(paint_boxes, label=predictor.label, groups=("No event", "Event"), quantiles=quantiles))
+            quantiles = np.array(
+                [[row[q] for q in ("p5", "q1", "median", "q3", "p95")] for row in described[predictor.name][1:]]
+            )
+            painters.append(
+                partial(paint_boxes, label=predictor.label, groups=("No event", "Event"), quantiles=quantiles)
+            )
         else:
             x, y = thinned(fit.design.inputs[predictor.expression], fit.sample.y)
             painters.append(partial(paint_points, x=x, y=y, labels=(predictor.label, fit.blueprint.outcome.label)))
     for at in range(0, len(painters), 12):
-        caption = "Continuous predictors by outcome. Boxes show the median and quartiles, and lines the 5th and 95th percentiles."
+        caption = (
+            "Continuous predictors by outcome. Boxes show the median and quartiles, and lines the 5th and 95th "
+            "percentiles."
+        )
         caption = caption if binary else "The outcome against each continuous predictor, unadjusted."
         yield Figure("distributions", caption + cut, partial(panels, painters[at : at + 12], 0.62 if binary else 1.4))
     lines = []
     for predictor in (p for p in fit.blueprint.predictors if p.levels and binary):
         people, events = level_counts(fit.design, predictor)
-        limits = wilson(events, people, fit.equation.critical) if c.has(Trait.INDEPENDENT) else np.full((2, len(people)), np.nan)
+        limits = (
+            wilson(events, people, fit.equation.critical)
+            if c.has(Trait.INDEPENDENT)
+            else np.full((2, len(people)), np.nan)
+        )
         lines.append(Line(predictor.label))
         for level, n, hits, low, high in zip(predictor.levels, people, events, *limits, strict=True):
-            lines.append(Line(level.label, f"{hits:,.0f}/{n:,.0f} ({numbers.percent(hits / n)})", hits / n, low, high, indent=True))
+            lines.append(
+                Line(
+                    level.label, f"{hits:,.0f}/{n:,.0f} ({numbers.percent(hits / n)})", hits / n, low, high, indent=True
+                )
+            )
     axis = Axis(f"Share of the sample with {c.voice.event}", "Events/n", "percent", bars=True)
     for page in pages(lines) if lines else []:
         intervals = f", with {c.voice.ci}s" if c.has(Trait.INDEPENDENT) else ""
-        yield Figure("proportions", f"The share with the event at each level of the categorical predictors, unadjusted{intervals}.", partial(rows_figure, page, axis))
+        yield Figure(
+            "proportions",
+            f"The share with the event at each level of the categorical predictors, unadjusted{intervals}.",
+            partial(rows_figure, page, axis),
+        )

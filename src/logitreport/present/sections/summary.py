@@ -13,16 +13,25 @@ from ..voice import joined, noun
 
 def overview(c: Context) -> Iterator[Block]:
     names = joined(noun(predictor.label) for predictor in c.predictors)
-    text = f"This is a {c.fit.family.title} of {results.outcome_definition(c)}" + (f". The predictor{'s are' if len(c.predictors) > 1 else ' is'} {names}." if names else ".")
+    text = f"This is a {c.fit.family.title} of {results.outcome_definition(c)}" + (
+        f". The predictor{'s are' if len(c.predictors) > 1 else ' is'} {names}." if names else "."
+    )
     if c.fit.firth:
         reason = "Because the data are separated, the" if c.fit.separation else "The"
-        text += f" {reason} estimates are from Firth's penalized likelihood{', with penalized profile intervals' if c.fit.profile else ''}."
+        text += (
+            f" {reason} estimates are from Firth's penalized "
+            f"likelihood{', with penalized profile intervals' if c.fit.profile else ''}."
+        )
     yield Paragraph(f"{text} {results.modelled(c)}")
     yield Facts(tuple(_facts(c)))
     yield Heading("Main results")
     if len(c.predictors) > 1 and not c.options.exposure:
         yield Paragraph("Each estimate is adjusted for the other predictors.")
-    found = [*results.main_results(c, 4), *(results.leading_risk(c) if c.options.exposure else []), " ".join(results.performance(c))]
+    found = [
+        *results.main_results(c, 4),
+        *(results.leading_risk(c) if c.options.exposure else []),
+        " ".join(results.performance(c)),
+    ]
     yield Bullets(tuple(filter(None, found)))
 
 
@@ -35,9 +44,15 @@ def _facts(c: Context) -> Iterator[tuple[str, str]]:
             value = analysis.events_per_variable.value
             yield numbers.fixed(int(value * 10) / 10, 1 if value < 100 else 0), "events per variable"
     if c.has(Trait.BINARY, Trait.PREDICTS):
-        yield numbers.fixed(boot.auc if boot else analysis.auc.estimate, 3), "AUC, corrected" if boot else "AUC, apparent"
+        yield (
+            numbers.fixed(boot.auc if boot else analysis.auc.estimate, 3),
+            "AUC, corrected" if boot else "AUC, apparent",
+        )
     elif c.has(Trait.CONTINUOUS):
-        yield numbers.fixed(boot.r_squared if boot else analysis.fit_statistics.r_squared, 3), "R², corrected" if boot else "R²"
+        yield (
+            numbers.fixed(boot.r_squared if boot else analysis.fit_statistics.r_squared, 3),
+            "R², corrected" if boot else "R²",
+        )
     if boot:
         yield numbers.fixed(boot.calibration_slope), "calibration slope"
     elif c.fit.sample.groups is not None:

@@ -12,9 +12,10 @@ def programs(c: Context) -> Iterator[Block]:
     if c.options.holdout:
         raise NotApplicable("no other program draws the same holdout sample, so there is no faithful equivalent")
     yield Paragraph(
-        "A coauthor can check the coefficients with one of these. Each builds the model's columns under names that start with m_, so "
-        "that the event, reference levels, units and rows are the same as here."
-        + " They fit the final model, without repeating the selection." * bool(c.options.select)
+        "A coauthor can check the coefficients with one of these. Each builds the model's columns under names that "
+        "start with m_, so that the event, reference levels, units and rows are the same as here."
+        + " They fit the final model, without repeating the selection."
+        * bool(c.options.select)
     )
     for name, write in PROGRAMS.items():
         yield Heading(name)

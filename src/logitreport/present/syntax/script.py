@@ -50,14 +50,18 @@ class Script:
             case float() | int():
                 text = repr(float(expression)).removesuffix(".0")
                 return f"({text})" if expression < 0 else text
-            case ("is" | "==" | "!=" as sign, ("column", name), float(place)) if (variable := self._variable(name)).levels:
+            case ("is" | "==" | "!=" as sign, ("column", name), float(place)) if (
+                variable := self._variable(name)
+            ).levels:
                 found = self._among(variable, variable.levels[int(place)].cells)
                 return f"(1 - {found})" if sign == "!=" else found
             case ("column", name):
                 variable = self._variable(name)
                 if all(level.cells == (place,) for place, level in enumerate(variable.levels)):
                     return self.column(name)
-                return self.expression(("+", *(("*", float(i), ("is", expression, float(i))) for i in range(1, len(variable.levels)))))
+                return self.expression(
+                    ("+", *(("*", float(i), ("is", expression, float(i))) for i in range(1, len(variable.levels))))
+                )
             case ("+" | "*" as sign, *parts):
                 return "(" + f" {sign} ".join(map(self.expression, parts)) + ")"
         template = {**_COMMON, **self.language.operations}.get(expression[0])
@@ -69,7 +73,11 @@ class Script:
         return self.fit.sample.table.columns[name].variable
 
     def _among(self, variable: Variable, cells: tuple[Cell, ...]) -> str:
-        language, name, equal = self.language, self.column(variable.name), self.language.operations.get("==", _COMMON["=="])
+        language, name, equal = (
+            self.language,
+            self.column(variable.name),
+            self.language.operations.get("==", _COMMON["=="]),
+        )
         tests = []
         for cell in cells:
             if not isinstance(cell, str):
@@ -92,7 +100,11 @@ class Script:
                 found.append(self._among(variable, tuple(cell for level in variable.levels for cell in level.cells)))
             elif account.missing[name]:
                 found.append(self.language.present.format(self.column(name)))
-                found += [self.expression(("!=", ("column", name), float(code))) for code in variable.missing if not isinstance(code, str)]
+                found += [
+                    self.expression(("!=", ("column", name), float(code)))
+                    for code in variable.missing
+                    if not isinstance(code, str)
+                ]
         for name in filter(None, (account.weights, self.options.trials)):
             found += [self.language.present.format(self.column(name)), f"({self.column(name)} > 0)"]
         group = self.options.cluster or self.options.strata
@@ -104,10 +116,17 @@ class Script:
     def definitions(self) -> dict[str, str]:
         """New variables: the outcome, any offset, and the model's columns in order."""
         blueprint = self.fit.blueprint
-        found = {"m_outcome": blueprint.outcome.expression} | ({"m_offset": blueprint.offset.expression} if blueprint.offset else {})
-        taken = {name.lower() for name in (*self.fit.sample.account.spellings.values(), "m_use", "m_group", "m_offset", "m_outcome")}
+        found = {"m_outcome": blueprint.outcome.expression} | (
+            {"m_offset": blueprint.offset.expression} if blueprint.offset else {}
+        )
+        taken = {
+            name.lower()
+            for name in (*self.fit.sample.account.spellings.values(), "m_use", "m_group", "m_offset", "m_outcome")
+        }
         for parameter in (p for p in blueprint.parameters if p.pieces):
-            words = "_".join(f"{p.name}_{p.level or ''}" + (f"per_{p.per:g}" if p.per != 1 else "") for p in parameter.pieces)
+            words = "_".join(
+                f"{p.name}_{p.level or ''}" + (f"per_{p.per:g}" if p.per != 1 else "") for p in parameter.pieces
+            )
             name = stem = ("m_" + re.sub("[^A-Za-z0-9]+", "_", words).strip("_"))[:28].rstrip("_")
             while name.lower() in taken or name == "m":
                 name = f"{stem}_{len(taken)}"
@@ -123,7 +142,11 @@ class Script:
     @property
     def renamed(self) -> list[str]:
         """The columns whose names this language cannot spell, as it must have them."""
-        return [self.language.column(name) for name in self.fit.sample.account.spellings.values() if self.language.column(name) != name]
+        return [
+            self.language.column(name)
+            for name in self.fit.sample.account.spellings.values()
+            if self.language.column(name) != name
+        ]
 
 
 def _bare(code: str) -> str:

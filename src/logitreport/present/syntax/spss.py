@@ -18,13 +18,23 @@ def _text(text: str) -> str:
 
 SPSS = Language(
     {
-        **dict.fromkeys(("==", "is"), "({} = {})"), "!=": "({} <> {})", "^": "({} ** {})",
-        "log": "LN({})", "log10": "LG10({})", "log2": "(LN({}) / LN(2))",
-        "floor": "(TRUNC({0}) - ({0} < TRUNC({0})))", "ceil": "(TRUNC({0}) + ({0} > TRUNC({0})))",
-        "if": "SUM(({0} <> 0) * {1}, ({0} = 0) * {2})", "undefined": "$SYSMIS",
+        **dict.fromkeys(("==", "is"), "({} = {})"),
+        "!=": "({} <> {})",
+        "^": "({} ** {})",
+        "log": "LN({})",
+        "log10": "LG10({})",
+        "log2": "(LN({}) / LN(2))",
+        "floor": "(TRUNC({0}) - ({0} < TRUNC({0})))",
+        "ceil": "(TRUNC({0}) + ({0} > TRUNC({0})))",
+        "if": "SUM(({0} <> 0) * {1}, ({0} = 0) * {2})",
+        "undefined": "$SYSMIS",
     },
-    lambda name: identifier(name, "all and by eq ge gt le lt ne not or to with", "."), _text, "LTRIM({})", "UPCASE({})", "~MISSING({})",
-)  # fmt: skip
+    lambda name: identifier(name, "all and by eq ge gt le lt ne not or to with", "."),
+    _text,
+    "LTRIM({})",
+    "UPCASE({})",
+    "~MISSING({})",
+)
 
 
 def _command(text: str) -> str:
@@ -48,19 +58,43 @@ def program(fit: Fit, options: Options) -> str:
     lines = ["* With the data open, and numbers stored as numbers"]
     lines += [f"* Rename the columns that SPSS cannot spell to: {' '.join(script.renamed)}"] * bool(script.renamed)
     lines += ["* SPSS gives Wald intervals here, not the profile intervals of this report"] * fit.profile
-    lines += [f"COMPUTE m_use = {' & '.join(script.conditions) or '1'}", *(f"COMPUTE {name} = {code}" for name, code in script.definitions.items())]
-    names, level, offset, intercept = " ".join(script.predictors), f"{100 * options.confidence:g}", bool(fit.blueprint.offset), fit.blueprint.intercept
+    lines += [
+        f"COMPUTE m_use = {' & '.join(script.conditions) or '1'}",
+        *(f"COMPUTE {name} = {code}" for name, code in script.definitions.items()),
+    ]
+    names, level, offset, intercept = (
+        " ".join(script.predictors),
+        f"{100 * options.confidence:g}",
+        bool(fit.blueprint.offset),
+        fit.blueprint.intercept,
+    )
     simple = not (trials or family.has(Trait.CLUSTERED))
     lines += ["COMPUTE m_outcome = m_outcome - m_offset"] * (simple and offset and family.has(Trait.CONTINUOUS))
     lines += ["FILTER BY m_use", *[f"WEIGHT BY {weights}"] * bool(weights)]
     if simple and family.has(Trait.CONTINUOUS):
-        lines.append(f"REGRESSION /VARIABLES = {names} /STATISTICS = COEFF R ANOVA CI({level}){'' if intercept else ' /ORIGIN'} /DEPENDENT = m_outcome /METHOD = ENTER")
+        lines.append(
+            f"REGRESSION /VARIABLES = {names} /STATISTICS = COEFF R ANOVA "
+            f"CI({level}){'' if intercept else ' /ORIGIN'} /DEPENDENT = m_outcome /METHOD = ENTER"
+        )
     elif simple and family.has(Trait.ODDS) and not offset:
-        lines.append(f"LOGISTIC REGRESSION VARIABLES = m_outcome WITH {names}{'' if intercept else ' /ORIGIN'} /PRINT = CI({level}) /CRITERIA = ITERATE(50) CUT({options.cutoff:g})")
+        lines.append(
+            f"LOGISTIC REGRESSION VARIABLES = m_outcome WITH {names}{'' if intercept else ' /ORIGIN'} /PRINT = "
+            f"CI({level}) /CRITERIA = ITERATE(50) CUT({options.cutoff:g})"
+        )
     else:
         binary = family.has(Trait.BINARY)
         outcome = f"m_outcome OF {trials}" if trials else "m_outcome (REFERENCE = FIRST)" if binary else "m_outcome"
-        model = f"INTERCEPT = {'YES' if intercept else 'NO'}{' OFFSET = m_offset' * offset} DISTRIBUTION = {'BINOMIAL' if binary else 'NORMAL'} LINK = {family.kind.commands['spss']}"
-        repeated = f" /REPEATED SUBJECT = {script.role(options.cluster)} CORRTYPE = EXCHANGEABLE ADJUSTCORR = NO COVB = ROBUST" if options.cluster else ""
-        lines.append(f"GENLIN {outcome} WITH {names} /MODEL {names} {model} /CRITERIA METHOD = FISHER CILEVEL = {level}{repeated} /PRINT SOLUTION{'(EXPONENTIATED)' * family.has(Trait.ODDS)}")
+        model = (
+            f"INTERCEPT = {'YES' if intercept else 'NO'}{' OFFSET = m_offset' * offset} DISTRIBUTION = "
+            f"{'BINOMIAL' if binary else 'NORMAL'} LINK = {family.kind.commands['spss']}"
+        )
+        repeated = (
+            f" /REPEATED SUBJECT = {script.role(options.cluster)} CORRTYPE = EXCHANGEABLE ADJUSTCORR = NO COVB = ROBUST"
+            if options.cluster
+            else ""
+        )
+        lines.append(
+            f"GENLIN {outcome} WITH {names} /MODEL {names} {model} /CRITERIA METHOD = FISHER CILEVEL = {level}"
+            f"{repeated} /PRINT SOLUTION{'(EXPONENTIATED)' * family.has(Trait.ODDS)}"
+        )
     return "\n".join(map(_command, [*lines, "FILTER OFF", *["WEIGHT OFF"] * bool(weights)]))

@@ -17,13 +17,19 @@ def _text(text: str) -> str:
 
 STATA = Language(
     {"ceil": "ceil({})", "if": "cond({}, {}, {})", "undefined": "."},
-    lambda name: identifier(name, "byte double float if in int long using with"), _text, "strtrim({})", "strupper({})", "!missing({})",
-)  # fmt: skip
+    lambda name: identifier(name, "byte double float if in int long using with"),
+    _text,
+    "strtrim({})",
+    "strupper({})",
+    "!missing({})",
+)
 
 
 def program(fit: Fit, options: Options) -> str:
     script, family = Script(fit, options, STATA), fit.family
-    weights, trials, group = (script.role(name) for name in (fit.sample.account.weights, options.trials, options.cluster or options.strata))
+    weights, trials, group = (
+        script.role(name) for name in (fit.sample.account.weights, options.trials, options.cluster or options.strata)
+    )
     if fit.firth:
         raise NotApplicable("Stata has no built-in Firth fit, and the add-on firthlogit gives Wald intervals")
     if fit.correlation is not None and (weights or trials):
@@ -39,14 +45,25 @@ def program(fit: Fit, options: Options) -> str:
     if family.has(Trait.MATCHED):
         command, extra = "clogit", ["group(m_group)"]
     elif fit.correlation is not None:
-        lines += ["xtset m_group", "* For G clusters, Stata's standard errors are larger by the square root of G / (G - 1)"]
+        lines += [
+            "xtset m_group",
+            "* For G clusters, Stata's standard errors are larger by the square root of G / (G - 1)",
+        ]
         command, extra = "xtgee", [link, "corr(exchangeable) vce(robust)"]
     elif family.has(Trait.BINARY) and (trials or not family.has(Trait.ODDS)):
         command, extra = "glm", [link, "irls", *extra]  # for the expected information, where probit takes the observed
     if offset and command == "regress":
         lines.append("replace m_outcome = m_outcome - m_offset")
-    extra += ["offset(m_offset)"] * (offset and command != "regress") + ["noconstant"] * (not fit.blueprint.intercept and command != "clogit")
-    extra += [f"level({100 * options.confidence:g})"] + ["or" if command.endswith("logit") else "eform"] * family.has(Trait.ODDS)
+    extra += ["offset(m_offset)"] * (offset and command != "regress") + ["noconstant"] * (
+        not fit.blueprint.intercept and command != "clogit"
+    )
+    extra += [f"level({100 * options.confidence:g})"] + ["or" if command.endswith("logit") else "eform"] * family.has(
+        Trait.ODDS
+    )
     lines += ["* Stata gives Wald intervals, not the profile intervals of this report"] * fit.profile
-    lines.append(" ".join([command, "m_outcome", *script.predictors, "if m_use", *[f"[fweight = {weights}]"] * bool(weights)]) + ", " + " ".join(extra))
+    lines.append(
+        " ".join([command, "m_outcome", *script.predictors, "if m_use", *[f"[fweight = {weights}]"] * bool(weights)])
+        + ", "
+        + " ".join(extra)
+    )
     return "\n".join(lines)
