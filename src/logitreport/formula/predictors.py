@@ -74,7 +74,7 @@ def _used_levels(factor: Factor, table: Table) -> Factor:
             f"The predictor '{factor.name}' is constant: it is {only} in every row analysed, so it has no effect to "
             "estimate. Leave it out of the formula."
         )
-    if value.levels and value.expression[0] != "column":  # type: ignore[index]
+    if value.levels and (table.wider or value.expression[0] != "column"):  # type: ignore[index]
         used = np.flatnonzero(np.isin(value.points, np.unique(values))).tolist()
         reference = used.index(value.reference) if value.reference in used else 0
         levels, points = tuple(value.levels[i] for i in used), tuple(value.points[i] for i in used)
@@ -150,7 +150,7 @@ def _described(predictor: Predictor, table: Table) -> Predictor:
     """Add what the rows say: the typical value, the range, and whether a number is really a 0/1 indicator."""
     if not len(table.weights):
         return replace(predictor, typical=predictor.reference)
-    values = table.distribution(predictor.expression, predictor.name)
+    values = Distribution.of(table.values(predictor.expression, predictor.name), table.weights)
     commonest = float(values.values[np.argmax(values.counts)])
     if predictor.levels:
         return replace(predictor, typical=commonest)

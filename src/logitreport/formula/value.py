@@ -50,11 +50,12 @@ class Value:
 
 @dataclass(frozen=True, eq=False)
 class Table:
-    """The complete rows that a formula learns from."""
+    """The complete rows that a formula learns from. Where some are not fitted, `wider` still has them."""
 
     columns: Mapping[str, Column]
     weights: Array
     rows: Array
+    wider: "Table | None" = None
 
     def values(self, expression: Expression, label: str) -> Array:
         """The expression in every row, refusing one that is undefined in some."""
@@ -67,6 +68,8 @@ class Table:
     def distribution(self, expression: Expression, label: str) -> Distribution:
         if not len(self.weights):
             raise InputError(f"A published equation must state its constants: write the numbers out for {label}.")
+        if self.wider and not any(self.columns[name].variable.levels for name in columns_in(expression)):
+            return self.wider.distribution(expression, label)
         return Distribution.of(self.values(expression, label), self.weights)
 
 

@@ -9,32 +9,47 @@ from ..data.arrays import Array
 from .solver import Objective, Solution, inverse, maximize
 
 _STATE = 8_000_000  # numbers in one batch's matrices
+_AXES = 6
 
 
 @dataclass(frozen=True, eq=False)
 class Summit:
-    """An objective at its maximum."""
+    """An objective at its maximum. One that is `rugged` may have other peaks, as Firth's does on sparse data."""
 
     objective: Objective
     theta: Array
     value: float
     hessian: Array
+    rugged: bool = False
 
     def holding(self, directions: Sequence[Array], starts: Array, tolerance: float) -> Solution:
         """Maximize from each start without moving along its `directions`, which are orthonormal columns."""
         size = len(self.theta)
         length = max(_STATE // size**2, 1)
-        parts = [
-            maximize(
-                self.objective,
-                starts[at : at + length],
-                self.hessian,
-                np.array([np.eye(size) - fixed @ fixed.T for fixed in directions[at : at + length]]),
-                tolerance,
-            )
-            for at in range(0, len(starts), length)
-        ]
-        return Solution(*(np.concatenate([getattr(part, name) for part in parts]) for name in Solution.__annotations__))
+        parts = []
+        for at in range(0, len(starts), length):
+            free = np.array([np.eye(size) - fixed @ fixed.T for fixed in directions[at : at + length]])
+            parts.append(vars(maximize(self.objective, starts[at : at + length], self.hessian, free, tolerance)))
+        return Solution(**{name: np.concatenate([part[name] for part in parts]) for name in parts[0]})
+
+    def highest(self, directions: Sequence[Array], found: Solution) -> Solution:
+        """The best of each solution and those reached from around it: further out, nearer in, and along flat axes."""
+        if not self.rugged or not len(directions):
+            return found
+        bends, axes = np.linalg.eigh(self.hessian)
+        strides = (4 * axes / np.sqrt(bends)).T[:_AXES]
+        starts = []
+        for theta, fixed in zip(found.theta, directions, strict=True):
+            kicks = np.vstack([np.outer([-1, 0.6, 2], theta), strides, -strides])
+            starts.append(theta + kicks - kicks @ fixed @ fixed.T)
+        tries = len(starts[0])
+        others = self.holding([fixed for fixed in directions for _ in range(tries)], np.vstack(starts), 1e-12)
+        values = np.where(others.converged, others.value, -np.inf).reshape(-1, tries)
+        best = values.argmax(axis=1) + tries * np.arange(len(values))
+        better = values.max(axis=1) > np.where(found.converged, found.value, -np.inf) + 1e-7
+        for name, own in vars(found).items():
+            own[better] = getattr(others, name)[best[better]]
+        return found
 
     def likelihood_ratios(self, directions: Sequence[Array]) -> Array:
         """Twice the fall in the objective when theta is zero along each set of directions."""
@@ -42,7 +57,7 @@ class Summit:
         for fixed in directions:
             toward = covariance @ fixed
             starts.append(self.theta - toward @ np.linalg.solve(fixed.T @ toward, fixed.T @ self.theta))
-        solution = self.holding(directions, np.array(starts), 1e-11)
+        solution = self.highest(directions, self.holding(directions, np.array(starts), 1e-11))
         if not solution.converged.all():  # the quadratic guess can be far out for an overwhelming effect
             again = np.flatnonzero(~solution.converged).tolist()
             retry = self.holding([directions[i] for i in again], np.zeros((len(again), len(self.theta))), 1e-11)
@@ -66,6 +81,13 @@ class Summit:
         for _ in range(60):
             starts = theta[active] + path[active] * (distance - reached)[active, None]
             solution = self.holding(list(outward[active, :, None]), starts, 1e-12)
+            if self.rugged:  # a limit stands only if no other peak is higher there
+                near = np.flatnonzero((np.abs(self.value - solution.value - critical**2 / 2) < 1e-4) | (outer - inner < 1e-3 * inner)[active])
+                before = solution.value.copy()
+                found = self.highest(list(outward[active[near], :, None]), Solution(*(own[near] for own in vars(solution).values())))
+                for name, own in vars(solution).items():
+                    own[near] = getattr(found, name)
+                outer[active[solution.value > before]] = np.inf
             root = np.sqrt(np.maximum(2 * (self.value - solution.value), 1e-300))
             beyond = ~(root < critical)
             outer[active[beyond]], inner[active[~beyond]] = distance[active[beyond]], distance[active[~beyond]]

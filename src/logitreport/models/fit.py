@@ -1,6 +1,6 @@
 """Fit one design."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -22,6 +22,7 @@ from .problem import Dropped, Problem, pose
 from .separation import is_separated, separating_terms, signed_rows
 from .solver import inverse, maximize
 
+_SEARCH = 3e6  # rows × coefficients³ up to which a Firth fit looks for higher peaks; they need sparse data
 FIRST = np.zeros(1, dtype=int)  # the members of a batch of one
 
 
@@ -126,21 +127,14 @@ def fit_design(design: Design, family: Family, options: Options, confirm: bool =
     if firth:
         summit, _ = _climb(problem, firth=True)
     if summit is None:
-        raise InputError(
-            "The fit did not converge, so there is no result to report. "
-            + (
-                "Leave out correlation: cluster-robust errors need no correlation."
-                if options.correlation
-                else "Look for extreme values or very rare levels among the predictors, or use fewer terms."
-            )
-        )
+        raise InputError(f"The fit did not converge, so there is no result to report. {_remedy(family, options, firth)}")
     theta, rows = summit.theta, problem.rows
     if confirm and not firth and not family.structure.method:
         theta = reported.estimates(family.kind.fitter, rows.y, rows.basis, problem.counts, rows.offset, theta)
         gap = theta - summit.theta
         # statsmodels clips probabilities near 0 and 1, which can move it off the maximum on extreme data.
         theta = theta if gap @ summit.hessian @ gap < 1e-14 else summit.theta
-        summit = Summit(summit.objective, theta, summit.value, summit.hessian)
+        summit = replace(summit, theta=theta)
     if family.has(Trait.ODDS, Trait.INDEPENDENT):
         covariance = inverse(summit.hessian)
     else:
@@ -171,10 +165,23 @@ def _climb(problem: Problem, firth: bool) -> tuple[Summit | None, bool]:
     solution = maximize(objective, start)
     if not solution.converged[0]:
         return None, False
-    hessian = objective.curvature(solution.theta, FIRST)[0]
-    flattest = np.linalg.eigvalsh(hessian)[0]
-    summit = Summit(objective, solution.theta[0], float(solution.value[0]), hessian)
-    return summit if flattest > 1e-12 else None, flattest > 1e-6
+    size, rows = problem.rows.basis.shape
+    rugged = firth and rows * size**3 <= _SEARCH
+    while True:
+        hessian = objective.curvature(solution.theta, FIRST)[0]
+        flattest = np.linalg.eigvalsh(hessian)[0]
+        if not flattest > 1e-12:
+            return None, False
+        summit = Summit(objective, solution.theta[0].copy(), float(solution.value[0]), hessian, rugged)
+        if summit.highest([np.zeros((size, 0))], solution).value[0] == summit.value:
+            return summit, flattest > 1e-6
+
+
+def _remedy(family: Family, options: Options, firth: bool) -> str:
+    if options.correlation:
+        return "Leave out correlation: cluster-robust errors need none."
+    can_penalize = family.has(Trait.ODDS, Trait.INDEPENDENT, Trait.PREDICTS) and not firth
+    return "The data are probably close to separated. Use fewer terms" + (", or pass method='firth'." if can_penalize else ".")
 
 
 def _check_size(design: Design, problem: Problem) -> None:

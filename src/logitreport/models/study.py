@@ -101,7 +101,9 @@ def _informative(sample: Sample) -> tuple[Sample, int]:
     mixed = (cases > 0) & (cases < np.bincount(sample.groups))
     if not mixed.any():
         raise InputError("No matched set has both a case and a control. Check the column given as 'strata'.")
-    return sample.narrowed(np.flatnonzero(mixed[sample.groups]), UNINFORMATIVE), int((~mixed).sum())
+    part = sample.narrowed(np.flatnonzero(mixed[sample.groups]), UNINFORMATIVE)
+    # Knots and means come from all complete rows, as they do in R.
+    return replace(part, table=replace(part.table, wider=sample.table)), int((~mixed).sum())
 
 
 def _set_aside(sample: Sample, family: Family, share: float, seed: int) -> Array:

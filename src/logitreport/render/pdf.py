@@ -28,10 +28,11 @@ def render_pdf(document: Document, pictures: Pictures, override: str | None = No
     content["fonts"] = [fonts.BASE, *(font.family for font in needed)]
     # Only the folders in use are scanned: the system's are slow, and would make the output differ by machine.
     folders: list[Any] = list(dict.fromkeys([fonts.base_folder(), *(Path(font.path).parent for font in needed)]))
+    template: Any = source(environment(override), "report.typ").encode()
     try:
         with tempfile.TemporaryDirectory() as empty:
             made = typst.compile(
-                source(environment(override), "report.typ").encode(),
+                template,
                 root=override or empty,
                 font_paths=typst.Fonts(include_system_fonts=False, font_paths=folders),
                 sys_inputs={"document": json.dumps(content)},

@@ -1,0 +1,153 @@
+"""Compare seeded random models with R: python benchmarks/agreement.py [--models 1000] [--seeds 7 18].
+
+Needs Rscript with rms, car, pROC, logistf, sandwich, geepack, survival, lpSolve and jsonlite.
+"""
+
+import argparse
+import json
+import subprocess
+import sys
+import tempfile
+from collections import Counter
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+import logitreport as lr
+
+DESIGNS = [
+    *[{}] * 11,
+    {"ci": "profile"},
+    {"method": "firth"},
+    {"weights": "w"},
+    {"kind": "probit"},
+    {"kind": "cloglog"},
+    {"kind": "linear"},
+    {"cluster": "g"},
+    {"cluster": "g", "correlation": "exchangeable"},
+    {"strata": "g"},
+]
+
+
+def random_model(seed):
+    """Sizes from 30 to 5,000, factors, interactions, curves, missing values, rare events, odd scales, strong effects."""
+    rng = np.random.default_rng(seed)
+    options = DESIGNS[seed % len(DESIGNS)]
+    rows = int(np.exp(rng.uniform(np.log(30), np.log(5000))))
+    data, terms, eta = {}, [], np.zeros(rows)
+    strength = rng.choice([0.3, 0.7, 2.5], p=[0.4, 0.4, 0.2])
+    for i in range(rng.integers(0, 4)):
+        x = [rng.normal(size=rows), rng.lognormal(size=rows), rng.poisson(2, rows), rng.random(rows) < 0.3][rng.integers(4)]
+        eta += strength * rng.normal() * (x - x.mean()) / x.std()
+        data[f"x{i}"] = (x + rng.choice([0, 0, 50, 2000])) * 10.0 ** rng.choice([0, 0, 0, -5, 6])
+        forms = ["{}", "rcs({}, 4)", "bs({}, df=4)", "poly({}, 2)"] if len(np.unique(x)) > 25 else ["{}"] * 4
+        terms.append(str(rng.choice(forms, p=[0.76, 0.12, 0.06, 0.06])).format(f"x{i}"))
+    for i in range(rng.integers(0 if terms else 1, 3)):
+        levels = rng.integers(2, 7)
+        place = rng.choice(levels, rows, p=rng.dirichlet(np.full(levels, 3)))
+        eta += strength * rng.normal(size=levels)[place]
+        data[f"f{i}"] = np.array(list("abcdef"))[place]
+        terms.append(f"f{i}")
+    if len(terms) > 1 and rng.random() < 0.3:
+        terms.append(":".join(rng.choice(terms, 2, replace=False)))
+    groups = rng.integers(rows // 4, size=rows)
+    eta += rng.normal(size=rows)[groups] * ("cluster" in options)
+    eta += -3.5 if rows > 500 and rng.random() < 0.3 else rng.normal(-0.3, 0.6)
+    frame = pd.DataFrame(data)
+    if rng.random() < 0.4:
+        frame = frame.mask(rng.random(frame.shape) < 0.04)
+    noisy = eta + rng.logistic(size=rows)
+    frame = frame.assign(y=noisy if options.get("kind") == "linear" else (noisy > 0) * 1, g=groups, w=rng.integers(1, 5, rows))
+    return {"id": seed, "formula": f"y ~ {' + '.join(terms)}", "options": options}, frame
+
+
+def ours(case, path):
+    model = lr.fit(case["formula"], path, bootstrap=0, **case["options"])
+    found = model.report().to_dict()
+    table = pd.DataFrame(found["coefficients"]).astype({"conf_low": float, "conf_high": float})
+    numbers = {
+        "n": [found["sample"]["n"]],
+        "estimate": table["estimate"],
+        "std_error": table["std_error"],
+        "slopes": table["estimate"][1:],
+        **{name: table[name][1:] for name in ("conf_low", "conf_high", "p_value")},
+        "last_limits": table[["conf_low", "conf_high"]].iloc[-1],
+        "deviance": [found["fit"]["minus_2_log_likelihood"]],
+        "penalized": [model._analysis.fit.summit.value],  # on an orthonormal basis; no report prints it
+        "aic": [found["fit"]["aic"]],
+        "term_tests": [test["statistic"] for test in found["term_tests"]],
+        "vif": [term["vif"] for term in found["collinearity"]],
+        "cook": [(found["influence"] or {}).get("largest_cooks_distance")],
+        "hosmer": [(found["hosmer_lemeshow"] or {}).get("statistic")],
+        "auc": [(found["auc"] or {}).get(name) for name in ("conf_low", "estimate", "conf_high")],
+    }
+    return numbers, {finding["code"] for finding in found["findings"]}
+
+
+def verdict(case, answer, path):
+    """What happened, starting with "DISAGREE" if that needs a look."""
+    separated = answer.get("separated", [False])[0]
+    try:
+        numbers, codes = ours(case, path)
+    except lr.InputError as error:
+        if "are separated" in str(error):
+            return "refused as separated, as R's linear programme confirms" if separated else f"DISAGREE: {error}"
+        if "converge" in str(error) and answer.get("extreme", [False])[0]:
+            return "refused as nearly separated; R's fitted probabilities are numerically 0 or 1"
+        return "refused, as R also fails" if "error" in answer else f"DISAGREE: {error}"
+    if "error" in answer:
+        return f"DISAGREE: R fails: {answer['error']}"
+    if separated != ("separation" in codes):
+        return f"DISAGREE: separated in R: {separated}"
+    if "failed" in answer:
+        return f"fitted here, while R's {answer['failed'][0]}"
+    firth = "penalized" in answer
+    if firth and numbers["penalized"][0] > answer["penalized"][0] + 1e-6:
+        return "Firth's fit is at a higher penalized likelihood than logistf reaches"
+    wider = False
+    for name, side in (("conf_low", -1), ("conf_high", 1), ("p_value", 1)):
+        if name in answer and len(answer[name]) == len(numbers[name]):
+            # The profile is a maximum over the other coefficients, so a higher peak can only widen an interval.
+            theirs, mine = (side * np.array(each)[np.argsort(np.array(order["slopes"]))] for each, order in ((answer[name], answer), (numbers[name], numbers)))
+            beyond = mine > theirs + 1e-4 * np.abs(theirs) + 1e-7 * (name == "p_value")
+            wider, numbers[name] = wider or beyond.any(), side * np.where(beyond, theirs, mine)
+    tolerance = 1e-4 if firth or "correlation" in case["options"] else 1e-5
+    for name in answer.keys() & numbers.keys():
+        # R orders columns in its own way, so they are compared as sorted sets.
+        theirs, mine = (np.sort(np.array(each, dtype=float)) for each in (answer[name], numbers[name]))
+        floor = 1e-7 if name in ("p_value", "term_tests", "hosmer") else 1e-9 * np.abs(theirs).max(initial=0)
+        if len(theirs) and (theirs.shape != mine.shape or not np.allclose(mine, theirs, tolerance, floor)):
+            worst = np.argmax(np.abs(mine - theirs) / (np.abs(theirs) + 1e-7)) if theirs.shape == mine.shape else slice(3)
+            return f"DISAGREE: {name}{' by Firth' * firth}: ours {mine[worst]} of {len(mine)}, R {theirs[worst]} of {len(theirs)}"
+    if wider:
+        return "Firth's estimates agree; a profile finds a higher peak than logistf's, so is wider"
+    return "agree, by Firth's fit after separation" if separated else "agree"
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--models", type=int, default=1000)
+    parser.add_argument("--seeds", type=int, nargs="+", help="only these models")
+    arguments = parser.parse_args()
+    tally, cases = Counter(), []
+    with tempfile.TemporaryDirectory() as name:
+        folder = Path(name)
+        for seed in arguments.seeds or range(arguments.models):
+            case, frame = random_model(seed)
+            frame.to_csv(folder / f"{seed}.csv", index=False)
+            cases.append(case)
+        (folder / "cases.json").write_text(json.dumps(cases))
+        subprocess.run(["Rscript", Path(__file__).with_suffix(".R"), folder], check=True)
+        for case, answer in zip(cases, json.loads((folder / "answers.json").read_text()), strict=True):
+            result = verdict(case, answer, folder / f"{case['id']}.csv")
+            if result.startswith("DISAGREE"):
+                print(case["id"], case["formula"], case["options"], answer.get("n"), result)
+            tally[result.split(":")[0]] += 1
+    for result, count in tally.most_common():
+        print(f"{count:5} {result}")
+    return bool(tally["DISAGREE"])
+
+
+if __name__ == "__main__":
+    sys.exit(main())
