@@ -42,8 +42,9 @@ answer <- function(case) {
     gaps <- X[pairs$row.x, , drop = FALSE] - X[pairs$row.y, , drop = FALSE]; q <- qr(gaps)
     kept <- sort(q$pivot[seq_len(q$rank)]); gaps <- gaps[, kept, drop = FALSE]
     if (any(apply(gaps, 2, function(x) all(x >= 0) || all(x <= 0))) || isTRUE(separable(gaps))) return(list(separated = TRUE))
-    back <- solve(qr.R(qr(gaps, tol = 0)), tol = 0); Z <- scale(X[, kept, drop = FALSE], scale = FALSE) %*% back  # clogit loses digits on raw columns
+    back <- backsolve(qr.R(qr(gaps, tol = 0)), diag(ncol(gaps))); Z <- scale(X[, kept, drop = FALSE], scale = FALSE) %*% back  # clogit loses digits on raw columns
     m <- clogit(d$y ~ Z + strata(d$g), eps = 1e-12, iter.max = 100, toler.chol = 1e-13)
+    if (anyNA(coef(m)) || any(diag(vcov(m)) == 0)) return(list(failed = "clogit finds the information singular"))
     return(list(estimate = back %*% coef(m), std_error = sqrt(rowSums((back %*% t(chol(vcov(m))))^2)), deviance = -2 * m$loglik[2]))
   }
   link <- switch(kind, logistic = "logit", linear = "identity", kind)
@@ -70,7 +71,8 @@ answer <- function(case) {
     d <- d[order(d$g), ]; X <- model.matrix(m)[rownames(d), !is.na(coef(m))]; environment(f) <- environment()
     m <- geepack::geeglm(d$y ~ 0 + X, if (kind == "linear") gaussian() else binomial(link), id = d$g, corstr = "exchangeable",
                          control = geepack::geese.control(epsilon = 1e-11, maxit = 200))
-    if (m$geese$error != 0 || max(abs(m$linear.predictors)) > 1e8) return(list(error = "geeglm does not converge"))
+    if (!isTRUE(max(abs(m$linear.predictors)) < 1e8)) return(list(error = "geeglm diverges"))
+    found$extreme <- m$geese$error != 0
     return(c(found, list(estimate = coef(m), std_error = sqrt(diag(vcov(m))))))
   }
   if (!is.null(o$cluster)) V <- sandwich::vcovCL(m, cluster = d$g)

@@ -38,7 +38,9 @@ def random_model(seed):
     data, terms, eta = {}, [], np.zeros(rows)
     strength = rng.choice([0.3, 0.7, 2.5], p=[0.4, 0.4, 0.2])
     for i in range(rng.integers(0, 4)):
-        x = [rng.normal(size=rows), rng.lognormal(size=rows), rng.poisson(2, rows), rng.random(rows) < 0.3][rng.integers(4)]
+        x = [rng.normal(size=rows), rng.lognormal(size=rows), rng.poisson(2, rows), rng.random(rows) < 0.3][
+            rng.integers(4)
+        ]
         eta += strength * rng.normal() * (x - x.mean()) / x.std()
         data[f"x{i}"] = (x + rng.choice([0, 0, 50, 2000])) * 10.0 ** rng.choice([0, 0, 0, -5, 6])
         forms = ["{}", "rcs({}, 4)", "bs({}, df=4)", "poly({}, 2)"] if len(np.unique(x)) > 25 else ["{}"] * 4
@@ -58,7 +60,9 @@ def random_model(seed):
     if rng.random() < 0.4:
         frame = frame.mask(rng.random(frame.shape) < 0.04)
     noisy = eta + rng.logistic(size=rows)
-    frame = frame.assign(y=noisy if options.get("kind") == "linear" else (noisy > 0) * 1, g=groups, w=rng.integers(1, 5, rows))
+    frame = frame.assign(
+        y=noisy if options.get("kind") == "linear" else (noisy > 0) * 1, g=groups, w=rng.integers(1, 5, rows)
+    )
     return {"id": seed, "formula": f"y ~ {' + '.join(terms)}", "options": options}, frame
 
 
@@ -94,7 +98,7 @@ def verdict(case, answer, path):
         if "are separated" in str(error):
             return "refused as separated, as R's linear programme confirms" if separated else f"DISAGREE: {error}"
         if "converge" in str(error) and answer.get("extreme", [False])[0]:
-            return "refused as nearly separated; R's fitted probabilities are numerically 0 or 1"
+            return "refused as not converging; R's fit has probabilities of 0 or 1, or does not converge"
         return "refused, as R also fails" if "error" in answer else f"DISAGREE: {error}"
     if "error" in answer:
         return f"DISAGREE: R fails: {answer['error']}"
@@ -109,7 +113,7 @@ def verdict(case, answer, path):
     for name, side in (("conf_low", -1), ("conf_high", 1), ("p_value", 1)):
         if name in answer and len(answer[name]) == len(numbers[name]):
             # The profile is a maximum over the other coefficients, so a higher peak can only widen an interval.
-            theirs, mine = (side * np.array(each)[np.argsort(np.array(order["slopes"]))] for each, order in ((answer[name], answer), (numbers[name], numbers)))
+            theirs, mine = (np.sort(side * np.array(each)) for each in (answer[name], numbers[name]))
             beyond = mine > theirs + 1e-4 * np.abs(theirs) + 1e-7 * (name == "p_value")
             wider, numbers[name] = wider or beyond.any(), side * np.where(beyond, theirs, mine)
     tolerance = 1e-4 if firth or "correlation" in case["options"] else 1e-5
@@ -118,7 +122,9 @@ def verdict(case, answer, path):
         theirs, mine = (np.sort(np.array(each, dtype=float)) for each in (answer[name], numbers[name]))
         floor = 1e-7 if name in ("p_value", "term_tests", "hosmer") else 1e-9 * np.abs(theirs).max(initial=0)
         if len(theirs) and (theirs.shape != mine.shape or not np.allclose(mine, theirs, tolerance, floor)):
-            worst = np.argmax(np.abs(mine - theirs) / (np.abs(theirs) + 1e-7)) if theirs.shape == mine.shape else slice(3)
+            worst = (
+                np.argmax(np.abs(mine - theirs) / (np.abs(theirs) + 1e-7)) if theirs.shape == mine.shape else slice(3)
+            )
             return f"DISAGREE: {name}{' by Firth' * firth}: ours {mine[worst]} of {len(mine)}, R {theirs[worst]} of {len(theirs)}"
     if wider:
         return "Firth's estimates agree; a profile finds a higher peak than logistf's, so is wider"

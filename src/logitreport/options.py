@@ -65,6 +65,12 @@ def _several(read: Reader) -> Reader:
     return read_all
 
 
+def _paragraphs(value: Any) -> tuple[str, ...]:
+    return tuple(
+        " ".join(part.split()) for note in _several(_text)(value) for part in note.split("\n\n") if part.strip()
+    )
+
+
 @dataclass(frozen=True)
 class Option:
     """How one option is read and described. `lists` marks values that are typed with commas between them."""
@@ -216,9 +222,7 @@ class Options:
 
     title: str | None = _option(None, REPORT, "The report's title.", example="TEXT")
     author: str | None = _option(None, REPORT, "The name under the title.", example="TEXT")
-    notes: tuple[str, ...] = _option(
-        (), REPORT, "A paragraph of your own.", _several(_text), shape="many", example="TEXT"
-    )
+    notes: tuple[str, ...] = _option((), REPORT, "A paragraph of your own.", _paragraphs, shape="many", example="TEXT")
     cutoff: float = _option(
         0.5, REPORT, "A probability at or above this is classed as an event.", _share(0.5), example="0.5"
     )

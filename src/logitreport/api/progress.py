@@ -1,7 +1,7 @@
 """A progress bar for runs that last more than a second, on a terminal or in a notebook."""
 
 import sys
-import time
+from time import monotonic
 from typing import Any
 
 
@@ -11,8 +11,8 @@ class Bar:
         self._bar: Any = None
 
     def __call__(self, done: int, total: int) -> None:
-        self._started = self._started or time.monotonic()
-        if self._bar is None and done < total and time.monotonic() - self._started > 1:
+        self._started = self._started or monotonic()
+        if self._bar is None and done < total and monotonic() - self._started > 1:
             from tqdm import tqdm
 
             # None hides the bar where the output is no terminal; a notebook's is none either, but shows it well.

@@ -89,6 +89,11 @@ def _read(content: bytes, path: Path | None, encoding: str, options: Options, ve
             f"Row {rows[np.argmax(beyond.any(axis=1))]} has more values than the header has names ({len(names)}). "
             "Add the missing name, or put quotes around values that contain the separator."
         )
+    named = max(place + 1 for place, name in enumerate(names) if cleaned(name))
+    if frame[named - 1].hasnans and (
+        b'"' in content or content.count(separator.encode()) != _separators(head[: header + 1], len(frame), named)
+    ):
+        _check_short_rows(content, encoding, separator, header, named)
     notes = ("Numbers were read with decimal commas.",) if (options.decimal or evident) == "," else ()
     return Source(
         frame.iloc[:, : len(names)],
@@ -100,6 +105,22 @@ def _read(content: bytes, path: Path | None, encoding: str, options: Options, ve
         declares_categories=False,
         settings={"separator": separator, "decimal": mark, "encoding": encoding, "skip": header},
     )
+
+
+def _separators(top: list[list[str]], rows: int, width: int) -> int:
+    """How many a file has if every row is whole."""
+    return sum(max(len(row) - 1, 0) for row in top) + rows * (width - 1)
+
+
+def _check_short_rows(content: bytes, encoding: str, separator: str, header: int, width: int) -> None:
+    """pandas fills a short row from the left, so a cell lost in the middle would shift the rest."""
+    text = io.TextIOWrapper(io.BytesIO(content), encoding, newline="")
+    for number, row in enumerate(csv.reader(text, delimiter=separator, skipinitialspace=True), 1):
+        if 1 < len(row) < width and number > header and sum(map(bool, row)) > 1:
+            raise InputError(
+                f"Row {number} has fewer values ({len(row)}) than the header has names ({width}), so it is not clear "
+                "which are missing. Add a separator for each empty cell, or save the file again from a spreadsheet."
+            )
 
 
 def _split(lines: list[str]) -> tuple[str, list[list[str]]]:

@@ -81,6 +81,7 @@ def _check_bytes(size: int, limit: int) -> None:
 
 
 def _parse(file: Upload, options: Options, verbatim: bool, path: Path | None = None) -> Source:
+    file = replace(file, name=file.name.encode(errors="replace").decode())  # a name in no known encoding
     _check_bytes(len(file.content), MAX_BYTES)
     if not file.content:
         raise InputError("The file is empty. Check that it was saved or exported completely.")

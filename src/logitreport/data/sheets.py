@@ -23,15 +23,15 @@ def read_workbook(file: Upload, options: Options) -> Source:
             raise InputError(f"The workbook unpacks to more than {MAX_UNPACKED / 1e9:.0f} GB. Save its data as CSV.")
     book = CalamineWorkbook.from_filelike(io.BytesIO(file.content))
     name, others = _choose(book, options.sheet)
-    sheet = book.get_sheet_by_name(name, load_merged_cells=not file.name.lower().endswith(".ods"))
+    merges = not file.name.lower().endswith(".ods")  # calamine does not read those of OpenDocument
+    sheet = book.get_sheet_by_name(name, load_merged_cells=merges)
     check_size(sheet.height, sheet.width)
     cells = sheet.to_python(skip_empty_area=False)
     header = layout.header_place(cells[: layout.HEAD])
     # A cell merged down several rows shows its value in each, though the file stores it once.
-    spans = [(top, bottom, left) for (top, left), (bottom, _) in sheet.merged_cell_ranges or () if top > header]
-    for top, bottom, left in spans:
+    for (top, left), (bottom, _) in (merges and sheet.merged_cell_ranges) or ():
         for row in cells[top + 1 : bottom + 1]:
-            if left < len(row):
+            if top > header and left < len(row):
                 row[left] = cells[top][left]
     body = cells[header + 1 :]
     frame = pd.DataFrame(body, columns=range(len(cells[header])), dtype=object)

@@ -106,7 +106,7 @@ def _from_cells(request: _Request, cells: pd.Series) -> Column:
         return _declared_levels(request, cells, codes, distinct, live, notes)
 
     values, mark = _as_numbers(request, distinct, texts, live)
-    is_number = live & ~np.isnan(values)
+    is_number = live & ~np.isnan(values) & np.isfinite(values[live]).any()  # beside "sup", "inf" is a category
     stray = live & ~is_number
     if is_number.any():
         stray &= ~np.array([bool(numbers.MISSING_AMONG_NUMBERS.fullmatch(text)) for text in texts])

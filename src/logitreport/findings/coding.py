@@ -111,12 +111,9 @@ def _codes(values: Array, sign: int) -> list[float]:
         if not len(rest) or rest.min() == rest.max():
             break
         found.append(sign * top)
-        negative_among_positives = (
-            sign < 0
-            and rest.max() <= 0
-            and (top > 1 or rest.max() < -2 or (values == top).mean() < 0.2 < -rest.min() - 2)
-        )
-        if negative_among_positives or top - rest.max() > max(0.75 * np.ptp(rest[rest >= min(np.median(rest), 0)]), 2):
+        gap = top - rest.max()
+        below_positives = sign < 0 and rest.max() <= 0 and gap >= 2
+        if below_positives or gap > max(0.75 * (rest.max() - np.quantile(rest, 0.01)), 2):
             return found
         values = rest
     return []

@@ -122,6 +122,8 @@ class _Binder:
         except TypeError as error:
             expected = ", ".join(list(inspect.signature(function).parameters)[1:])
             raise Unusable(f"{error}; {name} takes ({expected})") from None
+        if name not in ("c", "Treatment") and not isinstance(call.args[1], Value):
+            raise Unusable(f"{name} needs a column (a name with spaces goes in backticks, not quotes)")
         return function(*call.args, **call.kwargs)
 
 

@@ -18,6 +18,7 @@ from ..data.names import find, matches
 from ..data.numbers import parse
 from ..errors import InputError
 from .expression import Expression, Inputs, columns_in, evaluate
+from .tokens import tight
 
 
 @dataclass(frozen=True)
@@ -217,8 +218,7 @@ def find_predictor(name: str, predictors: Sequence[Predictor]) -> int:
     """A predictor by its name, or by the one column that it is made from."""
     names = [predictor.name for predictor in predictors]
     if not matches(name, names):
-        tight = [own.replace(" ", "") for own in names]
         sources = [p.variables[0] if len(p.variables) == 1 else "" for p in predictors]
-        if len(places := matches(name.replace(" ", ""), tight) or matches(name, sources)) == 1:
+        if len(places := matches(tight(name), list(map(tight, names))) or matches(name, sources)) == 1:
             return places[0]
     return find(name, names, "predictor", "The model")

@@ -276,12 +276,6 @@ def log(table: Table, x: Any, base: Any = None) -> Value:
     return apply("/", f"log({_label(x)}, base {_label(base)})", log(table, x), log(table, base))
 
 
-def identity(table: Table, x: Any) -> Value:
-    if not isinstance(x, Value):
-        raise Unusable("it needs a column")
-    return x
-
-
 def offset(table: Table, x: Any) -> Value:
     raise Unusable("an offset is a whole term, added with +")
 
@@ -289,7 +283,7 @@ def offset(table: Table, x: Any) -> Value:
 FUNCTIONS: dict[str, Callable[..., Any]] = {
     **{name: _elementwise(name) for name in "log2 log10 exp sqrt abs floor ceil round sin cos".split()},
     **{f.__name__: f for f in (relevel, cut, center, standardize, rcs, ns, cr, bs, poly, log, offset)},
-    "I": identity,
+    "I": lambda table, x: x,
     "C": categorical,
     "Treatment": Reference,
     "scale": standardize,

@@ -22,8 +22,8 @@ _AFFIRMATIVE = {frozenset(pair.split("/")): pair.split("/")[1] for pair in _PAIR
 
 def _named(formula: Formula, table: Table) -> tuple[str, Value]:
     value = bind(formula.outcome, formula, table)
-    if value.problem and len(value.levels) != 2:
-        raise InputError(value.problem.split(" If the column")[0])
+    if value.problem:
+        raise InputError(value.problem)
     whole = value.expression[0] == "column"  # type: ignore[index]
     return columns_in(value.expression)[0] if whole else formula.code(formula.outcome), value
 

@@ -9,6 +9,7 @@ from typing import Any
 from patsy import ModelDesc, PatsyError
 from patsy.parse_formula import parse_formula
 
+from ..data.names import cleaned
 from ..errors import InputError, clipped
 from .tokens import Vocabulary, rewrite
 
@@ -69,6 +70,8 @@ def parse(text: str, names: Sequence[str], not_in_dot: Collection[int] = ()) -> 
             f'The formula cannot be read at "{clipped(near, 40)}": {vocabulary.restored(error.message)}. '
             "Join terms with +, and put arithmetic inside I()."
         ) from None
+    except AssertionError:  # patsy's tokenizer, on a stray sign
+        raise InputError(f"The formula has a sign out of place: {clipped(text, 200)}") from None
     left = [term for term in description.lhs_termlist if term.factors]
     if len(left) != 1 or len(left[0].factors) != 1:
         raise InputError("The formula needs one outcome before the ~. Put any arithmetic on it inside I().")
@@ -77,7 +80,7 @@ def parse(text: str, names: Sequence[str], not_in_dot: Collection[int] = ()) -> 
         raise InputError(f"An interaction may join at most {MAX_ORDER} predictors. Use + between most of them.")
     offsets = [term for term in terms if len(term) == 1 and _is_offset(term[0])]
     return Formula(
-        " ".join(text.split()),
+        cleaned(text),
         vocabulary,
         _tree(left[0].factors[0].code, vocabulary),
         tuple(sorted((term for term in terms if term and term not in offsets), key=len)),

@@ -8,13 +8,14 @@ import numpy as np
 
 from ..data.arrays import Distribution
 from ..data.column import Level
-from ..data.names import matches, plain
+from ..data.names import cleaned, matches, plain
 from ..data.typed import FEW
 from ..errors import InputError
 from ..options import Options
 from .blueprint import Predictor, find_predictor
 from .expression import Expression, column, columns_in
 from .functions import MAX_LEVELS
+from .tokens import tight
 from .value import Table, Value
 
 _SPAN = (0, 0.05, 0.25, 0.5, 0.75, 0.95, 1)
@@ -52,7 +53,9 @@ def arrange(factors: Sequence[Factor], table: Table, options: Options) -> tuple[
     for name, level in options.reference.items():
         _set_reference(name, level, factors, found)
     for place, predictor in enumerate(found):
-        if label := next((text for key, text in options.labels.items() if key == predictor.name), None):
+        if label := next(
+            (cleaned(text) for key, text in options.labels.items() if tight(key) == tight(predictor.name)), None
+        ):
             found[place] = replace(predictor, label=label)
     return factors, found
 
@@ -121,7 +124,7 @@ def _shared(name: str, factors: Sequence[Factor], table: Table) -> Predictor:
 
 
 def _set_unit(name: str, unit: float, factors: list[Factor], predictors: list[Predictor]) -> None:
-    written = matches(name.replace(" ", ""), [factor.name.replace(" ", "") for factor in factors])
+    written = matches(tight(name), [tight(factor.name) for factor in factors])
     place = find_predictor(factors[written[0]].predictors[0] if written else name, predictors)
     predictor = predictors[place]
     linear = [

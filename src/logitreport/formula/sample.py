@@ -15,6 +15,7 @@ from ..options import Options
 from .blueprint import Outcome
 from .outcome import binary_outcome, numeric_outcome
 from .parse import Formula, parse
+from .tokens import tight
 from .value import Table
 
 MAX_PEOPLE = 1e12
@@ -81,11 +82,11 @@ def gather(text: str, source: Source, options: Options, binary: bool) -> Sample:
     roles = {role: find(name, source.names) for role, name in named.items() if name}
     formula = parse(text, source.names, roles.values())
     missing = {find(name, source.names): codes for name, codes in options.missing.items()}
-    terms = {formula.code(tree) for term in formula.terms for tree in term}
+    terms = {tight(formula.code(tree)) for term in formula.terms for tree in term}
     labels = {
         find(name, source.names): label
         for name, label in options.labels.items()
-        if name not in terms or matches(name, source.names)
+        if tight(name) not in terms or matches(name, source.names)
     }
     columns = {
         name: type_column(source, place, name, labels.get(place), missing.get(place, ()))

@@ -89,6 +89,11 @@ def quoted(name: str) -> str:
     return f"`{name}`" if "`" not in name else f'Q("{name}")'
 
 
+def tight(term: str) -> str:
+    """A term without the differences of spelling that an option naming it may have."""
+    return re.sub(r"\s|\bnp\.", "", term).replace("**", "^").replace('"', "'")
+
+
 def names_in(term: str) -> list[str]:
     """The columns that a term mentions, where there is no data to look them up in."""
     found = []

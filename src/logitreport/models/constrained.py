@@ -82,9 +82,14 @@ class Summit:
             starts = theta[active] + path[active] * (distance - reached)[active, None]
             solution = self.holding(list(outward[active, :, None]), starts, 1e-12)
             if self.rugged:  # a limit stands only if no other peak is higher there
-                near = np.flatnonzero((np.abs(self.value - solution.value - critical**2 / 2) < 1e-4) | (outer - inner < 1e-3 * inner)[active])
+                near = np.flatnonzero(
+                    (np.abs(self.value - solution.value - critical**2 / 2) < 1e-4)
+                    | (outer - inner < 1e-3 * inner)[active]
+                )
                 before = solution.value.copy()
-                found = self.highest(list(outward[active[near], :, None]), Solution(*(own[near] for own in vars(solution).values())))
+                found = self.highest(
+                    list(outward[active[near], :, None]), Solution(*(own[near] for own in vars(solution).values()))
+                )
                 for name, own in vars(solution).items():
                     own[near] = getattr(found, name)
                 outer[active[solution.value > before]] = np.inf

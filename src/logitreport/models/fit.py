@@ -127,7 +127,9 @@ def fit_design(design: Design, family: Family, options: Options, confirm: bool =
     if firth:
         summit, _ = _climb(problem, firth=True)
     if summit is None:
-        raise InputError(f"The fit did not converge, so there is no result to report. {_remedy(family, options, firth)}")
+        raise InputError(
+            f"The fit did not converge, so there is no result to report. {_remedy(family, options, firth)}"
+        )
     theta, rows = summit.theta, problem.rows
     if confirm and not firth and not family.structure.method:
         theta = reported.estimates(family.kind.fitter, rows.y, rows.basis, problem.counts, rows.offset, theta)
@@ -166,7 +168,7 @@ def _climb(problem: Problem, firth: bool) -> tuple[Summit | None, bool]:
     if not solution.converged[0]:
         return None, False
     size, rows = problem.rows.basis.shape
-    rugged = firth and rows * size**3 <= _SEARCH
+    rugged = firth and rows <= 500 and rows * size**3 <= _SEARCH
     while True:
         hessian = objective.curvature(solution.theta, FIRST)[0]
         flattest = np.linalg.eigvalsh(hessian)[0]
@@ -181,7 +183,9 @@ def _remedy(family: Family, options: Options, firth: bool) -> str:
     if options.correlation:
         return "Leave out correlation: cluster-robust errors need none."
     can_penalize = family.has(Trait.ODDS, Trait.INDEPENDENT, Trait.PREDICTS) and not firth
-    return "The data are probably close to separated. Use fewer terms" + (", or pass method='firth'." if can_penalize else ".")
+    return "The data are probably close to separated. Use fewer terms" + (
+        ", or pass method='firth'." if can_penalize else "."
+    )
 
 
 def _check_size(design: Design, problem: Problem) -> None:

@@ -90,10 +90,10 @@ def _table(coefficients: Coefficients, keys: list[str], outcome: str, options: O
             if not zeros or len(given) < 2:
                 raise InputError(f"Give every level of '{name}', with 0 for its reference: {{'no': 0, 'yes': 0.56}}.")
             levels = tuple(_level(label) for label in (zeros[0], *(label for label in given if label != zeros[0])))
-        variables[name] = Variable(name, options.labels.get(name, name), levels)
+        variables[name] = Variable(name, cleaned(options.labels.get(name, name)), levels)
     if outcome in variables:
         raise InputError(f"'{outcome}' is both the outcome and a predictor. Name the outcome with outcome='...'.")
-    variables[outcome] = Variable(outcome, options.labels.get(outcome, outcome))
+    variables[outcome] = Variable(outcome, cleaned(options.labels.get(outcome, outcome)))
     return Table(
         {name: Column(variable, np.zeros(0)) for name, variable in variables.items()}, np.zeros(0), np.zeros(0)
     )

@@ -59,25 +59,24 @@ class Resampler:
 
     def refit(self, weights: Array) -> Refits:
         """A resample that separates gets Firth's fit, as the data would. A column that it lacks gets no coefficient."""
-        fit, everyone = self.fit, np.arange(len(weights))
+        fit, members = self.fit, np.arange(len(weights))
         kept = self._estimable(weights)
         lost_level = np.asarray(~kept.all(axis=1))
         theta = np.tile(fit.summit.theta, (len(weights), 1))
-        separated, failed = np.full(len(weights), bool(fit.separation)), np.zeros(len(weights), dtype=bool)
-        members = everyone
-        for firth in (True,) if fit.firth else (False, True):
+        separated, failed = np.zeros((2, len(weights)), dtype=bool)
+        for firth in (False, True):
             batch = Batch(self.problem, weights[members] if firth else weights, firth, fit.summit.hessian, _TOLERANCE)
             solution = batch.solve(np.arange(len(members)), kept[members], theta[members])
             if not firth and fit.family.has(Trait.BINARY):
                 separated = self._separated(weights, solution.theta, solution.converged)
-                solution.converged[separated] = False
+                solution.converged[separated | fit.firth] = False
             sound = members[solution.converged]
             failed[members] = ~solution.converged
             columns, found = kept[members], solution.theta
             if self.options.select:
                 columns, found, _ = eliminate(batch, fit.blueprint, self.options, columns, solution)
             kept[sound], theta[sound] = columns[solution.converged], found[solution.converged]
-            members = everyone[separated]
+            members = np.flatnonzero(separated | fit.firth)
             if not len(members):
                 break
         return Refits(theta, kept, separated, lost_level, failed)

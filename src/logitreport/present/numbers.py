@@ -76,29 +76,29 @@ def p_clause(p: Any) -> str:
     return "p not available" if absent(p) else f"p {text[0]} {text[1:]}" if text[0] in "<>" else f"p = {text}"
 
 
-def ratio(number: Any, decimals: int = 2) -> str:
+def ratio(number: Any, decimals: int = 2, strict: bool = False) -> str:
+    """A small ratio keeps two digits and a large one drops its decimals, unless the decimals are `strict`."""
     if absent(number):
         return NONE
     if number == 0 or number >= 1e6:
         return "<10⁻³⁰⁰" if number == 0 else ">10³⁰⁰" if math.isinf(number) else scientific(number)
-    return (
-        significant(number, 2)
-        if number < 10.0 ** (1 - decimals) / 2
-        else fixed(number, decimals if number < 1000 else 0)
-    )
+    if number < 10.0**-decimals * (1 if strict else 10):
+        return significant(number, 2)
+    return fixed(number, decimals if strict or number < 100 else 0)
 
 
 def triple(estimate: Any, low: Any, high: Any, decimals: int | None, is_ratio: bool) -> tuple[str, str, str]:
     """An estimate and its limits. Without a choice of decimals there are two, or more where the interval is narrow."""
     width = abs(estimate - is_ratio) if absent(low) or absent(high) else high - low
-    if decimals is None:
-        decimals = (
-            min(max(2, places(width, 2)), 6)
-            if is_ratio
-            else max(places(width, 2), 2 if width < 10 else 1 if width < 100 else 0)
-        )
-    show = ratio if is_ratio else lambda x, d: scientific(x, 3) if d > 6 and not absent(x) and x else fixed(x, d)
-    return show(estimate, decimals), show(low, decimals), show(high, decimals)
+    usual = 2 if is_ratio or width < 20 else 1 if width < 100 else 0
+    shown = max(usual, places(width, 2)) if decimals is None else decimals
+
+    def show(number: Any) -> str:
+        if is_ratio:
+            return ratio(number, min(shown, 6), decimals is not None)
+        return significant(number) if shown > 6 else fixed(number, shown)
+
+    return show(estimate), show(low), show(high)
 
 
 def interval(estimate: str, low: str, high: str) -> str:

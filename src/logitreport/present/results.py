@@ -16,22 +16,23 @@ from .voice import joined, noun, opening, split_unit, step_of, with_unit
 MAX_SENTENCES = 6
 
 
-def modelled(c: Context) -> str:
+def modelled(c: Context, event: str = "the event") -> str:
     fit, events = c.fit, c.analysis.events
-    text = f"The analysis included {numbers.count(fit.sample.people)} observations"
+    verb = "The model was developed on" if c.options.holdout else "The analysis included"
+    text = f"{verb} {numbers.count(fit.sample.people)} observations"
     if fit.sample.groups is not None:
         text += f" in {numbers.count(c.analysis.groups.count)} {'matched sets' if c.has(Trait.MATCHED) else 'clusters'}"
     if events is None:
         return text + "."
     if not c.has(Trait.POPULATION):
         return f"{text}: {numbers.count(events)} cases and {numbers.count(fit.sample.people - events)} controls."
-    return f"{text}, of which {numbers.count(events)} ({numbers.percent(events / fit.sample.people)}) had the event."
+    return f"{text}; {numbers.count(events)} ({numbers.percent(events / fit.sample.people)}) had {event}."
 
 
 def outcome_definition(c: Context) -> str:
     outcome = c.fit.blueprint.outcome
     if not outcome.levels:
-        return outcome.label
+        return noun(outcome.label) + (f", in {c.voice.outcome_unit}" if c.voice.outcome_unit else "")
     if c.options.trials:
         return f"{noun(outcome.label)}, counted as events out of {c.options.trials}"
     other, event = (f"“{level}”" if isinstance(outcome.event, str) else level for level in outcome.levels)
@@ -70,7 +71,7 @@ def effect(c: Context, predictor: Predictor) -> str:
             for row in rows
         )
     overall = numbers.p_clause(c.term_p.get(predictor.name))
-    return f"For {noun(predictor.label)} (overall {overall}), the {voice.effect} against {reference} {listing}."
+    return f"For {noun(predictor.label)} (overall {overall}), with {reference} as the reference, the {voice.effect} {listing}."
 
 
 def _conditional(c: Context, predictor: Predictor) -> str:
@@ -160,7 +161,7 @@ def main_results(c: Context, most: int = MAX_SENTENCES) -> list[str]:
     joint = [
         term for term in blueprint.terms if len(term.predictors) > 1 and (chosen is None or chosen in term.predictors)
     ]
-    tested = [interaction(c, term) for term in joint[:3]]
+    tested = [interaction(c, term) for term in joint if not blueprint.relatives(term)][:4]
     if chosen:
         return [*exposure(c), *tested]
     p_values = {
@@ -204,7 +205,14 @@ def leading_risk(c: Context) -> list[str]:
         key=lambda r: abs(r.risk_difference) / (r.risk_difference_high - r.risk_difference_low + 1e-300),
         default=None,
     )
-    return [risk(c, clearest)] if clearest else []
+    if clearest is None:
+        return []
+    among = (
+        f"The clearest difference in risk was by {noun(clearest.label)}. "
+        if len({row.term for row in rows}) > 1
+        else ""
+    )
+    return [among + risk(c, clearest)]
 
 
 def performance(c: Context) -> list[str]:

@@ -148,10 +148,11 @@ class Voice:
     def limits(self, low: str, high: str, p_value: Any = None) -> str:
         return f"{self.ci} {low} to {high}" + ("" if numbers.absent(p_value) else f"; {numbers.p_clause(p_value)}")
 
-    def quoted(self, row: Any, prefix: str = "", with_p: bool = False) -> str:
+    def quoted(self, row: Any, prefix: str = "") -> str:
         """2.87 (95% CI 1.36 to 6.04)."""
         estimate, low, high = self.parts(row, prefix)
-        return f"{estimate} ({self.limits(low, high, getattr(row, prefix + 'p_value') if with_p else None)})"
+        unit = self.outcome_unit if self.equation.family.has(Trait.CONTINUOUS) else ""
+        return f"{estimate} {unit}".rstrip() + f" ({self.limits(low, high)})"
 
     def size(self, row: Any) -> str:
         """2.87 times the odds of death (95% CI ...; p ...)."""

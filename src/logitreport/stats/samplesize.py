@@ -72,6 +72,8 @@ def sample_size(
         return _result(rule, prevalence, parameters, None)
     ceiling = -math.expm1(2 * (prevalence * math.log(prevalence) + (1 - prevalence) * math.log1p(-prevalence)))
     cox_snell = r_squared or (nagelkerke * ceiling if nagelkerke else _from_auc(given["auc"], prevalence))
+    if not r_squared and cox_snell >= 0.005:  # pmsampsize rounds what it converts, and users will check against it
+        cox_snell = round(cox_snell, 3 if nagelkerke else 4)
     if cox_snell >= min(ceiling, shrinkage):
         raise InputError(
             f"At this prevalence, Cox-Snell R² must be below {min(ceiling, shrinkage):.3f}. Pass a Nagelkerke R² as "

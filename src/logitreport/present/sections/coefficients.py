@@ -1,6 +1,7 @@
 """The coefficients as SPSS lays them out, the tests of terms, and the equation."""
 
 from collections.abc import Iterator, Sequence
+from typing import Any
 
 import numpy as np
 
@@ -36,35 +37,28 @@ def _name(voice: Voice, parameter: Parameter) -> str:
     return voice.parameter(parameter) + (f", when {' and '.join(map(_origin, others))}" if others else "")
 
 
+def _cells(voice: Voice, parameter: Parameter, row: Any, tangled: bool) -> tuple[str, ...]:
+    """A coefficient that is `tangled` with a dropped column, or part of a curve, has no odds ratio of its own."""
+    decimals = max(numbers.places(row.std_error, 2), 3 if row.std_error < 10 else 1)
+    decimals = decimals if voice.decimals is None else voice.decimals + 1
+    b, se = (
+        numbers.fixed(x, decimals) if decimals < 8 else numbers.significant(x) for x in (row.estimate, row.std_error)
+    )
+    df = voice.equation.df
+    test = (numbers.fixed(row.t), numbers.count(df)) if np.isfinite(df) else (numbers.fixed(row.wald), "1")
+    estimate, low, high = voice.parts(row)
+    effect = (estimate, f"{low} to {high}") if voice.is_ratio else (f"{low} to {high}",)
+    if voice.is_ratio and (tangled or any(voice.predictor(name).curved for name in parameter.predictors)):
+        effect = ("", "")
+    name = f"{voice.parameter(parameter)} †" if tangled else _name(voice, parameter)
+    return (name, b, se, *test, numbers.p_value(row.p_value), *effect)
+
+
 def table(c: Context) -> Iterator[Block]:
-    voice, blueprint, rows = c.voice, c.fit.blueprint, []
-    with_t = np.isfinite(c.fit.equation.df)
-    for parameter, row in zip(blueprint.parameters, c.analysis.coefficients.itertuples(), strict=True):
-        decimals = (
-            max(numbers.places(row.std_error, 2), 3 if row.std_error < 10 else 1)
-            if voice.decimals is None
-            else voice.decimals + 1
-        )
-        b, se = (
-            numbers.fixed(x, decimals) if decimals < 8 else numbers.significant(x)
-            for x in (row.estimate, row.std_error)
-        )
-        test = (numbers.fixed(row.t), numbers.count(c.fit.equation.df)) if with_t else (numbers.fixed(row.wald), "1")
-        estimate, low, high = voice.parts(row)
-        basis = any(voice.predictor(name).definition for name in parameter.predictors)
-        shown = ("", "") if basis else (estimate, f"{low} to {high}")
-        rows.append(
-            Row(
-                (
-                    _name(voice, parameter),
-                    b,
-                    se,
-                    *test,
-                    numbers.p_value(row.p_value),
-                    *(shown if voice.is_ratio else [f"{low} to {high}"]),
-                )
-            )
-        )
+    voice, blueprint, with_t = c.voice, c.fit.blueprint, np.isfinite(c.fit.equation.df)
+    tangled = np.any([alias.weights for alias in blueprint.aliases] or np.zeros((1, len(blueprint.parameters))), axis=0)
+    listed = zip(blueprint.parameters, c.analysis.coefficients.itertuples(), tangled, strict=True)
+    rows = [Row(_cells(voice, *each)) for each in listed]
     yield Paragraph(_reading(c))
     header = ("Term", "B", "SE", "t" if with_t else "Wald χ²", "df", "p", *(["OR"] if voice.is_ratio else []), voice.ci)
     note = f"{opening(interval_method(c))}."
@@ -80,8 +74,8 @@ def table(c: Context) -> Iterator[Block]:
         )
     if any(p.curved for p in c.predictors):
         note += " The terms of a curve mean little one by one; see the section on nonlinear effects."
-    if blueprint.aliases:
-        note += " Some columns were dropped, which changes what the rest are compared with; prefer the main table."
+    if tangled.any():
+        note += " † This coefficient also stands in for a column that was dropped, so it cannot be read alone."
     yield Table("coefficients", f"Coefficients of the model for {voice.event}", header, tuple(rows), note)
 
 

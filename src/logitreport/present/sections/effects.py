@@ -15,7 +15,7 @@ from ..voice import noun, opening
 def interval_method(c: Context) -> str:
     if c.fit.profile:
         return f"{'penalized ' * c.fit.firth}profile-likelihood intervals with likelihood-ratio p-values"
-    kind = "t" if c.fit.equation.df < float("inf") else "Wald"
+    kind = "Student's t" if c.fit.equation.df < float("inf") else "Wald"
     return f"{'cluster-robust ' * c.has(Trait.CLUSTERED)}{kind} intervals and p-values"
 
 

@@ -82,7 +82,7 @@ def _model(c: Context, cite: _Citations) -> Iterator[str]:
         yield (
             f"We used {title} to relate the outcome to {others}." if others else f"We used {title} with no predictors."
         )
-    yield f"The outcome was {outcome if candidates.outcome.levels else noun(outcome)}."
+    yield f"The outcome was {outcome}."
     for predictor in (p for p in candidates.predictors if p.curved):
         form = (
             f"a {predictor.definition}"
@@ -91,10 +91,8 @@ def _model(c: Context, cite: _Citations) -> Iterator[str]:
         )
         yield f"We modelled {noun(predictor.label)} with {form}{cite('splines') if 'restricted' in form else ''}."
     if joint := [term for term in candidates.terms if len(term.predictors) > 1]:
-        yield (
-            "The model included the interaction of "
-            f"{joined((' with '.join(noun(p.label) for p in term.predictors) for term in joint), 'and of')}."
-        )
+        products = joined(" × ".join(noun(p.label) for p in term.predictors) for term in joint)
+        yield f"The model included the interaction term{'s' * (len(joint) > 1)} {products}."
     if candidates.offset:
         yield f"It had {noun(candidates.offset.label)} as an offset."
     if c.fit.sample.account.weights:
@@ -166,12 +164,12 @@ def _inference(c: Context, cite: _Citations) -> Iterator[str]:
 
 def _checks(c: Context, cite: _Citations) -> Iterator[str]:
     analysis = c.analysis
-    checks = ["collinearity with variance inflation factors"] * (len(analysis.collinearity) > 1)
-    checks += ["linearity by adding nonlinear terms"] * bool(len(analysis.linearity))
-    checks += ["influential observations with Cook's distance"] * c.has(Trait.PREDICTS)
-    checks += ["the residuals graphically"] * c.has(Trait.CONTINUOUS)
+    checks = ["collinearity (variance inflation factors)"] * (len(analysis.collinearity) > 1)
+    checks += ["nonlinearity (tests of added terms)"] * bool(len(analysis.linearity))
+    checks += ["influential observations (Cook's distance)"] * c.has(Trait.PREDICTS)
+    checks += ["unequal variance and non-normality (residual plots)"] * c.has(Trait.CONTINUOUS)
     if checks:
-        yield f"We checked {joined(checks)}."
+        yield f"We checked for {joined(checks)}."
     if c.has(Trait.BINARY, Trait.PREDICTS) and c.predictors:
         area = (
             "Discrimination was measured by the area under the receiver operating characteristic (ROC) "
@@ -206,10 +204,8 @@ def _results(c: Context) -> Iterator[str]:
             f"Matched sets without both a case and a control ({c.analysis.study.uninformative_sets:,}) did not "
             "contribute."
         )
-    modelled = results.modelled(c).replace(
-        "The analysis included", "The model was developed on" if c.options.holdout else "The analysis included"
-    )
-    yield modelled.replace("the event", voice.event)[:-1] + c.cite("sample") + "."
+    event = f"the event, {voice.event}" if re.search("[=“]", voice.event) else voice.event
+    yield results.modelled(c, event).removesuffix(".") + c.cite("sample") + "."
     if steps := c.analysis.study.steps:
         yield f"Backward elimination removed {joined(noun(step.term.label) for step in steps)}."
     if c.predictors:

@@ -12,6 +12,7 @@ from ... import __version__
 from ...data.names import cleaned, matches, plain
 from ...data.source import Upload
 from ...document import Block, Code, Heading, Paragraph
+from ...formula.tokens import tight
 from ...models.hypotheses import test_name
 from ...models.kinds import Trait
 from ...options import OPTIONS
@@ -111,7 +112,9 @@ def _given(c: Context) -> dict[str, Any]:
         [*c.fit.sample.account.spellings, *(p.name for p in c.analysis.study.candidates.blueprint.predictors)],
     )
     for name in ("labels", "missing"):
-        given[name] = {key: value for key, value in given.get(name, {}).items() if matches(key, used)}
+        given[name] = {
+            key: value for key, value in given.get(name, {}).items() if matches(tight(key), list(map(tight, used)))
+        }
     for name in ("validation_data", "templates"):
         if (value := given.get(name)) is not None:
             given[name] = (

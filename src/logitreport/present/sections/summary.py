@@ -13,9 +13,9 @@ from ..voice import joined, noun
 
 def overview(c: Context) -> Iterator[Block]:
     names = joined(noun(predictor.label) for predictor in c.predictors)
-    text = f"This is a {c.fit.family.title} of {results.outcome_definition(c)}" + (
-        f". The predictor{'s are' if len(c.predictors) > 1 else ' is'} {names}." if names else "."
-    )
+    text = f"This is a {c.fit.family.title}. The outcome is {results.outcome_definition(c)}."
+    if names:
+        text += f" The {'predictors are' if len(c.predictors) > 1 else 'predictor is'} {names}."
     if c.fit.firth:
         reason = "Because the data are separated, the" if c.fit.separation else "The"
         text += (
@@ -62,7 +62,7 @@ def _facts(c: Context) -> Iterator[tuple[str, str]]:
 def notes(c: Context) -> Iterator[Block]:
     if c.options.notes:
         yield Heading("Notes")
-        yield from (Paragraph(cleaned(part)) for note in c.options.notes for part in note.split("\n\n") if part.strip())
+        yield from (Paragraph(cleaned(note)) for note in c.options.notes)
 
 
 def findings(c: Context) -> Iterator[Block]:

@@ -91,12 +91,12 @@ def bootstrap(c: Context) -> Iterator[Block]:
     found = c.analysis.bootstrap
     name = "auc" if c.has(Trait.BINARY) else "r_squared"
     main = found.measures.set_index("measure").loc[name]
-    what = "The model, with its selection," if c.options.select else "The model"
+    what = "The model, with its selection," if c.options.select else "Firth's model" if c.fit.firth else "The model"
     slope = (
         ""
         if numbers.absent(found.calibration_slope)
         else (
-            f" The calibration slope is {numbers.fixed(found.calibration_slope)}; below 1, predictions are too extreme."
+            f" The calibration slope is {numbers.fixed(found.calibration_slope)}, where 1 is ideal and less means predictions that are too extreme."
         )
     )
     yield Paragraph(

@@ -48,9 +48,9 @@ def program(fit: Fit, options: Options) -> str:
     script, family = Script(fit, options, SPSS), fit.family
     weights, trials = script.role(fit.sample.account.weights), script.role(options.trials)
     if fit.firth:
-        raise NotApplicable("SPSS has no built-in Firth fit")
+        raise NotApplicable("it has no built-in Firth fit")
     if family.has(Trait.MATCHED):
-        raise NotApplicable("SPSS has no conditional logistic procedure")
+        raise NotApplicable("it has no conditional logistic procedure")
     if family.has(Trait.CLUSTERED) and (fit.correlation is None or weights or trials):
         raise NotApplicable("its robust errors in GENLIN use another small-sample factor and treat counts differently")
     if not script.predictors:

@@ -31,7 +31,7 @@ def program(fit: Fit, options: Options) -> str:
         script.role(name) for name in (fit.sample.account.weights, options.trials, options.cluster or options.strata)
     )
     if fit.firth:
-        raise NotApplicable("Stata has no built-in Firth fit, and the add-on firthlogit gives Wald intervals")
+        raise NotApplicable("it has no built-in Firth fit, and the add-on firthlogit gives Wald intervals")
     if fit.correlation is not None and (weights or trials):
         raise NotApplicable("xtgee does not treat counts as rows within a cluster")
     lines = ["* With the data open, and numbers stored as numbers"]

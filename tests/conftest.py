@@ -1,0 +1,48 @@
+import shutil
+
+import pandas as pd
+import pytest
+from hypothesis import HealthCheck, settings
+from support import data_file
+
+settings.register_profile(
+    "quick", derandomize=True, deadline=None, max_examples=25, database=None, suppress_health_check=list(HealthCheck)
+)
+settings.load_profile("quick")
+
+
+@pytest.fixture
+def births():
+    return pd.read_csv(data_file("birthwt.csv"))
+
+
+@pytest.fixture
+def visits():
+    return pd.read_csv(data_file("respiratory.csv"))
+
+
+@pytest.fixture
+def pima():
+    return pd.read_csv(data_file("pima_train.csv"))
+
+
+@pytest.fixture(scope="session")
+def browser():
+    from playwright.sync_api import sync_playwright
+
+    program = shutil.which("chromium") or shutil.which("chromium-browser") or shutil.which("google-chrome")
+    if not program:
+        pytest.skip("Chromium is not on PATH")
+    quiet = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"]
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=program, args=quiet)
+
+
+@pytest.fixture
+def page(browser):
+    errors, context = [], browser.new_context(permissions=["clipboard-read", "clipboard-write"])
+    page = context.new_page()
+    page.on("pageerror", errors.append)
+    yield page
+    context.close()
+    assert not errors
