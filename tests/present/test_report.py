@@ -74,7 +74,9 @@ def test_every_format(fitted):
     assert json.loads(report.to_bytes(".json"))["model"]["formula"] == KINDS[kind][0]
     assert title in pypdf.PdfReader(io.BytesIO(report.to_bytes(".pdf"))).pages[0].extract_text()
     assert len(docx.Document(io.BytesIO(report.to_bytes(".docx"))).inline_shapes) == len(report.document.figures)
-    assert len(pd.ExcelFile(io.BytesIO(report.to_bytes(".xlsx"))).sheet_names) == len(report.document.tables)
+    assert len(pd.ExcelFile(io.BytesIO(report.to_bytes(".xlsx")), "calamine").sheet_names) == len(
+        report.document.tables
+    )
     assert report.to_html().count("<svg") == len(report.document.figures)
 
 

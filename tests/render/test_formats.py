@@ -223,5 +223,5 @@ def test_the_calculator_gives_what_predict_gives(births, page, formula, options)
             expected[:3], 1e-8
         )
     assert "lwt is outside the fitted range" in page.inner_text("output")
-    page.get_by_label("lwt").fill("")
+    page.get_by_role("spinbutton", name="lwt").fill("")
     assert page.inner_text("output") == "Enter lwt."

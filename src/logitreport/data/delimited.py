@@ -62,7 +62,6 @@ def _read(content: bytes, path: Path | None, encoding: str, options: Options, ve
     check_size(0, width)
     evident = numbers.evident_mark(cell for row in body for cell in row[:50])
     mark = options.decimal or evident or ("," if separator == ";" else ".")
-    text = [i for i in range(width) if _holds_categories([row[i] for row in body if i < len(row)])]
     with warnings.catch_warnings():
         warnings.simplefilter("ignore", pd.errors.DtypeWarning)  # a column of mixed cells is typed later
         warnings.simplefilter("error", pd.errors.ParserWarning)
@@ -75,12 +74,12 @@ def _read(content: bytes, path: Path | None, encoding: str, options: Options, ve
             names=range(width + 1),
             index_col=False,
             skiprows=header + 1,
-            skipinitialspace=True,
+            skipinitialspace=separator == " " or any(f"{separator} " in line for line in lines),  # it is slow
             skip_blank_lines=False,
             decimal=mark if mark != separator else ".",
             keep_default_na=False,
             na_values=[""] if verbatim else list(numbers.MISSING_MARKS),
-            dtype=str if verbatim else dict.fromkeys(text, "category"),
+            dtype=str if verbatim else None,
         )
     rows = np.arange(len(frame)) + header + 2
     beyond = frame.iloc[:, len(names) :].notna().to_numpy()
@@ -102,7 +101,6 @@ def _read(content: bytes, path: Path | None, encoding: str, options: Options, ve
         notes=notes,
         decimal=evident,
         european=separator == ";",
-        declares_categories=False,
         settings={"separator": separator, "decimal": mark, "encoding": encoding, "skip": header},
     )
 
@@ -137,9 +135,3 @@ def _split(lines: list[str]) -> tuple[str, list[list[str]]]:
     if best == " " and len({len([cell for cell in row if cell]) for row in tables[best] if row}) > 2:
         best = ","  # one column, with spaces in its values
     return best, tables[best]
-
-
-def _holds_categories(cells: list[str]) -> bool:
-    """Text that repeats is read as a Categorical, which is several times as fast to type."""
-    distinct = set(cells) - set(numbers.MISSING_MARKS)
-    return 0 < len(distinct) < len(cells) / 2 and not any(map(layout.is_number, distinct))

@@ -43,7 +43,6 @@ class Source:
     decimal: str | None = None  # the decimal mark that the file's own values show
     chosen_decimal: str | None = None
     european: bool = False  # separated by semicolons, so a point may mark thousands
-    declares_categories: bool = True  # false where a reader chose the Categorical dtype, for speed
     declared: Mapping[int, Declared] = field(default_factory=dict)
     settings: Mapping[str, str | int] = field(default_factory=dict)  # how a text file or sheet was read
     weight: str | None = None  # the column of SPSS's WEIGHT BY

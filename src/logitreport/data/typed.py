@@ -61,7 +61,9 @@ def _from_numbers(request: _Request, values: Array, notes: tuple[str, ...] = ())
         found = np.unique(values[absent]).tolist()
         notes += _missing_note(variable.name, list(map(plain, found)), int(absent.sum()))
         values = np.where(absent, np.nan, values)
-        variable = replace(variable, missing=tuple(dict.fromkeys([*variable.missing, *found])))
+        words = [cell for cell, code in zip(variable.missing, codes, strict=False) if np.isnan(code)]
+        known = (float(code) for code in (*codes, *found) if not np.isnan(code))
+        variable = replace(variable, missing=(*words, *dict.fromkeys(known)))
     infinite = np.isinf(values)
     if infinite.any():
         raise InputError(
@@ -101,8 +103,7 @@ def _from_cells(request: _Request, cells: pd.Series) -> Column:
     declared = np.array([bool(named) and level_key(text) in named for text in texts], dtype=bool) & ~marked
     notes = _missing_note(name, [texts[i] for i in np.flatnonzero(declared)], int(counts[declared].sum()))
     live = ~marked & ~declared
-    ordered = isinstance(cells.dtype, pd.CategoricalDtype) and request.source.declares_categories
-    if ordered or request.declared.value_labels:
+    if isinstance(cells.dtype, pd.CategoricalDtype) or request.declared.value_labels:
         return _declared_levels(request, cells, codes, distinct, live, notes)
 
     values, mark = _as_numbers(request, distinct, texts, live)

@@ -1,7 +1,6 @@
 """An orthonormal basis for a design's columns, and the columns that add nothing to those before them."""
 
 import numpy as np
-from scipy import linalg
 
 from ..data.arrays import Array
 
@@ -39,8 +38,8 @@ def independent(triangle: Array, intercept: bool, scale: Array | None = None) ->
 
 
 def invert(triangle: Array) -> Array:
-    found: Array = linalg.solve_triangular(triangle, np.eye(len(triangle)))
-    return found
+    """By NumPy, which never pivots a triangle. SciPy has a second pool of BLAS threads that would fight NumPy's."""
+    return np.asarray(np.linalg.inv(triangle))
 
 
 def span(vectors: Array) -> Array:

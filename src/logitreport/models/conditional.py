@@ -3,6 +3,9 @@
 Given that a set has m cases, its likelihood divides by a sum over every choice of m members. The sum is built one
 member at a time: a choice of k from the first j either leaves member j out or takes it. Keeping the logarithm of
 each sum, and the mean of x over its choices, avoids overflow in large sets. All sets with the same m advance together.
+
+By the law of total variance, the information is a sum over those take-or-leave decisions, each weighted by the
+chance of meeting it. A pass backwards finds the chances.
 """
 
 import numpy as np
@@ -11,8 +14,8 @@ from ..data.arrays import Array
 from ..errors import InputError
 from .likelihood import Rows
 
-MAX_WORK = 2e10  # members × cases × coefficients², summed over sets
-_STATE = 2_000_000  # numbers held at once
+MAX_WORK = 200_000_000  # members × cases × coefficients, summed over sets, beyond what small sets need
+_STATE = 1_000_000  # numbers held at once
 
 
 class Conditional:
@@ -25,7 +28,7 @@ class Conditional:
         self.sign = np.where(flipped, -1.0, 1.0)[rows.groups]
         self.chosen = np.where(flipped[rows.groups], 1 - rows.y, rows.y)
         cases = np.where(flipped, sizes - cases, cases)
-        if sizes @ cases * len(rows.basis) ** 2 > MAX_WORK:
+        if sizes @ cases * len(rows.basis) > MAX_WORK + 10 * rows.basis.size:
             raise InputError(
                 f"A matched set has {sizes.max():,} rows, too many for the exact conditional likelihood. Strata that "
                 "large can enter the formula as a categorical predictor instead."
@@ -35,7 +38,7 @@ class Conditional:
         for m in np.unique(cases).tolist():
             sets = np.flatnonzero(cases == m)
             sets = sets[np.argsort(-sizes[sets], kind="stable")]
-            length = max(_STATE // ((m + 1) * len(rows.basis) ** 2), 1)
+            length = max(_STATE // (sizes[sets[0]] * m * len(rows.basis)), 1)
             for some in np.split(sets, range(length, len(sets), length)):
                 self.batches.append((m, [order[first[some[sizes[some] > j]] + j] for j in range(sizes[some[0]])]))
         self.x = np.ascontiguousarray((rows.basis * self.sign).T)
@@ -60,20 +63,25 @@ class Conditional:
             log_sum = np.full((sets, m + 1), -np.inf)
             log_sum[:, 0] = 0
             mean = np.zeros((sets, m + 1, size))
-            spread = np.zeros((sets, m + 1, size, size) if second else 0)
+            decisions = []
             for j, members in enumerate(steps):
                 live, top = len(members), min(j + 1, m)
                 same, fewer = np.s_[:live, 1 : top + 1], np.s_[:live, :top]
                 taking = log_sum[fewer] + eta[members, None]
                 log_sum[same] = np.logaddexp(log_sum[same], taking)
-                share = np.exp(taking - log_sum[same])[..., None]
+                share = np.exp(taking - log_sum[same])
                 gap = mean[fewer] + self.x[members, None] - mean[same]
+                mean[same] += share[..., None] * gap
                 if second:
-                    between = ((1 - share) * gap)[..., None] * gap[..., None, :]
-                    spread[same] += share[..., None] * (spread[fewer] - spread[same] + between)
-                mean[same] += share * gap
+                    decisions.append((same, fewer, share, gap))
             value -= log_sum[:, m].sum()
             gradient -= mean[:, m].sum(axis=0)
-            if second:
-                hessian += spread[:, m].sum(axis=0)
+            chance = np.zeros((sets, m + 1))
+            chance[:, m] = 1
+            for same, fewer, share, gap in reversed(decisions):
+                taken = chance[same] * share
+                spread = (np.sqrt(taken * (1 - share))[..., None] * gap).reshape(-1, size)
+                hessian += spread.T @ spread
+                chance[same] -= taken
+                chance[fewer] += taken
         return value, gradient, hessian

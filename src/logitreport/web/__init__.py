@@ -1,11 +1,14 @@
 """A local page for those who do not code. It is a front on the same options and the same report."""
 
+import gc
 import logging
 import webbrowser
 
 from werkzeug.serving import make_server
 
+from ..api import report
 from ..errors import InputError
+from ..render.templates import shipped
 from .app import create_app
 
 __all__ = ["create_app", "serve"]
@@ -21,4 +24,12 @@ def serve(port: int = 0, open_browser: bool = True) -> None:
     print(f"logitreport is at {address}  Your data stays on this computer. Press Ctrl-C to stop.", flush=True)
     if open_browser:
         webbrowser.open(address)
+    _warm_up()
     server.serve_forever()
+
+
+def _warm_up() -> None:
+    """Load the libraries and fonts while the browser opens, and spare the garbage collector from walking them."""
+    report("low ~ age + race", shipped("notebooks/data") / "birthwt.csv", bootstrap=8).to_html()
+    gc.collect()
+    gc.freeze()

@@ -1,0 +1,136 @@
+"""Check by simulation what the report claims: python benchmarks/simulation.py [--runs 1000]."""
+
+import argparse
+
+import numpy as np
+import pandas as pd
+from common import table
+from scipy.special import expit
+
+import logitreport as lr
+
+EFFECT = 0.7
+
+
+def study(rng, rows, extra=lambda data: 0, intercept=-1.0):
+    """An exposure, a confounder x and another predictor z."""
+    x = rng.normal(size=rows)
+    data = pd.DataFrame({"x": x, "z": rng.normal(size=rows), "exposed": 1 * (rng.random(rows) < expit(0.6 * x))})
+    data["group"] = rng.choice(list("abc"), rows)
+    eta = intercept + EFFECT * data["exposed"] + 0.6 * data["x"] - 0.4 * data["z"] + extra(data)
+    return data.assign(y=1 * (eta + rng.logistic(size=rows) > 0), amount=eta + rng.normal(size=rows))
+
+
+def mouths(rng, patients=100, teeth=8):
+    """Teeth share a normal factor with their mouth, through a copula, so the marginal model is exactly logistic."""
+    from scipy.special import ndtr
+
+    patient = np.repeat(np.arange(patients), teeth)
+    data = pd.DataFrame(
+        {"patient": patient, "exposed": rng.integers(2, size=patients)[patient], "x": rng.normal(size=len(patient))}
+    )
+    uniform = ndtr((rng.normal(size=patients)[patient] + rng.normal(size=len(patient))) / np.sqrt(2))
+    return data.assign(y=1 * (uniform < expit(-1 + EFFECT * data["exposed"] + 0.5 * data["x"])))
+
+
+def coverage(rng, runs):
+    nodes, weights = np.polynomial.hermite_e.hermegauss(60)
+    low, high = (np.average(expit(-1 + EFFECT * e + np.hypot(0.6, 0.4) * nodes), weights=weights) for e in (0, 1))
+
+    def odds(data, formula="y ~ exposed + x + z", **options):
+        row = lr.fit(formula, data, **options).coefficients().set_index("term").loc["exposed"]
+        return row["conf_low"] < EFFECT < row["conf_high"]
+
+    def risks(name, truth):
+        row = lr.fit("y ~ exposed + x + z", study(rng, 500)).standardized_risks().iloc[1]
+        return row[f"{name}_low"] < truth < row[f"{name}_high"]
+
+    def matched():
+        sets = np.repeat(np.arange(150), 4)
+        return study(rng, 600, lambda data: rng.normal(size=150)[sets]).assign(set=sets)
+
+    claims = {
+        "Odds ratio, Wald, 500 rows": lambda: odds(study(rng, 500)),
+        "Odds ratio, profile, 100 rows": lambda: odds(study(rng, 100), ci="profile"),
+        "Odds ratio, Firth, 50 rows": lambda: odds(study(rng, 50), method="firth"),
+        "Risk difference, 500 rows": lambda: risks("risk_difference", high - low),
+        "Risk ratio, 500 rows": lambda: risks("risk_ratio", high / low),
+        "Odds ratio, 100 clusters of 8, `cluster`": lambda: odds(mouths(rng), "y ~ exposed + x", cluster="patient"),
+        "The same by GEE": lambda: odds(mouths(rng), "y ~ exposed + x", cluster="patient", correlation="exchangeable"),
+        "The same with the clusters ignored": lambda: odds(mouths(rng), "y ~ exposed + x"),
+        "Odds ratio, 150 matched sets of 4": lambda: odds(matched(), strata="set"),
+        "Mean difference, 50 rows": lambda: odds(study(rng, 50), "amount ~ exposed + x + z", kind="linear"),
+    }
+    table(
+        ["95% interval", "Covers"],
+        ((name, f"{np.mean([covers() for _ in range(runs)]):.1%}") for name, covers in claims.items()),
+    )
+
+
+def optimism(rng, runs):
+    def padded(rows):
+        return study(rng, rows).join(pd.DataFrame(rng.normal(size=(rows, 6))).add_prefix("noise"))
+
+    def rows():
+        population = padded(50_000)
+        for size, select in ((150, None), (150, "backward"), (600, None)):
+            models = (lr.fit("y ~ . - amount", padded(size), select=select) for _ in range(runs))
+            areas = np.mean([(m.auc().estimate, m.bootstrap().auc, m.validate(population).auc) for m in models], axis=0)
+            yield f"{size} rows, 11 parameters{', with selection' * bool(select)}", *(f"{area:.3f}" for area in areas)
+
+    table(["Model", "Apparent AUC", "Corrected", "In 50,000 new rows"], rows())
+
+
+def findings(rng, runs):
+    def sound(rows=1000):
+        return study(rng, rows).assign(id=range(rows), age=rng.integers(20, 80, rows), site=rng.integers(60, size=rows))
+
+    def first(data, count, **values):
+        data.loc[: count - 1, list(values)] = list(values.values())
+        return data
+
+    usual, linear = "y ~ exposed + x + z + group", {"kind": "linear"}
+    # The data with the fault, the formula and the options. Without the fault, the same model is fitted to sound().
+    faults = {
+        "few-events": (lambda: sound(80), usual, {}),
+        "separation": (lambda: sound().eval("y = y * (group != 'a')"), usual, {}),
+        "sparse-cells": (lambda: first(first(sound(), 6, group="d", y=0), 2, y=1), usual, {}),
+        "missing-data": (lambda: first(sound(), 150, x=np.nan), usual, {}),
+        "missing-code": (lambda: first(sound(), 3, age=999), f"{usual} + age", {}),
+        "category-codes": (lambda: sound().eval("age = age % 3 + 1"), f"{usual} + age", {}),
+        "aliased": (lambda: sound().eval("age = 12 * x"), f"{usual} + age", {}),
+        "collinearity": (lambda: sound().eval("z = x + z / 5"), usual, {}),
+        "nonlinearity": (lambda: study(rng, 1000, lambda data: 0.4 * data["x"] ** 2), usual, {}),
+        "influential-rows": (lambda: first(sound(), 1, x=15.0, y=0), usual, {}),
+        "poor-calibration": (lambda: study(rng, 1000, lambda data: data["x"] ** 2 - 1), usual, {}),
+        "repeated-identifier": (lambda: sound().eval("id = id // 4"), usual, {}),
+        "few-clusters": (lambda: sound().eval("site = site % 12"), usual, {"cluster": "site"}),
+        "few-rows": (lambda: sound(18), "amount ~ x + z", linear),
+        "unequal-variance": (lambda: sound().eval("amount = amount * exp(x / 4)"), "amount ~ exposed + x + z", linear),
+        "skewed-residuals": (lambda: sound().eval("amount = exp(amount / 2)"), "amount ~ exposed + x + z", linear),
+    }
+
+    def rates(code, make, formula, options):
+        found = [
+            [f.severity for f in lr.fit(formula, make(), bootstrap=0, **options).findings if f.code == code]
+            for _ in range(runs)
+        ]
+        return [
+            f"{np.mean(hits):.1%}"
+            for hits in ([bool(own) for own in found], [bool(set(own) - {"note"}) for own in found])
+        ]
+
+    rows = (
+        (f"`{code}`", rates(code, make, *model)[0], *rates(code, sound, *model))
+        for code, (make, *model) in faults.items()
+    )
+    table(["Finding", "With the fault", "On sound data", "On sound data, above a note"], rows)
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--runs", type=int, default=1000, help="for coverage; the others use a fifth as many")
+    count = parser.parse_args().runs
+    coverage(np.random.default_rng(1), count)
+    optimism(np.random.default_rng(2), count // 5)
+    findings(np.random.default_rng(3), count // 5)
