@@ -32,7 +32,8 @@ def in_r(path, call, repeats, setup=""):
     """The median seconds of one call in R, with its packages and data loaded."""
     code = f"""suppressMessages({{library(rms); library(survival); library(sandwich); library(geepack)}})
         d <- na.omit(read.csv('{path}', stringsAsFactors = TRUE)); f <- {FORMULA}; {setup}
-        cat(median(replicate({repeats}, {{ start <- Sys.time(); {call}; as.numeric(Sys.time() - start, units = 'secs') }})))"""
+        clock <- function() {{ start <- Sys.time(); {call}; as.numeric(Sys.time() - start, units = 'secs') }}
+        cat(median(replicate({repeats}, clock())))"""
     return float(subprocess.check_output(["Rscript", "-e", code]))
 
 

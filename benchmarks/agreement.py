@@ -31,7 +31,7 @@ DESIGNS = [
 
 
 def random_model(seed):
-    """Sizes from 30 to 5,000, factors, interactions, curves, missing values, rare events, odd scales, strong effects."""
+    """30 to 5,000 rows, factors, interactions, curves, missing values, rare events, odd scales, strong effects."""
     rng = np.random.default_rng(seed)
     options = DESIGNS[seed % len(DESIGNS)]
     rows = int(np.exp(rng.uniform(np.log(30), np.log(5000))))
@@ -125,7 +125,10 @@ def verdict(case, answer, path):
             worst = (
                 np.argmax(np.abs(mine - theirs) / (np.abs(theirs) + 1e-7)) if theirs.shape == mine.shape else slice(3)
             )
-            return f"DISAGREE: {name}{' by Firth' * firth}: ours {mine[worst]} of {len(mine)}, R {theirs[worst]} of {len(theirs)}"
+            return (
+                f"DISAGREE: {name}{' by Firth' * firth}: ours {mine[worst]} of {len(mine)}, R {theirs[worst]} of "
+                f"{len(theirs)}"
+            )
     if wider:
         return "Firth's estimates agree; a profile finds a higher peak than logistf's, so is wider"
     return "agree, by Firth's fit after separation" if separated else "agree"

@@ -114,7 +114,8 @@ def page(folder):
             for _ in range(5):
                 start = time.perf_counter()
                 tab.evaluate(
-                    "new Promise(done => { document.getElementById('report').onload = done; document.getElementById('run').click() })"
+                    "new Promise(done => { document.getElementById('report').onload = done; "
+                    "document.getElementById('run').click() })"
                 )
                 times.append(time.perf_counter() - start)
             yield size, times[0], statistics.median(times[1:])

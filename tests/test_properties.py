@@ -18,10 +18,18 @@ seeds = st.integers(0, 10_000)
 def invariants(model):
     fit, boot = model.fit_statistics(), model.bootstrap(20)
     return [
-        fit.minus_2_log_likelihood, fit.tjur, model.auc().conf_low, model.hosmer_lemeshow().statistic, boot.auc, boot.brier,
-        *model.term_tests()["statistic"], *model.collinearity()["vif"], *model.linearity()["statistic"],
-        *model.standardized_risks()["risk_high"], model.influence()["cooks_distance"].iloc[0],
-    ]  # fmt: skip
+        fit.minus_2_log_likelihood,
+        fit.tjur,
+        model.auc().conf_low,
+        model.hosmer_lemeshow().statistic,
+        boot.auc,
+        boot.brier,
+        *model.term_tests()["statistic"],
+        *model.collinearity()["vif"],
+        *model.linearity()["statistic"],
+        *model.standardized_risks()["risk_high"],
+        model.influence()["cooks_distance"].iloc[0],
+    ]
 
 
 @settings(max_examples=10)
@@ -64,7 +72,9 @@ PIECES = [
     *["'white'", "df=", "levels=", "knots=", "Inf", "TRUE", " in ", "not ", "lambda", "age.mean()", "__class__"],
 ]
 atoms = st.sampled_from("age lwt race smoke ui ptl 0 1 3 -2 0.5 Inf 'white' TRUE [20,30,40] c(0,25,Inf) []".split())
-calls = "I C log sqrt exp rcs bs ns cr cut poly center scale offset ifelse Treatment relevel pmin mean sd as.numeric".split()
+calls = (
+    "I C log sqrt exp rcs bs ns cr cut poly center scale offset ifelse Treatment relevel pmin mean sd as.numeric"
+).split()
 nested = st.recursive(
     atoms,
     lambda inner: (

@@ -93,10 +93,18 @@ def test_a_numbered_identifier_is_refused_under_a_dot(births):
     assert list(lr.fit("low ~ . - patient_id", data).coefficients()["term"]) == ["Intercept", "age"]
 
 
-def test_mostly_numbers_can_be_asked_for_as_categories(births):
+def test_bands_are_categories_and_other_text_among_numbers_must_be_asked_for(births):
     data = births.assign(visits=births["ftv"].map(lambda n: "2+" if n > 1 else str(n)))
+    assert list(lr.fit("low ~ visits", data).coefficients()["level"][1:]) == ["1", "2+"]
+    data["visits"] = data["visits"].replace("2+", "many")
     assert "C(visits)" in refusal("low ~ visits", data)
-    assert list(lr.fit("low ~ C(visits)", data).coefficients()["level"][1:]) == ["1", "2+"]
+    assert list(lr.fit("low ~ C(visits)", data).coefficients()["level"][1:]) == ["1", "many"]
+
+
+def test_changing_the_dataframe_afterwards_leaves_the_model_alone(births):
+    model, mean = lr.fit("low ~ weight_kg", births), births["weight_kg"].mean()
+    births.loc[:, "weight_kg"] = 0.0
+    assert model.describe()["mean"].iloc[0] == near(mean)
 
 
 def test_long_cluster_numbers_stay_apart(visits):

@@ -77,6 +77,13 @@ def test_readable_labels(births, term, label):
     assert lr.fit(f"low ~ {term}", births, labels={"age": "Age"}).coefficients()["label"].iloc[1] == label
 
 
+def test_a_term_can_be_given_a_label(births):
+    labels = {"I(age>25)": "Older", "np.log(lwt)": "Log weight"}
+    text = repr(lr.fit("low ~ I(age > 25) + log(lwt)", births, labels=labels))
+    assert "Older" in text
+    assert "Log weight, per unit" in text
+
+
 def test_cut_labels_and_closed_sides(births):
     right, left = (
         lr.fit(f"low ~ cut(age, [0, 20, 30, Inf]{side})", births).effects() for side in ("", ", right=False")

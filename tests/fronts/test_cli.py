@@ -37,7 +37,10 @@ def test_a_refusal_has_no_traceback():
 
 
 def test_help_loads_no_heavy_library():
-    code = "import sys; from logitreport.cli import parser; parser(); sys.exit(bool({'numpy', 'pandas'} & set(sys.modules)))"
+    code = (
+        "import sys; from logitreport.cli import parser; parser(); sys.exit(bool({'numpy', 'pandas'} & "
+        "set(sys.modules)))"
+    )
     assert subprocess.run([sys.executable, "-c", code]).returncode == 0
 
 

@@ -32,9 +32,13 @@ KINDS = {
     "case-control": ("low ~ lwt + smoke", "birthwt.csv", {"design": "case-control"}),
     "trials": ("Menarche ~ Age", "menarche.csv", {"trials": "Total"}),
     "weights": ("Survived ~ Class + Sex", "titanic_counts.csv", {"weights": "Freq", "holdout": 0.3}),
-    "everything": ("low ~ smoke * ui + rcs(lwt, 3) + age", "birthwt.csv", {"exposure": "smoke", "select": "backward", "keep": ["lwt", "smoke:ui"], "ci": "profile"}),
+    "everything": (
+        "low ~ smoke * ui + rcs(lwt, 3) + age",
+        "birthwt.csv",
+        {"exposure": "smoke", "select": "backward", "keep": ["lwt", "smoke:ui"], "ci": "profile"},
+    ),
     "no predictors": ("low ~ 1", "birthwt.csv", {}),
-}  # fmt: skip
+}
 
 
 @pytest.fixture(scope="module", params=KINDS)
@@ -103,7 +107,18 @@ def test_the_docs_say_which_sections_each_kind_gets(fitted):
     header = next(row for row in rows if row[0] == "Part")
     column = next((place for place, name in enumerate(header) if kind in name.split(", ")), None)
     made = {block.name for block in report.document.blocks() if isinstance(block, Table | Figure)}
-    names = {"Standardized risks": "risks", "Predicted curves": "s-curves", "ANOVA table": "anova", "Hosmer-Lemeshow": "hosmer-lemeshow", "ROC curve": "roc", "Decision curve": "decision curve", "Residual plots": "residuals", "Bootstrap validation": "bootstrap", "Risk score": "score", "Nomogram": "nomogram"}  # fmt: skip
+    names = {
+        "Standardized risks": "risks",
+        "Predicted curves": "s-curves",
+        "ANOVA table": "anova",
+        "Hosmer-Lemeshow": "hosmer-lemeshow",
+        "ROC curve": "roc",
+        "Decision curve": "decision curve",
+        "Residual plots": "residuals",
+        "Bootstrap validation": "bootstrap",
+        "Risk score": "score",
+        "Nomogram": "nomogram",
+    }
     documented = {row[0]: row[column] == "yes" for row in rows if column and row[0] in names}
     assert documented == {part: name in made for part, name in names.items() if column}
 
@@ -170,7 +185,15 @@ def test_the_checklist_suits_the_study(births):
 def test_the_printed_command_and_call_reproduce_the_report(tmp_path, monkeypatch):
     (tmp_path / "my births.csv").write_bytes(data_file("odd_columns.csv").read_bytes())
     monkeypatch.chdir(tmp_path)
-    options = {"per": {"age": 10}, "labels": {"age": "$(Age), \"yrs\""}, "missing": {"age": [14, 15]}, "event": 2, "title": "-a; b", "notes": ["One.\n\nTwo."], "bootstrap": 10}  # fmt: skip
+    options = {
+        "per": {"age": 10},
+        "labels": {"age": '$(Age), "yrs"'},
+        "missing": {"age": [14, 15]},
+        "event": 2,
+        "title": "-a; b",
+        "notes": ["One.\n\nTwo."],
+        "bootstrap": 10,
+    }
     report = lr.report("status ~ age + `Mother's weight (lb)`", tmp_path / "my births.csv", **options)
     command, call = (block.text for block in report.document.sections[-1].blocks if isinstance(block, Code))
     assert str(tmp_path) not in report.to_html()

@@ -14,13 +14,21 @@ import logitreport as lr
 from logitreport.document import Code, Heading
 
 MODELS = [
-    ("low ~ age + weight_kg + race + smoke", "labelled.sav", {"per": {"age": 10}, "reference": {"race": "other"}, "event": "Normal weight"}),
+    (
+        "low ~ age + weight_kg + race + smoke",
+        "labelled.sav",
+        {"per": {"age": 10}, "reference": {"race": "other"}, "event": "Normal weight"},
+    ),
     ("low ~ rcs(age, 3) + race * smoke + log(weight_kg)", "untidy_labels.csv", {"missing": {"age": 45}}),
-    ("low ~ cut(age, [0, 20, 25, 99]) + I(race != 'white' & smoke == 'yes') + floor(weight_kg / 7)", "missing_marks.csv", {}),
+    (
+        ("low ~ cut(age, [0, 20, 25, 99]) + I(race != 'white' & smoke == 'yes') + floor(weight_kg / 7)"),
+        "missing_marks.csv",
+        {},
+    ),
     ("low ~ age + weight_kg + race", "semicolons_cp1252.csv", {"select": "backward", "threshold": 0.2}),
     ("bwt ~ center(lwt) + race + offset(age)", "birthwt.csv", {"kind": "linear"}),
     ("Survived ~ Class + Sex", "titanic_counts.csv", {"weights": "Freq"}),
-]  # fmt: skip
+]
 ONLY_R = [
     ("status ~ `Mother's weight (lb)` + class + genotype + อายุ", "odd_columns.csv", {"event": 2, "kind": "probit"}),
     ("Menarche ~ Age", "menarche.csv", {"trials": "Total"}),

@@ -236,3 +236,10 @@ def test_sample_size_for_an_imprecise_mean():
     n = lr.sample_size(5, r_squared=0.7, mean=1, sd=3).n
     margins = [stats.t.ppf(0.975, size - 6) * 3 * np.sqrt(0.3 / size) for size in (n - 1, n)]
     assert margins[0] > 0.1 >= margins[1]
+
+
+def test_new_rows_are_spelled_by_the_models_levels(births):
+    model = lr.fit("low ~ gene", births.assign(gene=np.resize(["AA", "Aa", "aa", "untyped"], 189)))
+    one_by_one = [model.predict({"gene": gene})["probability"].item() for gene in ("aa", "AA", "AA", "untyped")]
+    assert list(model.predict({"gene": ["aa", "AA", "AA", "Untyped"]})["probability"]) == one_by_one
+    assert one_by_one[0] != one_by_one[1]

@@ -12,7 +12,10 @@ from .typed import type_column
 
 def conform(source: Source, variable: Variable) -> Array:
     """The variable's values in other data: numbers, or places among the fitted levels, with NaN for missing."""
-    column = type_column(source, find(variable.name, source.names), variable.name, missing=variable.missing)
+    # The model's levels decide which spellings are one. A few new rows could not tell that AA and aa are genotypes.
+    column = type_column(
+        source, find(variable.name, source.names), variable.name, missing=variable.missing, join_spellings=False
+    )
     if not variable.levels:
         return _numbers(source, column)
     found: list[Cell] = [level.label for level in column.variable.levels]

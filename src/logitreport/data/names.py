@@ -56,4 +56,5 @@ def is_identifier(name: str) -> bool:
     return len(parts) == 2 and (
         (parts[0] in who | {"study", "case"} and parts[1] in {"id", "no", "nr", "num", "number", "code"})
         or (parts[0] == "id" and parts[1] in who)
+        or parts == ["unnamed", "0"]  # the row numbers that pandas wrote and read again
     )

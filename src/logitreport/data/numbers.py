@@ -19,7 +19,6 @@ MISSING_MARKS = (
     *("#N/A", "#NA", "#NULL!", "#DIV/0!", "#VALUE!", "#REF!", "#NUM!", "#NAME?"),
 )
 MISSING_AMONG_NUMBERS = re.compile(r"n\.?/?a\.?|nan|null|\.[a-z]", re.IGNORECASE)
-NUMBER_WITH_TEXT = re.compile(r"[^\w]{0,3}\d[\d.,\s]*[^\d]{0,12}")
 _OTHER = {".": ",", ",": "."}
 _FORMS = {
     mark: re.compile(

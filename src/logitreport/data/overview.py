@@ -6,8 +6,9 @@ import pandas as pd
 from ..errors import InputError, clipped
 from ..options import Options
 from .names import cleaned, find
+from .problems import FEW
 from .source import Declared, Source
-from .typed import FEW, type_column
+from .typed import type_column
 
 
 def overview(source: Source, options: Options) -> pd.DataFrame:

@@ -1,6 +1,5 @@
 """Decide what a column holds: numbers, categories, or something that no model can use."""
 
-import datetime
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -9,20 +8,14 @@ from decimal import Decimal
 import numpy as np
 import pandas as pd
 
-from ..errors import InputError, clipped, listed
+from ..errors import InputError, listed
 from . import numbers
 from .arrays import Array
 from .column import Cell, Column, Level, Variable
 from .levels import alphabetical, level_key, merged
 from .names import cleaned, is_identifier, plain
+from .problems import FEW, identifier_problem, text_problem
 from .source import Declared, Source
-
-FEW = 12  # more distinct numbers than this are measurements, not categories
-_DATE = re.compile(
-    r"(\d{4}[-/.]\d\d?[-/.]\d\d?|\d\d?([-/.])\d\d?\2\d{2,4}|\d\d?[- ]?[A-Za-z]{3,9}[- ]?\d{2,4}"
-    r"|[A-Za-z]{3,9} \d\d?, \d{4})([ T].*)?"
-)
-_MONTH = re.compile("jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec|^[^a-z]*(t|$|[ap]m)", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -30,20 +23,28 @@ class _Request:
     source: Source
     variable: Variable
     declared: Declared
+    join_spellings: bool
 
     def row(self, mask: Array) -> str:
         return f"row {self.source.rows[np.argmax(mask)]}"
 
 
 def type_column(
-    source: Source, place: int, name: str, label: str | None = None, missing: Sequence[Cell] = ()
+    source: Source,
+    place: int,
+    name: str,
+    label: str | None = None,
+    missing: Sequence[Cell] = (),
+    join_spellings: bool = True,
 ) -> Column:
     cells = source.cells(place)
     declared = source.declared.get(place, Declared())
-    request = _Request(source, Variable(name, cleaned(label or declared.label or name), (), tuple(missing)), declared)
+    request = _Request(
+        source, Variable(name, cleaned(label or declared.label or name), (), tuple(missing)), declared, join_spellings
+    )
     types = pd.api.types
     if types.is_numeric_dtype(cells) and not types.is_bool_dtype(cells) and not types.is_complex_dtype(cells):
-        values = cells.to_numpy(dtype=float, na_value=np.nan)
+        values = np.array(cells.to_numpy(dtype=float, na_value=np.nan))  # a copy: the caller may change the DataFrame
         single = np.dtype(getattr(cells.dtype, "numpy_dtype", getattr(cells.dtype, "subtype", cells.dtype))) == "f4"
         return _from_numbers(request, numbers.shortest(values) if single else values)
     return _from_cells(request, cells)
@@ -83,7 +84,7 @@ def _from_numbers(request: _Request, values: Array, notes: tuple[str, ...] = ())
         if labelled := [f"{plain(code)} = {cleaned(labels[code])}" for code in present.tolist() if code in labels]:
             notes += (f"{variable.name} was used as a number, as only some values have labels ({listed(labelled)}).",)
         if is_identifier(variable.name) and len(present) > FEW and (present % 1 == 0).all():
-            return Column(variable, values, notes, _identifier_problem(variable.name, len(present)))
+            return Column(variable, values, notes, identifier_problem(variable.name, len(present)))
     return Column(variable, values, notes)
 
 
@@ -117,19 +118,19 @@ def _from_cells(request: _Request, cells: pd.Series) -> Column:
         return _from_numbers(request, np.append(np.where(live, values, np.nan), np.nan)[codes], notes)
 
     places = np.flatnonzero(live)
-    spelled = merged([texts[i] for i in places], counts[places].tolist())
-    variants = sorted({f"'{texts[i]}' as '{to}'" for i, to in zip(places, spelled, strict=True) if texts[i] != to})
-    if variants:
+    kept = [texts[i] for i in places]
+    spelled = merged(kept, counts[places].tolist()) if request.join_spellings else kept
+    if variants := sorted({f"'{text}' as '{to}'" for text, to in zip(kept, spelled, strict=True) if text != to}):
         notes += (f"Spellings of {name} were joined: {listed(variants)}.",)
     order = sorted(set(spelled), key=alphabetical)
     column = _with_levels(request, codes, distinct, dict(zip(places.tolist(), spelled, strict=True)), order, notes)
-    first = int(np.argmax(stray))  # cells were factorized in the file's order
-    problem = _text_problem(
+    problem = text_problem(
         name,
-        order,
-        isinstance(distinct[first], datetime.date | datetime.time | datetime.timedelta | pd.Period),
-        (int(is_number.sum()), int(counts[is_number].sum()), int(counts[live].sum())),
-        (texts[first], request.row(codes == first)),
+        [distinct[i] for i in places],
+        kept,
+        counts[places],
+        ~stray[places],
+        lambda i: request.row(codes == places[i]),
     )
     return replace(column, problem=problem)
 
@@ -191,35 +192,6 @@ def _with_levels(
 
 def _code(label: str, cell: Cell) -> float | None:
     return cell if isinstance(cell, float) else {"false": 0.0, "true": 1.0}.get(label.lower())
-
-
-def _text_problem(
-    name: str, labels: list[str], dated: bool, tally: tuple[int, int, int], stray: tuple[str, str]
-) -> str | None:
-    distinct_numbers, number_rows, rows = tally
-    some = labels[:: len(labels) // 200 + 1]
-    if dated or sum(bool(_DATE.fullmatch(text) and _MONTH.search(text)) for text in some) > len(some) / 2:
-        return (
-            f"The column '{name}' holds dates or times, such as '{clipped(stray[0])}' in {stray[1]}. "
-            "Compute a number from it, such as an age, a year or days elapsed."
-        )
-    with_units = len(labels) > FEW and sum(map(bool, map(numbers.NUMBER_WITH_TEXT.fullmatch, some))) > len(some) / 2
-    if distinct_numbers > FEW or 2 * number_rows > rows or with_units:
-        return (
-            f"The column '{name}' holds numbers, but {stray[1]} has '{clipped(stray[0])}'. Correct the cell, or pass "
-            f"missing={{{name!r}: [{clipped(stray[0])!r}]}} if it means missing. If the column holds categories, "
-            f"write C({name})."
-        )
-    if (len(labels) > FEW and 2 * len(labels) > rows) or (is_identifier(name) and len(labels) > FEW):
-        return _identifier_problem(name, len(labels))
-    return None
-
-
-def _identifier_problem(name: str, distinct: int) -> str:
-    return (
-        f"The column '{name}' looks like an identifier: it has {distinct:,} different values. Leave it out of the "
-        f"formula (with a dot, write . - {name}), or pass cluster={name!r} if people have several rows."
-    )
 
 
 def _missing_note(name: str, values: list[str], count: int) -> tuple[str, ...]:

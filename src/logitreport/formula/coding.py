@@ -29,7 +29,7 @@ def draw_up(formula: Formula, outcome: Outcome, table: Table, options: Options) 
     factors, predictors = arrange(factors, table, options)
     parameters = [Parameter((), ())] if formula.intercept else []
     for members, reduced in _codings(factors, terms, formula.intercept):
-        choices = [pieces(factors[i], predictors, drop) for i, drop in zip(members, reduced, strict=True)]
+        choices = [pieces(factors[i], drop) for i, drop in zip(members, reduced, strict=True)]
         if len(parameters) + math.prod(map(len, choices)) > MAX_PARAMETERS:
             raise InputError(
                 f"The model has more than {MAX_PARAMETERS} parameters, the limit, once "
@@ -99,19 +99,21 @@ def _codings(
     ]
 
 
-def pieces(factor: Factor, predictors: list[Predictor], without_reference: bool) -> list[Piece]:
+def pieces(factor: Factor, without_reference: bool) -> list[Piece]:
     value = factor.value
-    own = next((p.label for p in predictors if p.name == factor.name), value.label)
     if value.levels:
         return [
-            Piece(("is", value.expression, point), factor.name, own, level.label)
+            Piece(("is", value.expression, point), factor.name, value.label, level.label)
             for place, (level, point) in enumerate(zip(value.levels, value.points, strict=True))
             if not (without_reference and place == value.reference)
         ]
     if value.basis:
         word = "polynomial" if "polynomial" in value.definition else "spline"
-        return [Piece(part, f"{factor.name} {k}", f"{own}, {word} term {k}") for k, part in enumerate(value.basis, 1)]
-    return [Piece(factor.scaled, factor.name, own, per=factor.per)]
+        return [
+            Piece(part, f"{factor.name} {k}", f"{value.label}, {word} term {k}")
+            for k, part in enumerate(value.basis, 1)
+        ]
+    return [Piece(factor.scaled, factor.name, value.label, per=factor.per)]
 
 
 def _offset(tree: ast.expr, formula: Formula, table: Table) -> Value:

@@ -5,7 +5,7 @@ import numpy as np
 from ..data.column import Cell, Level, find_level
 from ..data.levels import level_key
 from ..data.names import plain
-from ..data.typed import FEW
+from ..data.problems import FEW
 from ..errors import InputError, listed
 from .bind import bind
 from .blueprint import Outcome

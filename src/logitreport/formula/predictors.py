@@ -9,7 +9,7 @@ import numpy as np
 from ..data.arrays import Distribution
 from ..data.column import Level
 from ..data.names import cleaned, matches, plain
-from ..data.typed import FEW
+from ..data.problems import FEW
 from ..errors import InputError
 from ..options import Options
 from .blueprint import Predictor, find_predictor
@@ -34,29 +34,23 @@ class Factor:
 
 
 def arrange(factors: Sequence[Factor], table: Table, options: Options) -> tuple[list[Factor], list[Predictor]]:
+    labels = {tight(name): cleaned(label) for name, label in options.labels.items() if name not in table.columns}
+    factors = [replace(f, value=replace(f.value, label=labels.get(tight(f.name)) or f.value.label)) for f in factors]
     factors = [_used_levels(factor, table) for factor in factors]
     uses = Counter(name for factor in factors for name in columns_in(factor.value.expression))
     predictors: dict[str, Predictor] = {}
     for place, factor in enumerate(factors):
         names = columns_in(factor.value.expression)
-        if all(uses[name] == 1 for name in names):
-            own = [_sole(factor, table)]
-        else:
-            own = [_shared(name, factors, table) for name in names if name not in predictors]
+        alone = all(uses[name] == 1 for name in names)
+        own = [_sole(factor, table)] if alone else [_shared(n, factors, table) for n in names if n not in predictors]
         predictors |= {predictor.name: predictor for predictor in own}
-        owners = (own[0].name,) if all(uses[name] == 1 for name in names) else names
-        factors[place] = replace(factor, predictors=owners)
+        factors[place] = replace(factor, predictors=(own[0].name,) if alone else names)
     found = list(predictors.values())
     for name, unit in options.per.items():
         _set_unit(name, unit, factors, found)
     found = [_described(predictor, table) for predictor in found]
     for name, level in options.reference.items():
         _set_reference(name, level, factors, found)
-    for place, predictor in enumerate(found):
-        if label := next(
-            (cleaned(text) for key, text in options.labels.items() if tight(key) == tight(predictor.name)), None
-        ):
-            found[place] = replace(predictor, label=label)
     return factors, found
 
 

@@ -12,6 +12,7 @@ _EXCLUDES = {
     ("trials", "event"): "the outcome already counts the events",
     ("criterion", "threshold"): "selection by AIC has no threshold",
 }
+_STRUCTURES = {"strata": "matched", "correlation": "gee", "cluster": "clustered"}
 # The traits that an option needs, where it is given (or has this value).
 _TRAITS: dict[tuple[str, object], tuple[Trait, ...]] = {
     ("event", None): (Trait.BINARY,),
@@ -36,28 +37,14 @@ def family_of(options: Options) -> Family:
     for (first, second), reason in _EXCLUDES.items():
         if first in given and second in given:
             raise InputError(f"The options '{first}' and '{second}' cannot be combined: {reason}. Leave one out.")
-    structure = (
-        "matched"
-        if options.strata
-        else "gee"
-        if options.correlation
-        else "clustered"
-        if options.cluster
-        else "independent"
-    )
+    structure = next((name for option, name in _STRUCTURES.items() if option in given), "independent")
     family = Family(KINDS[options.kind], STRUCTURES[structure], options.design == "case-control")
     for (name, value), traits in _TRAITS.items():
         lacking = [trait for trait in traits if not family.has(trait)]
         if lacking and name in given and (value is None or value == given[name]):
-            other = (
-                f"kind={options.kind!r}"
-                if lacking[0] in family.kind.lacks
-                else "'strata'"
-                if options.strata
-                else "'cluster'"
-            )
+            other = "'strata'" if options.strata else "'cluster'"
+            other = f"kind={options.kind!r}" if lacking[0] in family.kind.lacks else other
             own = f"'{name}'" if value is None else f"{name}={value!r}"
-            raise InputError(
-                f"The option {own} cannot be combined with {other}: {family.lacks[lacking[0]]}. Leave one out."
-            )
+            reason = "Firth's fit is for ordinary logistic regression" if value == "firth" else family.lacks[lacking[0]]
+            raise InputError(f"The option {own} cannot be combined with {other}: {reason}. Leave one out.")
     return family

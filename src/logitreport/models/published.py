@@ -53,7 +53,7 @@ def published_equation(
     for key, formula in zip(keys, formulas, strict=True):
         bound = (bind(tree, formula, table) for tree in formula.terms[0])
         own = [next(factor for factor in factors if factor.value.expression == value.expression) for value in bound]
-        products = list(itertools.product(*(pieces(factor, predictors, True) for factor in own)))
+        products = list(itertools.product(*(pieces(factor, True) for factor in own)))
         parameters[key] = [Parameter(each, owners_of(own, predictors)) for each in products]
     # Values and a covariance come in the order given; the blueprint has the intercept first.
     given = [(key, parameter) for key in coefficients for parameter in parameters[key]]

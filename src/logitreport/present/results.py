@@ -71,7 +71,10 @@ def effect(c: Context, predictor: Predictor) -> str:
             for row in rows
         )
     overall = numbers.p_clause(c.term_p.get(predictor.name))
-    return f"For {noun(predictor.label)} (overall {overall}), with {reference} as the reference, the {voice.effect} {listing}."
+    return (
+        f"For {noun(predictor.label)} (overall {overall}), with {reference} as the reference, the {voice.effect} "
+        f"{listing}."
+    )
 
 
 def _conditional(c: Context, predictor: Predictor) -> str:

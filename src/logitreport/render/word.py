@@ -120,7 +120,7 @@ class _Writer:
                 for item in items:
                     self.paragraph("List Bullet", item)
             case Facts(items):
-                self.paragraph("Normal", "; ".join(f"{name}: {value}" for value, name in items) + ".", "At a glance. ")
+                self.paragraph("Normal", " ".join(f"{name[0].upper()}{name[1:]}: {value}." for value, name in items))
             case Callout(severity, title, text, advice):
                 self.paragraph("Normal", f"{text} {advice}", f"{severity.capitalize()} ({title}). ")
             case Equation(lines):

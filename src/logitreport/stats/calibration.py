@@ -62,8 +62,9 @@ def _group_starts(people: Array, groups: int) -> list[int]:
 
 
 def calibration_points(ranking: Ranking) -> pd.DataFrame:
+    """The Hosmer-Lemeshow groups as proportions. Clustered rows get no intervals, which would be too narrow."""
     groups = hosmer_lemeshow(ranking).groups
-    low, high = wilson(groups["observed"], groups["n"], ranking.critical)
+    low, high = wilson(groups["observed"], groups["n"], ranking.critical if ranking.clusters is None else np.nan)
     shares = groups[["expected", "observed"]].div(groups["n"], axis=0)
     return shares.assign(conf_low=low, conf_high=high, n=groups["n"])
 

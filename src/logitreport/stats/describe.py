@@ -102,7 +102,11 @@ def observed(fit: Fit, predictor: Predictor) -> Observed:
         used = people > 0
         people, sums, centres = people[used], sums[used], totals[used] / people[used]
         counts, edges = np.histogram(spread.values, 40, weights=spread.counts)
-    low, high = wilson(sums, people, fit.equation.critical) if fit.family.has(Trait.BINARY) else (np.nan, np.nan)
+    low, high = (
+        wilson(sums, people, fit.equation.critical)
+        if fit.family.has(Trait.BINARY, Trait.INDEPENDENT)
+        else (np.nan, np.nan)
+    )
     means = pd.DataFrame({"x": centres, "n": people, "estimate": sums / people, "conf_low": low, "conf_high": high})
     return Observed(means, edges, counts)
 

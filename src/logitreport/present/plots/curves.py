@@ -132,7 +132,8 @@ def paint_boxes(ax: "Axes", label: str, groups: Sequence[str], quantiles: Array)
     segments(ax, median, y - 0.25, median, y + 0.25, color=INK, linewidth=1.4, zorder=3)
     margin = 0.05 * np.ptp(quantiles)
     scale(ax, "x", quantiles.min() - margin, quantiles.max() + margin, most=4)
-    ax.set_yticks(y, groups)
+    names = [words(wrapped(name, 0.58)) for name in groups]
+    ax.set_yticks(y, [name["s"] for name in names], fontfamily=words("".join(groups))["fontfamily"])
     ax.set_ylim(len(y) - 0.45, -0.55)
     name_axes(ax, label)
 

@@ -27,7 +27,7 @@ def paint_roc(ax: "Axes", curve: pd.DataFrame, area: str, cutoff: str, point: tu
 
 
 def paint_calibration(ax: "Axes", groups: pd.DataFrame, curve: pd.DataFrame, labels: tuple[str, str]) -> None:
-    top = max(groups[["expected", "conf_high"]].max().max(), curve.to_numpy(float).max(initial=0))
+    top = max(groups[["expected", "observed", "conf_high"]].max().max(), curve.to_numpy(float).max(initial=0))
     handles, names = _square(ax, 1 if top > 0.7 else 1.05 * top), ["Ideal"]
     if len(curve):
         handles += ax.plot(curve["x"].to_numpy(), curve["y"].to_numpy(), color=BLUE, linewidth=1.4)

@@ -14,6 +14,7 @@ from . import (
     checklist,
     classification,
     coefficients,
+    distributions,
     effects,
     fit,
     interactions,
@@ -48,7 +49,8 @@ SECTIONS = (
             "Sample": sample.account,
             "Description": sample.description,
             "Missing values": sample.missing,
-            "Figures": sample.figures,
+            "Continuous predictors": distributions.continuous,
+            "Categorical predictors": distributions.categorical,
         },
     ),
     Plan(

@@ -13,7 +13,6 @@ from .. import numbers
 from ..context import Context
 from ..plots.canvas import Painter, panels
 from ..plots.performance import paint_calibration
-from ..voice import opening
 
 _MEASURES = {
     "minus_2_log_likelihood": ("−2 log-likelihood", 2),
@@ -155,9 +154,10 @@ def calibration_painter(groups: pd.DataFrame, curve: pd.DataFrame, population: b
 
 def calibration_caption(c: Context, groups: pd.DataFrame, where: str) -> str:
     gap = numbers.fixed(100 * (groups["observed"] - groups["expected"]).abs().max(), 1)
-    return opening(
-        f"calibration in {where}. Circles are groups of similar predictions with {c.voice.ci}s, and any line is a "
-        f"local regression. The largest gap between a group and the ideal diagonal is {gap} percentage points."
+    intervals = f" with {c.voice.ci}s" if groups["conf_low"].notna().any() else ""
+    return (
+        f"Calibration in {where}. Circles are groups of similar predictions{intervals}, and any line is a local "
+        f"regression. The largest gap between a group and the ideal diagonal is {gap} percentage points."
     )
 
 

@@ -10,6 +10,7 @@ from typing import Any
 
 from ... import __version__
 from ...data.names import cleaned, matches, plain
+from ...data.numbers import parse
 from ...data.source import Upload
 from ...document import Block, Code, Heading, Paragraph
 from ...formula.tokens import tight
@@ -124,19 +125,19 @@ def _given(c: Context) -> dict[str, Any]:
                 if isinstance(value, str | os.PathLike)
                 else _Name(name)
             )
-    return {name: _plain(value) for name, value in given.items() if value != {}}
+    cells = ("event", "reference", "missing", "at")
+    return {name: _plain(value, name in cells) for name, value in given.items() if value != {}}
 
 
-def _plain(value: Any) -> Any:
+def _plain(value: Any, cell: bool) -> Any:
+    """As a user would write it in Python. A `cell` that a command line gave as the text of a number is that number."""
     if isinstance(value, Mapping):
-        return {key: _plain(item) for key, item in value.items()}
-    return (
-        list(map(_plain, value))
-        if isinstance(value, tuple)
-        else int(value)
-        if isinstance(value, float) and value.is_integer() and abs(value) < 1e15
-        else value
-    )
+        return {key: _plain(item, cell) for key, item in value.items()}
+    if isinstance(value, tuple):
+        return [_plain(item, cell) for item in value]
+    if cell and isinstance(value, str) and plain(parse(value, ".")) == value != "nan":
+        value = float(value)
+    return int(value) if isinstance(value, float) and value.is_integer() and abs(value) < 1e15 else value
 
 
 def recipes(c: Context) -> tuple[str, str]:

@@ -1,20 +1,15 @@
 """Who was analysed."""
 
 from collections.abc import Iterator
-from functools import partial
 from typing import Any
 
 import numpy as np
 
-from ...document import Block, Figure, Paragraph, Row, Table
+from ...document import Block, Paragraph, Row, Table
 from ...models.kinds import Trait
-from ...stats.describe import level_counts, summary, thinned
-from ...stats.ranking import wilson
+from ...stats.describe import summary
 from .. import numbers, results
-from ..context import Context, first_panels
-from ..plots.canvas import panels
-from ..plots.curves import paint_boxes, paint_points
-from ..plots.rows import Axis, Line, pages, rows_figure
+from ..context import Context
 from ..voice import joined, noun
 
 
@@ -46,14 +41,14 @@ def _median(row: Any, decimals: int) -> str:
     return numbers.interval(*(numbers.fixed(row[name], decimals) for name in ("median", "q1", "q3")))
 
 
-def _by_predictor(c: Context) -> dict[str, list[dict[str, Any]]]:
+def by_predictor(c: Context) -> dict[str, list[dict[str, Any]]]:
     found: dict[str, list[dict[str, Any]]] = {}
     for row in c.analysis.description.to_dict("records"):
         found.setdefault(row["term"], []).append(row)
     return found
 
 
-def _group_names(c: Context) -> tuple[str, str]:
+def group_names(c: Context) -> tuple[str, str]:
     outcome = c.fit.blueprint.outcome
     if isinstance(outcome.event, str) and not outcome.affirmative:
         return outcome.levels[0], outcome.levels[1]
@@ -77,9 +72,9 @@ def description(c: Context) -> Iterator[Block]:
             + f" (SD {numbers.fixed(whole['sd'], _decimals(whole))})."
         )
     else:
-        sizes = zip(("All", *_group_names(c)), (people, people - events, events), strict=True)
+        sizes = zip(("All", *group_names(c)), (people, people - events, events), strict=True)
         header, width = ("Characteristic", *(f"{name} (n = {size:,.0f})" for name, size in sizes)), 3
-    described = _by_predictor(c)
+    described = by_predictor(c)
     for own in described.values():
         rows.append(Row((own[0]["label"] + ("" if own[0]["level"] is None else ", n (%)"),), "heading"))
         if own[0]["level"] is None:
@@ -154,51 +149,4 @@ def missing(c: Context) -> Iterator[Block]:
             ("Variable", "Rows missing", "Share of rows read"),
             tuple(rows),
             "A row may lack more than one value.",
-        )
-
-
-def figures(c: Context) -> Iterator[Block]:
-    fit, binary = c.analysis.study.candidates, c.has(Trait.BINARY)
-    described, painters = _by_predictor(c), []
-    shown, cut = first_panels([p for p in fit.blueprint.predictors if not p.levels])
-    for predictor in shown:
-        if binary:
-            quantiles = np.array(
-                [[row[q] for q in ("p5", "q1", "median", "q3", "p95")] for row in described[predictor.name][1:]]
-            )
-            painters.append(
-                partial(paint_boxes, label=predictor.label, groups=("No event", "Event"), quantiles=quantiles)
-            )
-        else:
-            x, y = thinned(fit.design.inputs[predictor.expression], fit.sample.y)
-            painters.append(partial(paint_points, x=x, y=y, labels=(predictor.label, fit.blueprint.outcome.label)))
-    for at in range(0, len(painters), 12):
-        caption = (
-            "Continuous predictors by outcome. Boxes show the median and quartiles, and lines the 5th and 95th "
-            "percentiles."
-        )
-        caption = caption if binary else "The outcome against each continuous predictor, unadjusted."
-        yield Figure("distributions", caption + cut, partial(panels, painters[at : at + 12], 0.62 if binary else 1.4))
-    lines = []
-    for predictor in (p for p in fit.blueprint.predictors if p.levels and binary):
-        people, events = level_counts(fit.design, predictor)
-        limits = (
-            wilson(events, people, fit.equation.critical)
-            if c.has(Trait.INDEPENDENT)
-            else np.full((2, len(people)), np.nan)
-        )
-        lines.append(Line(predictor.label))
-        for level, n, hits, low, high in zip(predictor.levels, people, events, *limits, strict=True):
-            lines.append(
-                Line(
-                    level.label, f"{hits:,.0f}/{n:,.0f} ({numbers.percent(hits / n)})", hits / n, low, high, indent=True
-                )
-            )
-    axis = Axis(f"Share of the sample with {c.voice.event}", "Events/n", "percent", bars=True)
-    for page in pages(lines) if lines else []:
-        intervals = f", with {c.voice.ci}s" if c.has(Trait.INDEPENDENT) else ""
-        yield Figure(
-            "proportions",
-            f"The share with the event at each level of the categorical predictors, unadjusted{intervals}.",
-            partial(rows_figure, page, axis),
         )

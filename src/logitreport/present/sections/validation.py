@@ -96,7 +96,8 @@ def bootstrap(c: Context) -> Iterator[Block]:
         ""
         if numbers.absent(found.calibration_slope)
         else (
-            f" The calibration slope is {numbers.fixed(found.calibration_slope)}, where 1 is ideal and less means predictions that are too extreme."
+            f" The calibration slope is {numbers.fixed(found.calibration_slope)}, where 1 is ideal and less means "
+            "predictions that are too extreme."
         )
     )
     yield Paragraph(

@@ -1,0 +1,63 @@
+"""Each predictor against the outcome, drawn before any adjustment."""
+
+from collections.abc import Iterator
+from functools import partial
+
+import numpy as np
+
+from ...document import Block, Figure
+from ...models.kinds import Trait
+from ...stats.describe import level_counts, thinned
+from ...stats.ranking import wilson
+from .. import numbers
+from ..context import Context, first_panels
+from ..plots.canvas import panels
+from ..plots.curves import paint_boxes, paint_points
+from ..plots.rows import Axis, Line, pages, rows_figure
+from ..voice import noun, with_unit
+from .sample import by_predictor, group_names
+
+_PERCENTILES = ("p5", "q1", "median", "q3", "p95")
+
+
+def continuous(c: Context) -> Iterator[Block]:
+    fit, described = c.analysis.study.candidates, by_predictor(c)
+    shown, cut = first_panels([p for p in fit.blueprint.predictors if not p.levels])
+    for at in range(0, len(shown), 12):
+        some = shown[at : at + 12]
+        if c.has(Trait.BINARY):
+            boxes = {p: np.array([[row[q] for q in _PERCENTILES] for row in described[p.name][1:]]) for p in some}
+            widest = max(some, key=lambda p: np.ptp(boxes[p][:, 2]) / described[p.name][0]["sd"])
+            without, among = (with_unit(widest, median) for median in boxes[widest][:, 2])
+            caption = (
+                "Continuous predictors by outcome. Boxes show the median and quartiles, and lines the 5th and 95th "
+                f"percentiles. The median {noun(widest.label)} was {among} with the event and {without} without."
+            )
+            painters = [partial(paint_boxes, label=p.label, groups=group_names(c), quantiles=boxes[p]) for p in some]
+        else:
+            low, high = map(numbers.value, (fit.sample.y.min(), fit.sample.y.max()))
+            caption = f"The outcome, which ran from {low} to {high}, against each continuous predictor, unadjusted."
+            points = {p: thinned(fit.design.inputs[p.expression], fit.sample.y) for p in some}
+            outcome = fit.blueprint.outcome.label
+            painters = [partial(paint_points, x=x, y=y, labels=(p.label, outcome)) for p, (x, y) in points.items()]
+        yield Figure("distributions", caption + cut, partial(panels, painters, 0.62 if c.has(Trait.BINARY) else 1.4))
+
+
+def categorical(c: Context) -> Iterator[Block]:
+    fit, lines, shares = c.analysis.study.candidates, [], []
+    for predictor in (p for p in fit.blueprint.predictors if p.levels and c.has(Trait.BINARY)):
+        people, events = level_counts(fit.design, predictor)
+        limits = wilson(events, people, fit.equation.critical if c.has(Trait.INDEPENDENT) else np.nan)
+        lines.append(Line(predictor.label))
+        for level, n, hits, low, high in zip(predictor.levels, people, events, *limits, strict=True):
+            share = numbers.percent(hits / n)
+            lines.append(Line(level.label, f"{hits:,.0f}/{n:,.0f} ({share})", hits / n, low, high, indent=True))
+            shares.append((hits / n, f"{share} ({noun(predictor.label)} = {level.label})"))
+    if lines:
+        intervals = f", with {c.voice.ci}s" if c.has(Trait.INDEPENDENT) else ""
+        caption = (
+            f"The share with the event at each level of the categorical predictors, unadjusted{intervals}. "
+            f"It ran from {min(shares)[1]} to {max(shares)[1]}."
+        )
+        axis = Axis(f"Share of the sample with {c.voice.event}", "Events/n", "percent", bars=True)
+        yield from (Figure("proportions", caption, partial(rows_figure, page, axis)) for page in pages(lines))
