@@ -52,7 +52,7 @@ def nonlinearity(analysis: Analysis) -> Iterator[Finding]:
 
 
 def influential_rows(analysis: Analysis) -> Iterator[Finding]:
-    rows = analysis.influence.rows
+    rows = analysis.influence.rows.dropna()
     heavy = rows[(rows["cooks_distance"] > COOKS_DISTANCE) | (rows["shift"] > SHIFT)]
     if len(heavy):
         worst = heavy.loc[heavy["shift"].idxmax()]

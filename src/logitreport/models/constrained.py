@@ -104,7 +104,9 @@ class Summit:
             fits = (guess > inner[active]) & (guess < np.minimum(outer[active], 4 * distance[active]))
             halfway = np.where(np.isinf(outer[active]), 2 * distance[active], (inner[active] + outer[active]) / 2)
             distance[active] = np.where(fits | close, guess, halfway)
-            active = active[~close & (outer[active] - inner[active] > 1e-9 * inner[active])]
+            narrow = outer[active] - inner[active] <= 1e-9 * inner[active]
+            distance[active[narrow & ~solution.converged]] = np.nan  # no limit is better than a guess
+            active = active[~close & ~narrow]
             if not len(active):
                 break
         distance[active] = np.nan

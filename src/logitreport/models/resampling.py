@@ -70,12 +70,11 @@ class Resampler:
             if not firth and fit.family.has(Trait.BINARY):
                 separated = self._separated(weights, solution.theta, solution.converged)
                 solution.converged[separated | fit.firth] = False
-            sound = members[solution.converged]
-            failed[members] = ~solution.converged
             columns, found = kept[members], solution.theta
             if self.options.select:
                 columns, found, _ = eliminate(batch, fit.blueprint, self.options, columns, solution)
-            kept[sound], theta[sound] = columns[solution.converged], found[solution.converged]
+            sound = solution.converged & np.isfinite(found).all(axis=1)
+            kept[members[sound]], theta[members[sound]], failed[members] = columns[sound], found[sound], ~sound
             members = np.flatnonzero(separated | fit.firth)
             if not len(members):
                 break

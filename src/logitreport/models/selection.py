@@ -76,7 +76,7 @@ def pinned_terms(blueprint: Blueprint, options: Options) -> list[Term]:
 def eliminate(
     batch: Batch, blueprint: Blueprint, options: Options, kept: Array, first: Solution
 ) -> tuple[Array, Array, list[list[Step]]]:
-    """Return each problem's final columns and theta, and its steps."""
+    """Return each problem's final columns and theta, which is NaN if a refit failed, and its steps."""
     terms, pinned = blueprint.terms, pinned_terms(blueprint, options)
     kept, theta = kept.copy(), first.theta.copy()
     deviance = batch.deviance(np.arange(len(theta)), first) if options.criterion == "aic" else np.zeros(len(theta))
@@ -103,9 +103,10 @@ def eliminate(
         active = active[going]
         if len(active):
             solution = batch.solve(active, kept[active], theta[active])
-            theta[active] = solution.theta
+            theta[active] = np.where(solution.converged[:, None], solution.theta, np.nan)
             if options.criterion == "aic":
                 deviance[active] = batch.deviance(active, solution)
+            active = active[solution.converged]
     return kept, theta, steps
 
 

@@ -61,6 +61,7 @@ def maximize(
     count, size = theta.shape
     active = np.arange(count)
     converged, age, previous = np.zeros(count, dtype=bool), np.zeros(count, dtype=int), np.full(count, np.inf)
+    stalls = np.zeros(count, dtype=int)
     with np.errstate(all="ignore"):
         value, gradient = objective.slope(theta, active)
         metric = inverse(objective.curvature(theta, active) if hessian is None else hessian, free)
@@ -84,10 +85,16 @@ def maximize(
                 break
             previous[active] = decrement[going]
             age[active] += 1
+            planned = np.linalg.norm(step, axis=1)
             reached, turned = _climb(objective, theta[active], value[active], step, active)
             metric[active] = _bfgs(metric[active], step, gradient[active] - turned)
             theta[active] += step
+            # Where only a sliver of each step can be taken, the objective is rounding noise: give up.
+            stalls[active] += (np.linalg.norm(step, axis=1) < 1e-3 * planned) & ~(reached > value[active] + 1e-6)
             value[active], gradient[active] = reached, turned
+            active = active[stalls[active] < 4]
+            if not len(active):
+                break
     return Solution(theta, value, gradient, converged)
 
 
@@ -99,7 +106,7 @@ def _newton(metric: Array, gradient: Array) -> tuple[Array, Array]:
 def _climb(objective: Objective, theta: Array, value: Array, step: Array, members: Array) -> tuple[Array, Array]:
     """Shorten each step in place until it does not go downhill, and return the objective and gradient there."""
     reached, gradient = objective.slope(theta + step, members)
-    for attempt in range(40):
+    for attempt in range(24):
         worse = np.flatnonzero(~(reached >= value - 1e-11 * (1 + np.abs(value))))
         if not len(worse):
             break

@@ -146,6 +146,8 @@ class Voice:
         return numbers.interval(*self.parts(row, prefix))
 
     def limits(self, low: str, high: str, p_value: Any = None) -> str:
+        if numbers.NONE in (low, high):
+            return "no interval"
         return f"{self.ci} {low} to {high}" + ("" if numbers.absent(p_value) else f"; {numbers.p_clause(p_value)}")
 
     def quoted(self, row: Any, prefix: str = "") -> str:

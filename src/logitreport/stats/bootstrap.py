@@ -80,6 +80,7 @@ def bootstrap(study: Study, progress: Progress | None = None) -> Bootstrap:
     resampler = Resampler(study.candidates, study.options)
     judge = _Judge(resampler, fit.eta[resampler.order] / fit.problem.unit)
 
+    @np.errstate(all="ignore")  # a resample that goes wrong is counted, not warned about
     def run(batch: tuple[np.random.Generator, int]) -> pd.DataFrame:
         weights = resampler.draw(*batch)
         refits = resampler.refit(weights)

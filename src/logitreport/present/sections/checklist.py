@@ -54,7 +54,7 @@ TRIPOD = (
     ),
     ("12d, 23b", "Differences between centres or clusters", ("clusters",), "Examine performance within each."),
     ("12e", "Measures of performance", ("methods",), "Say why they suit the intended use."),
-    ("13", "Class imbalance", ("sample",), "None was corrected here; report any earlier resampling."),
+    ("13", "Class imbalance", ("sample",), "It was not corrected here; report any earlier resampling."),
     ("14", "Fairness", (), "Examine performance in the groups that matter."),
     ("15", "Output and thresholds", ("classification",), "Justify the cutoff clinically."),
     ("18f", "Code", ("syntax", "methods"), "Say where code and data can be had."),

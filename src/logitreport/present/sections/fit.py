@@ -41,7 +41,7 @@ def measures(found: object) -> dict[str, str]:
 def statistics(c: Context) -> Iterator[Block]:
     found, rows = c.analysis.fit_statistics, []
     sentences = []
-    if found.omnibus_df:
+    if not numbers.absent(found.omnibus_p):
         test = f"χ² = {numbers.fixed(found.omnibus_chi2)} on {found.omnibus_df} df"
         if found.f_statistic is not None:
             test = (
@@ -50,10 +50,9 @@ def statistics(c: Context) -> Iterator[Block]:
             )
         rows.append(Row((f"Omnibus {test_name(c.fit)} test", f"{test}, {numbers.p_clause(found.omnibus_p)}")))
         better = "fits better" if (found.omnibus_p or 0) < 1 - c.options.confidence else "does not clearly fit better"
-        if not numbers.absent(found.omnibus_p):
-            sentences.append(
-                f"The model {better} than one with no predictors ({test}, {numbers.p_clause(found.omnibus_p)})."
-            )
+        sentences.append(
+            f"The model {better} than one with no predictors ({test}, {numbers.p_clause(found.omnibus_p)})."
+        )
     if found.tjur is not None:
         sentences.append(
             f"Its mean prediction is {numbers.fixed(100 * found.tjur, 1)} percentage points higher for events than "
@@ -61,7 +60,7 @@ def statistics(c: Context) -> Iterator[Block]:
         )
     if found.r_squared is not None:
         sentences.append(f"It explains {numbers.percent(found.r_squared)} of the variance in {c.voice.event}.")
-    yield Paragraph(" ".join(sentences) or "There are too few clusters to test all predictors together.")
+    yield Paragraph(" ".join(sentences) or "The predictors cannot be tested together.")
     note = "A pseudo R² is not a share of variance, and is usually far below a linear model's R². " * c.has(
         Trait.BINARY
     )

@@ -48,12 +48,13 @@ def curves(c: Context) -> Iterator[Block]:
     widest = (
         shown[0] if shown[0] == c.analysis.study.exposure else max(shown, key=lambda p: np.nan_to_num(np.ptp(ends[p])))
     )
-    yield Paragraph(
-        f"From the 5th to the 95th percentile of {noun(widest.label)} ({numbers.value(widest.span[1])} to "
-        f"{with_unit(widest, widest.span[-2])}), the predicted {_quantity(c)} goes from {_shown(c, ends[widest][0])} "
-        f"to {_shown(c, ends[widest][1])}"
-        f"{', with the other predictors held as below' if len(c.predictors) > 1 else ''}."
-    )
+    if np.isfinite(ends[widest]).all():
+        yield Paragraph(
+            f"From the 5th to the 95th percentile of {noun(widest.label)} ({numbers.value(widest.span[1])} to "
+            f"{with_unit(widest, widest.span[-2])}), the predicted {_quantity(c)} goes from "
+            f"{_shown(c, ends[widest][0])} to {_shown(c, ends[widest][1])}"
+            f"{', with the other predictors held as below' if len(c.predictors) > 1 else ''}."
+        )
     caption = f"Predicted {_quantity(c)} against each continuous predictor, with a {c.voice.ci}."
     single = any(len(plot.series) == 1 for plot in plots)
     if c.has(Trait.BINARY):
