@@ -35,11 +35,11 @@ def scaling(folder):
 
 def formats(folder):
     words = ["logitreport", "fit", "low ~ age + lwt + race + smoke + ptl + ht + ui", BIRTHS, "-o", folder / "r.html"]
-    html = process(*words, repeats=7)[0]
-    added = {
-        suffix: process(*words, "-o", folder / f"r.{suffix}", repeats=7)[0]
-        for suffix in ("pdf", "docx", "xlsx", "json")
-    }
+    extras = {"html": [], **{suffix: ["-o", folder / f"r.{suffix}"] for suffix in ("pdf", "docx", "xlsx", "json")}}
+    # In turn, so that a drift in the computer's speed falls on all alike.
+    rounds = [{suffix: process(*words, *more, repeats=1)[0] for suffix, more in extras.items()} for _ in range(9)]
+    added = pd.DataFrame(rounds).median().to_dict()
+    html = added.pop("html")
     rows = [("HTML", html, ""), *((f"HTML and .{suffix}", both, both / html - 1) for suffix, both in added.items())]
     table(["Output, 189 rows", "Command, s", "Added, as a share of the HTML run"], rows)
 

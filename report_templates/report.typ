@@ -15,6 +15,7 @@
 #show heading.where(level: 1): set block(above: 1.5em, below: 0.8em)
 #show heading.where(level: 2): set text(11pt)
 #show heading.where(level: 2): set block(above: 1.2em, below: 0.7em)
+#show regex("\\bp [=<>] \\d[\\d.]*|\\d+% CI"): box // never split across lines
 
 // A long name without spaces may break anywhere, so that it never runs off the page.
 #let words(string) = string.replace(regex("[!-~]{22,}"), found => found.text.clusters().join("\u{200b}"))
