@@ -30,7 +30,7 @@ KINDS = {
     "GEE": (VISITS, "respiratory.csv", {"cluster": "patient", "correlation": "exchangeable"}),
     "matched": ("case ~ spontaneous + C(induced)", "infert.csv", {"strata": "stratum"}),
     "case-control": ("low ~ lwt + smoke", "birthwt.csv", {"design": "case-control"}),
-    "trials": ("Menarche ~ Age", "menarche.csv", {"trials": "Total"}),
+    "trials": ("Menarche ~ Age + I(Age > 13)", "menarche.csv", {"trials": "Total"}),
     "weights": ("Survived ~ Class + Sex", "titanic_counts.csv", {"weights": "Freq", "holdout": 0.3}),
     "everything": (
         "low ~ smoke * ui + rcs(lwt, 3) + age",
@@ -97,6 +97,7 @@ def test_wording(fitted):
     ) == (kind not in ("probit", "cloglog", "linear"))
 
 
+@pytest.mark.parametrize("fitted", list(KINDS)[:-3], indirect=True)  # the last three have no column
 def test_the_docs_say_which_sections_each_kind_gets(fitted):
     kind, _, report = fitted
     rows = [
@@ -105,7 +106,7 @@ def test_the_docs_say_which_sections_each_kind_gets(fitted):
         if line.startswith("| ")
     ]
     header = next(row for row in rows if row[0] == "Part")
-    column = next((place for place, name in enumerate(header) if kind in name.split(", ")), None)
+    column = next(place for place, name in enumerate(header) if kind in name.split(", "))
     made = {block.name for block in report.document.blocks() if isinstance(block, Table | Figure)}
     names = {
         "Standardized risks": "risks",
@@ -119,8 +120,8 @@ def test_the_docs_say_which_sections_each_kind_gets(fitted):
         "Risk score": "score",
         "Nomogram": "nomogram",
     }
-    documented = {row[0]: row[column] == "yes" for row in rows if column and row[0] in names}
-    assert documented == {part: name in made for part, name in names.items() if column}
+    documented = {row[0]: row[column] == "yes" for row in rows if row[0] in names}
+    assert documented == {part: name in made for part, name in names.items()}
 
 
 def test_the_docs_list_every_option_and_section():
