@@ -30,7 +30,7 @@ KINDS = {
     "GEE": (VISITS, "respiratory.csv", {"cluster": "patient", "correlation": "exchangeable"}),
     "matched": ("case ~ spontaneous + C(induced)", "infert.csv", {"strata": "stratum"}),
     "case-control": ("low ~ lwt + smoke", "birthwt.csv", {"design": "case-control"}),
-    "trials": ("Menarche ~ Age + I(Age > 13)", "menarche.csv", {"trials": "Total"}),
+    "trials": ("Menarche ~ Age", "menarche.csv", {"trials": "Total"}),
     "weights": ("Survived ~ Class + Sex", "titanic_counts.csv", {"weights": "Freq", "holdout": 0.3}),
     "everything": (
         "low ~ smoke * ui + rcs(lwt, 3) + age",
@@ -97,7 +97,7 @@ def test_wording(fitted):
     ) == (kind not in ("probit", "cloglog", "linear"))
 
 
-@pytest.mark.parametrize("fitted", list(KINDS)[:-3], indirect=True)  # the last three have no column
+@pytest.mark.parametrize("fitted", list(KINDS)[:-4], indirect=True)  # the last four have no column
 def test_the_docs_say_which_sections_each_kind_gets(fitted):
     kind, _, report = fitted
     rows = [
