@@ -58,9 +58,14 @@ def amount(number: float, unit: str) -> str:
     return f"{numbers.value(number)} {'percentage points' if unit == '%' else unit}"
 
 
+def unit_after(label: str) -> str:
+    """What follows a number of this quantity."""
+    unit = split_unit(label)[1]
+    return unit if unit in ("", "%") else f" {unit}"
+
+
 def with_unit(predictor: Predictor, cell: Cell) -> str:
-    unit = "" if isinstance(cell, str) else split_unit(predictor.label)[1]
-    return numbers.value(cell) + (unit if unit in ("", "%") else f" {unit}")
+    return cell if isinstance(cell, str) else numbers.value(cell) + unit_after(predictor.label)
 
 
 def step_of(predictor: Predictor) -> tuple[str, str]:

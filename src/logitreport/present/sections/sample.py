@@ -10,7 +10,7 @@ from ...models.kinds import Trait
 from ...stats.describe import summary
 from .. import numbers, results
 from ..context import Context
-from ..voice import joined, noun
+from ..voice import joined, noun, unit_after
 
 
 def exclusions(c: Context) -> str:
@@ -110,7 +110,8 @@ def _largest_gap(c: Context, described: dict[str, list[dict[str, Any]]]) -> str:
     for own in described.values():
         for whole, others, events in zip(own[::3], own[1::3], own[2::3], strict=True):
             if whole["level"] is None:
-                a, b = (numbers.fixed(row["mean"], _decimals(whole)) for row in (events, others))
+                unit = unit_after(whole["label"])
+                a, b = (numbers.fixed(row["mean"], _decimals(whole)) + unit for row in (events, others))
                 gaps.append(
                     (
                         abs(events["mean"] - others["mean"]) / whole["sd"],
