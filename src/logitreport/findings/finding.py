@@ -38,3 +38,8 @@ def p_clause(p_value: float) -> str:
 
 def counted(count: float, noun: str) -> str:
     return f"{count:,.0f} {noun}{'' if count == 1 else 's'}"
+
+
+def tenths(value: float) -> float:
+    """Rounded down, so that 9.96 events per variable never shows as the 10 that it falls short of."""
+    return int(value * 10) / 10

@@ -8,10 +8,10 @@ import pandas as pd
 from ..errors import listed
 from ..formula.blueprint import Term
 from ..models.fit import Fit
-from ..models.kinds import Trait
+from ..models.kinds import FOR_FIRTH, Trait
 from ..stats.analysis import Analysis, maybe
 from ..stats.diagnostics import cells
-from .finding import Finding, counted
+from .finding import Finding, counted, tenths
 
 ENOUGH_EVENTS, TOO_FEW_EVENTS = 10, 5  # for each parameter: Peduzzi 1996; Vittinghoff and McCulloch 2007
 SPARSE = 5
@@ -78,7 +78,7 @@ def few_events(analysis: Analysis) -> Iterator[Finding]:
         kind = "event" if found.events == analysis.events else "non-event"
         parameters = counted(found.parameters, "candidate parameter" if analysis.options.select else "parameter")
         message = (
-            f"There are {counted(found.events, kind)} for {parameters}: {np.floor(found.value * 10) / 10:.1f} for "
+            f"There are {counted(found.events, kind)} for {parameters}: {tenths(found.value):.1f} for "
             f"each, where {ENOUGH_EVENTS} is the usual minimum. Estimates are {'likely' if serious else 'apt'} to be "
             "too extreme."
         )
@@ -133,9 +133,5 @@ def sparse_cells(analysis: Analysis) -> Iterator[Finding]:
             f"{_some([c for own in sparse.values() for c in own])}. Their estimates are imprecise and tend to be "
             "exaggerated.",
             "Join small levels where that makes clinical sense"
-            + (
-                ", or use method='firth'."
-                if fit.family.has(Trait.ODDS, Trait.INDEPENDENT, Trait.PREDICTS) and not fit.firth
-                else "."
-            ),
+            + (", or use method='firth'." if fit.family.has(*FOR_FIRTH) and not fit.firth else "."),
         )

@@ -118,13 +118,8 @@ def gather(text: str, source: Source, options: Options, binary: bool) -> Sample:
         notes.append(f"Rows were weighted by {source.weight}, because WEIGHT BY is on in the SPSS file.")
     table = Table({name: column.take(rows) for name, column in columns.items()}, people[rows], source.rows[rows])
     for name, column in columns.items():
-        if (
-            lost := [
-                level.label for level in column.variable.levels if level not in set(table.columns[name].variable.levels)
-            ]
-            if len(column.variable.levels) < 1000
-            else []
-        ):
+        levels, used = column.variable.levels, set(table.columns[name].variable.levels)
+        if len(levels) < 1000 and (lost := [level.label for level in levels if level not in used]):
             notes.append(f"{name}: no row analysed has the level {listed(lost)}, so it was left out.")
     excluded = {"a missing value": int(incomplete.sum()), "a count of 0": int((~incomplete & ~kept).sum())}
     account = Account(

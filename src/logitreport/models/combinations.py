@@ -2,7 +2,7 @@
 
 from ..errors import InputError
 from ..options import Options
-from .kinds import KINDS, STRUCTURES, Family, Trait
+from .kinds import FOR_FIRTH, KINDS, STRUCTURES, Family, Trait
 
 _NEEDS = {"correlation": "cluster", "criterion": "select", "threshold": "select", "keep": "select"}
 _EXCLUDES = {
@@ -20,7 +20,7 @@ _TRAITS: dict[tuple[str, object], tuple[Trait, ...]] = {
     ("cutoff", None): (Trait.BINARY, Trait.PREDICTS),
     ("strata", None): (Trait.ODDS,),
     ("design", "case-control"): (Trait.ODDS,),
-    ("method", "firth"): (Trait.ODDS, Trait.INDEPENDENT, Trait.PREDICTS),
+    ("method", "firth"): FOR_FIRTH,
     ("ci", "profile"): (Trait.BINARY, Trait.INDEPENDENT),
     ("criterion", "aic"): (Trait.INDEPENDENT,),
     ("bootstrap", None): (Trait.PREDICTS,),

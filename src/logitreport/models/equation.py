@@ -63,6 +63,11 @@ class Equation:
     def intervals(self, contrasts: Array) -> Intervals:
         return self.around(contrasts @ self.coefficients, contrasts)
 
+    def estimable_predictor(self, inputs: Inputs, columns: Array) -> Array:
+        """For new rows: NaN where a dropped column leaves the model without an answer."""
+        with np.errstate(invalid="ignore"):
+            return np.where(self.blueprint.unsupported((1, inputs)), np.nan, self.linear_predictor(inputs, columns))
+
     def linear_predictor(self, inputs: Inputs, columns: Array) -> Array:
         """Summed column by column, so that equal rows get exactly equal values; a matrix product does not."""
         offset = self.blueprint.offset

@@ -16,7 +16,7 @@ from . import reported
 from .clusters import Exchangeable
 from .constrained import Summit
 from .equation import Equation, Intervals
-from .kinds import Family, Trait
+from .kinds import FOR_FIRTH, Family, Trait
 from .likelihood import Likelihood
 from .problem import Dropped, Problem, pose
 from .separation import is_separated, separating_terms, signed_rows
@@ -182,7 +182,7 @@ def _climb(problem: Problem, firth: bool) -> tuple[Summit | None, bool]:
 def _remedy(family: Family, options: Options, firth: bool) -> str:
     if options.correlation:
         return "Leave out correlation: cluster-robust errors need none."
-    can_penalize = family.has(Trait.ODDS, Trait.INDEPENDENT, Trait.PREDICTS) and not firth
+    can_penalize = family.has(*FOR_FIRTH) and not firth
     return "The data are probably close to separated. Use fewer terms" + (
         ", or pass method='firth'." if can_penalize else "."
     )
@@ -204,7 +204,7 @@ def _allow_firth(separation: tuple[Term, ...], family: Family, options: Options)
         f"The data are separated by {listed(f'{term.name!r}' for term in separation)}: some of the values go with only "
         "one outcome, so the maximum-likelihood estimate is infinite."
     )
-    if not family.has(Trait.ODDS, Trait.INDEPENDENT, Trait.PREDICTS):
+    if not family.has(*FOR_FIRTH):
         raise InputError(
             f"{cause} Firth's fit does not apply to {family.title}. Join rare levels, or leave the term out."
         )

@@ -24,6 +24,9 @@ class Trait(Enum):
     MATCHED = "matched"
 
 
+FOR_FIRTH = (Trait.ODDS, Trait.INDEPENDENT, Trait.PREDICTS)
+
+
 @dataclass(frozen=True)
 class Kind:
     """`lacks` gives the reason for each trait that is absent. `commands` names the model in other programs."""

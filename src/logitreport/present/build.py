@@ -47,9 +47,8 @@ def report_document(context: Context) -> Document:
                 )
             )
             context.sections[plan.key] = number if plan.appendix else f"Section {number}"
-    fit = context.fit
-    title = f"{opening(fit.family.title.split(' with ')[0].split(' by ')[0])} of {context.voice.event}"
-    return titled(sections, options, title, fit.sample.formula.text)
+    title = f"{opening(context.voice.model)} of {context.voice.event}"
+    return titled(sections, options, title, context.fit.sample.formula.text)
 
 
 def titled(sections: Iterable[Section], options: Options, title: str, subtitle: str) -> Document:

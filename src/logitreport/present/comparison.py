@@ -44,7 +44,7 @@ def comparison_document(comparison: Comparison, options: Options) -> Document:
             )
             for t in comparison.tests.itertuples()
         )
-        header = ("Comparison", "F" if first.fit.equation.df < float("inf") else "χ²", "df", "p")
+        header = ("Comparison", first.voice.statistic, "df", "p")
         blocks.append(
             Table(
                 "nested tests",

@@ -93,15 +93,15 @@ def plain_table(voice: Voice, name: str, caption: str, lines: Sequence[Labelled]
     return Table(name, caption, ("Predictor", f"{voice.short} ({voice.ci})", "p"), rows, note)
 
 
-def forest_line(voice: Voice, line: Labelled, hollow: bool = False, prefix: str = "") -> Line:
+def forest_line(voice: Voice, line: Labelled, hollow: bool) -> Line:
     row = line.row
     if row is None:
         return Line(line.label)
-    values = np.array([getattr(row, prefix + name) for name in ("estimate", "conf_low", "conf_high")], dtype=float)
+    values = np.array([row.estimate, row.conf_low, row.conf_high], dtype=float)
     shown = np.exp(np.clip(values, -600, 600)) if voice.is_ratio else values
     return Line(
         line.label,
-        cells(voice, row, prefix)[0] or numbers.NONE,
+        cells(voice, row)[0],
         *shown,
         indent=line.role != "plain",
         hollow=hollow or row.reference,

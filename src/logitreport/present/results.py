@@ -3,6 +3,7 @@
 They speak of association and of odds: never of cause, and never of risk where the number is an odds ratio.
 """
 
+from collections.abc import Callable
 from typing import Any
 
 from ..formula.blueprint import Predictor, Term
@@ -14,6 +15,7 @@ from .context import Context
 from .voice import joined, noun, opening, split_unit, step_of, with_unit
 
 MAX_SENTENCES = 6
+_LISTED = 4  # effects in one sentence
 
 
 def modelled(c: Context, event: str = "the event") -> str:
@@ -46,9 +48,17 @@ def _rows(c: Context, predictor: Predictor) -> list[Any]:
 
 def _subject(c: Context, predictor: Predictor, row: Any) -> str:
     if predictor.step is None:
-        return f"{noun(predictor.label)} ({c.voice.change(predictor, row.points[0]).replace(' vs ', ' versus ')})"
+        return f"{noun(predictor.label)} ({c.voice.change(predictor, row.points[0], 'versus')})"
     name, amount = step_of(predictor)
     return f"each additional {amount} of {noun(name)}"
+
+
+def _listing(c: Context, rows: list[Any], where: Callable[[Any], str]) -> str:
+    """Each of a few effects, or the range of many."""
+    if len(rows) <= _LISTED:
+        return "was " + joined(f"{c.voice.quoted(row)} {where(row)}" for row in rows)
+    ends = (end(rows, key=lambda row: row.estimate) for end in (min, max))
+    return "ranged from " + " to ".join(f"{c.voice.quoted(row)} {where(row)}" for row in ends)
 
 
 def effect(c: Context, predictor: Predictor) -> str:
@@ -60,16 +70,8 @@ def effect(c: Context, predictor: Predictor) -> str:
     if len(rows) == 1 and not predictor.curved:
         return opening(f"{_subject(c, predictor, rows[0])} was associated with {voice.size(rows[0])}.")
     reference = with_unit(predictor, predictor.shown(predictor.reference))
-    if len(rows) > 4:
-        rows = [min(rows, key=lambda row: row.estimate), max(rows, key=lambda row: row.estimate)]
-        listing = "ranged from " + " to ".join(
-            f"{voice.quoted(row)} for {with_unit(predictor, row.level)}" for row in rows
-        )
-    else:
-        listing = "was " + joined(
-            f"{voice.quoted(row)} {'at' if predictor.curved else 'for'} {with_unit(predictor, row.level)}"
-            for row in rows
-        )
+    word = "at" if predictor.curved and len(rows) <= _LISTED else "for"
+    listing = _listing(c, rows, lambda row: f"{word} {with_unit(predictor, row.level)}")
     overall = numbers.p_clause(c.term_p.get(predictor.name))
     return (
         f"For {noun(predictor.label)} (overall {overall}), with {reference} as the reference, the {voice.effect} "
@@ -84,12 +86,9 @@ def _conditional(c: Context, predictor: Predictor) -> str:
         return f"The {voice.effect} for {noun(predictor.label)} could not be estimated apart from {others}."
     point = own[-1 if predictor.curved else 0].points
     rows = [row for row in own if row.points == point]
-    listing = "was " + joined(f"{voice.quoted(row)} when {voice.condition(row.at)}" for row in rows)
-    if len(rows) > 4:
-        ends = (min(rows, key=lambda row: row.estimate), max(rows, key=lambda row: row.estimate))
-        listing = "ranged from " + " to ".join(f"{voice.quoted(row)} when {voice.condition(row.at)}" for row in ends)
+    listing = _listing(c, rows, lambda row: f"when {voice.condition(row.at)}")
     name = noun(step_of(predictor)[0] if predictor.step is not None else predictor.label)
-    return f"The {voice.effect} for {name} ({voice.change(predictor, point[0]).replace(' vs ', ' versus ')}) {listing}."
+    return f"The {voice.effect} for {name} ({voice.change(predictor, point[0], 'versus')}) {listing}."
 
 
 def interaction(c: Context, term: Term) -> str:
@@ -127,10 +126,7 @@ def strongest(c: Context) -> list[str]:
         return [effect(c, best)]
     row = max(rows, key=lambda row: abs(row.estimate - row.crude_estimate) / (row.std_error + 1e-300))
     predictor, voice = c.voice.predictor(row.term), c.voice
-    name = (
-        f"{noun(predictor.step_label or predictor.label)} "
-        f"({voice.change(predictor, row.points[0]).replace(' vs ', ' versus ')})"
-    )
+    name = f"{noun(predictor.step_label or predictor.label)} ({voice.change(predictor, row.points[0], 'versus')})"
     return [
         effect(c, best),
         f"Adjustment mattered most for {name}, whose {voice.effect} went from {voice.parts(row, 'crude_')[0]} to "

@@ -99,6 +99,16 @@ class Voice:
         return self.equation.family.kind.abbreviation
 
     @property
+    def model(self) -> str:
+        """The kind of model, without how its errors were found."""
+        return re.split(" with | by ", self.equation.family.title)[0]
+
+    @property
+    def statistic(self) -> str:
+        """Of a test of several coefficients."""
+        return "F" if self.equation.df < float("inf") else "χ²"
+
+    @property
     def null(self) -> str:
         return "1" if self.is_ratio else "0"
 
@@ -176,18 +186,17 @@ class Voice:
             f"{noun(self.predictor(name).label)} = {with_unit(self.predictor(name), cell)}" for name, cell in at.items()
         )
 
-    def change(self, predictor: Predictor, point: float) -> str:
+    def change(self, predictor: Predictor, point: float, against: str = "vs") -> str:
         """yes vs no; per 10 years."""
         if predictor.step is not None:
             return f"per {step_of(predictor)[1]}"
-        return (
-            f"{numbers.value(predictor.shown(point))} vs {with_unit(predictor, predictor.shown(predictor.reference))}"
-        )
+        reference = with_unit(predictor, predictor.shown(predictor.reference))
+        return f"{numbers.value(predictor.shown(point))} {against} {reference}"
 
-    def held(self, *varied: Predictor) -> str:
+    def held(self) -> str:
         """Where the other predictors are, for a curve."""
-        others = [p for p in self.equation.blueprint.inputs if p not in varied]
-        return joined((f"{noun(p.label)} = {with_unit(p, p.shown(p.typical))}" for p in others), most=25)
+        inputs = self.equation.blueprint.inputs
+        return joined((f"{noun(p.label)} = {with_unit(p, p.shown(p.typical))}" for p in inputs), most=25)
 
     def parameter(self, parameter: Parameter) -> str:
         """A coefficient's name: Race: white × Age, per 10 years."""

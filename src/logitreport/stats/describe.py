@@ -86,22 +86,16 @@ class Observed:
 
 def observed(fit: Fit, predictor: Predictor) -> Observed:
     x, sample = fit.design.inputs[predictor.expression], fit.sample
-    if predictor.levels:
-        people, sums = level_counts(fit.design, predictor)
-        centres, edges, counts = np.array(predictor.points), np.zeros(0), np.zeros(0)
-    else:
-        spread = Distribution.of(x, sample.weights)
-        bins = int(np.clip(spread.total // 30, 3, 10))
-        cuts = (
-            spread.values[:-1] if len(spread.values) <= bins else np.unique(spread.quantiles(np.arange(1, bins) / bins))
-        )
-        place = np.zeros(len(x), dtype=np.intp)
-        for cut in cuts:  # faster than a binary search, for so few
-            place += x > cut
-        people, sums, totals = (np.bincount(place, sample.weights * each) for each in (1, sample.y, x))
-        used = people > 0
-        people, sums, centres = people[used], sums[used], totals[used] / people[used]
-        counts, edges = np.histogram(spread.values, 40, weights=spread.counts)
+    spread = Distribution.of(x, sample.weights)
+    bins = int(np.clip(spread.total // 30, 3, 10))
+    cuts = spread.values[:-1] if len(spread.values) <= bins else np.unique(spread.quantiles(np.arange(1, bins) / bins))
+    place = np.zeros(len(x), dtype=np.intp)
+    for cut in cuts:  # faster than a binary search, for so few
+        place += x > cut
+    people, sums, totals = (np.bincount(place, sample.weights * each) for each in (1, sample.y, x))
+    used = people > 0
+    people, sums, centres = people[used], sums[used], totals[used] / people[used]
+    counts, edges = np.histogram(spread.values, 40, weights=spread.counts)
     low, high = (
         wilson(sums, people, fit.equation.critical)
         if fit.family.has(Trait.BINARY, Trait.INDEPENDENT)

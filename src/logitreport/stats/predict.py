@@ -24,7 +24,7 @@ def predicted(equation: Equation, inputs: Inputs, rows: int | None = None) -> di
     blueprint, inverse = equation.blueprint, equation.family.kind.link.inverse
     columns = blueprint.columns(inputs, rows=rows)
     with np.errstate(invalid="ignore"):
-        eta = np.where(blueprint.unsupported((1, inputs)), np.nan, equation.linear_predictor(inputs, columns))
+        eta = equation.estimable_predictor(inputs, columns)
         error = equation.std_errors(columns.T) if equation.correlated else np.full(len(eta), np.nan)
         found = {
             "estimate": eta,

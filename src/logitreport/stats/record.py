@@ -17,7 +17,7 @@ class Record:
     """A few named numbers, and perhaps tables. They are read as attributes, or by name as from a dict."""
 
     def to_dict(self) -> dict[str, Any]:
-        return {field.name: jsonable(getattr(self, field.name)) for field in fields(self)}
+        return dict(jsonable(self))
 
     def __getitem__(self, name: str) -> Any:
         return self.__dict__[name]

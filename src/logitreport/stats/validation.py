@@ -113,9 +113,7 @@ def _with_outcome(equation: Equation, source: Source, options: Options, name: st
 
 
 def _eta(equation: Equation, inputs: Inputs, rows: int) -> Array:
-    with np.errstate(invalid="ignore"):
-        eta = equation.linear_predictor(inputs, equation.blueprint.columns(inputs, rows=rows))
-        return np.where(equation.blueprint.unsupported((1, inputs)), np.nan, eta)
+    return equation.estimable_predictor(inputs, equation.blueprint.columns(inputs, rows=rows))
 
 
 def _performance(

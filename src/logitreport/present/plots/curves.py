@@ -82,7 +82,7 @@ def paint_curves(ax: "Axes", plot: Curves, limits: tuple[float, float] | None = 
         margin = 0.02 * np.ptp(x)
         scale(ax, "x", x[0] - margin, x[-1] + margin, most=max(int(width * 2.6), 4))
         if plot.observed:
-            _paint_observed(ax, plot.observed, low, high, plot.style == "percent" and len(plot.series) == 1)
+            _paint_observed(ax, plot.observed, plot.style == "percent" and len(plot.series) == 1)
     if len(plot.series) > 1:
         key(ax, handles, [name for name, _ in plot.series], title=plot.group)
     name_axes(ax, plot.x_label, plot.y_label)
@@ -90,7 +90,7 @@ def paint_curves(ax: "Axes", plot: Curves, limits: tuple[float, float] | None = 
         ax.xaxis.set_label_coords(0.5, -0.34 * ax.figure.dpi / ax.bbox.height)
 
 
-def _paint_observed(ax: "Axes", observed: Observed, low: float, high: float, with_means: bool) -> None:
+def _paint_observed(ax: "Axes", observed: Observed, with_means: bool) -> None:
     heights = np.repeat(0.12 * observed.people / observed.people.max(), 2)
     ax.fill(
         np.repeat(observed.edges, 2),

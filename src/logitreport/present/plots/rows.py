@@ -34,7 +34,7 @@ _LINE, _LABEL = 0.19, 2.6
 
 @dataclass(frozen=True)
 class Line:
-    """A row with no `text` is a heading. A `hollow` marker is for a reference, crude or adjusting row."""
+    """A row with no `text` is a heading. A `hollow` marker is for a reference or adjusting row."""
 
     label: str
     text: str = ""

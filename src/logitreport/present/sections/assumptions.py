@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from functools import partial
 
 from ...document import Block, Figure, Paragraph, Row, Table
-from ...findings.finding import counted
+from ...findings.finding import counted, tenths
 from ...findings.fit import COOKS_DISTANCE, HIGH_VIF
 from ...findings.size import ENOUGH_EVENTS, TOO_FEW_EVENTS
 from ...models.kinds import Trait
@@ -24,7 +24,7 @@ def events(c: Context) -> Iterator[Block]:
             f"The rarer outcome occurs {counted(found.events, 'time')} and there "
             f"{'is' if found.parameters == 1 else 'are'} "
             f"{counted(found.parameters, 'candidate parameter' if c.options.select else 'parameter')}, so the events "
-            f"per variable are {numbers.fixed(int(found.value * 10) / 10, 1)}. The usual minimum is {ENOUGH_EVENTS}, "
+            f"per variable are {numbers.fixed(tenths(found.value), 1)}. The usual minimum is {ENOUGH_EVENTS}, "
             f"which here would take {ENOUGH_EVENTS * found.parameters:,} events; {TOO_FEW_EVENTS} to "
             f"{ENOUGH_EVENTS - 1} can do with bootstrap validation."
         )

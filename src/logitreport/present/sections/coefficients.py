@@ -118,7 +118,7 @@ def tests(c: Context) -> Iterator[Block]:
         )
         for best in found.dropna().sort_values(["p_value", "statistic"], ascending=[True, False]).head(1).itertuples():
             yield Paragraph(f"The evidence is strongest for {noun(best.label)} ({numbers.p_clause(best.p_value)}).")
-        header = ("Term", "F" if np.isfinite(c.fit.equation.df) else "χ²", "df", "p")
+        header = ("Term", c.voice.statistic, "df", "p")
         note = "Type II: each term is tested after all the others, except the interactions that contain it."
         yield Table("term tests", f"{opening(test_name(c.fit))} test of each term", header, tuple(rows), note)
 

@@ -152,11 +152,10 @@ def curves(c: Context) -> Iterator[Block]:
         note = f"{opening(test_name(c.fit))} tests, including any interactions. " + " ".join(
             f"{p.label}: {p.definition}." for p in curved if p.definition
         )
-        statistic = "F" if c.fit.equation.df < float("inf") else "χ²"
         yield Table(
             "curve tests",
             "Tests of each curve",
-            ("Predictor", "Test of", statistic, "df", "p"),
+            ("Predictor", "Test of", voice.statistic, "df", "p"),
             tuple(rows),
             note.strip(),
             text_columns=2,

@@ -6,6 +6,7 @@ from importlib.metadata import version
 
 from ... import __version__
 from ...document import Block, Heading, Paragraph
+from ...findings.finding import tenths
 from ...models.hypotheses import test_name
 from ...models.kinds import Trait
 from ...stats.analysis import maybe
@@ -70,7 +71,7 @@ def paragraphs(c: Context) -> Iterator[Block]:
 
 def _model(c: Context, cite: _Citations) -> Iterator[str]:
     options, candidates, exposure = c.options, c.analysis.study.candidates.blueprint, c.analysis.study.exposure
-    title = re.split(" with | by ", c.fit.family.title)[0]
+    title = c.voice.model
     others = joined((noun(p.label) for p in candidates.predictors if p != exposure), most=25)
     outcome = results.outcome_definition(c)
     if exposure:
@@ -229,7 +230,7 @@ def _results(c: Context) -> Iterator[str]:
     for finding in c.findings:
         if finding.code == "few-events":
             yield (
-                f"With {numbers.fixed(int(c.analysis.events_per_variable.value * 10) / 10, 1)} events per parameter, "
+                f"With {numbers.fixed(tenths(c.analysis.events_per_variable.value), 1)} events per parameter, "
                 "the estimates should be interpreted with caution."
             )
         elif finding.code == "few-clusters":

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from ...data.names import cleaned
 from ...document import Block, Bullets, Callout, Facts, Heading, Paragraph
+from ...findings.finding import tenths
 from ...models.kinds import Trait
 from ...stats.analysis import maybe
 from .. import numbers, results
@@ -42,7 +43,7 @@ def _facts(c: Context) -> Iterator[tuple[str, str]]:
         yield numbers.count(analysis.events), "events" if c.has(Trait.POPULATION) else "cases"
         if analysis.events_per_variable.parameters:
             value = analysis.events_per_variable.value
-            yield numbers.fixed(int(value * 10) / 10, 1 if value < 100 else 0), "events per variable"
+            yield numbers.fixed(tenths(value), 1 if value < 100 else 0), "events per variable"
     if c.has(Trait.BINARY, Trait.PREDICTS):
         yield (
             numbers.fixed(boot.auc if boot else analysis.auc.estimate, 3),

@@ -82,9 +82,7 @@ def _reading(fit: Fit) -> Iterator[str]:
 
 def program(fit: Fit, options: Options) -> str:
     script, family = Script(fit, options, R), fit.family
-    weights, trials, group = (
-        script.role(name) for name in (fit.sample.account.weights, options.trials, options.cluster or options.strata)
-    )
+    weights, trials, group = script.roles
     lines = list(_reading(fit))
     if script.conditions:
         lines.append("d <- d[which(" + " &\n  ".join(script.conditions) + "), ]")

@@ -42,8 +42,11 @@ class Script:
     def column(self, name: str) -> str:
         return self.language.column(self.fit.sample.account.spellings[name])
 
-    def role(self, name: str | None) -> str | None:
-        return self.column(name) if name else None
+    @property
+    def roles(self) -> list[str | None]:
+        """The columns of weights, trials, and clusters or matched sets."""
+        names = self.fit.sample.account.weights, self.options.trials, self.options.cluster or self.options.strata
+        return [self.column(name) if name else None for name in names]
 
     def expression(self, expression: Expression) -> str:
         match expression:

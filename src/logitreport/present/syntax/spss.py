@@ -46,7 +46,7 @@ def _command(text: str) -> str:
 
 def program(fit: Fit, options: Options) -> str:
     script, family = Script(fit, options, SPSS), fit.family
-    weights, trials = script.role(fit.sample.account.weights), script.role(options.trials)
+    weights, trials, group = script.roles
     if fit.firth:
         raise NotApplicable("it has no built-in Firth fit")
     if family.has(Trait.MATCHED):
@@ -89,7 +89,7 @@ def program(fit: Fit, options: Options) -> str:
             f"{'BINOMIAL' if binary else 'NORMAL'} LINK = {family.kind.commands['spss']}"
         )
         repeated = (
-            f" /REPEATED SUBJECT = {script.role(options.cluster)} CORRTYPE = EXCHANGEABLE ADJUSTCORR = NO COVB = ROBUST"
+            f" /REPEATED SUBJECT = {group} CORRTYPE = EXCHANGEABLE ADJUSTCORR = NO COVB = ROBUST"
             if options.cluster
             else ""
         )

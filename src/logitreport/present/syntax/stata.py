@@ -27,9 +27,7 @@ STATA = Language(
 
 def program(fit: Fit, options: Options) -> str:
     script, family = Script(fit, options, STATA), fit.family
-    weights, trials, group = (
-        script.role(name) for name in (fit.sample.account.weights, options.trials, options.cluster or options.strata)
-    )
+    weights, trials, group = script.roles
     if fit.firth:
         raise NotApplicable("it has no built-in Firth fit, and the add-on firthlogit gives Wald intervals")
     if fit.correlation is not None and (weights or trials):
