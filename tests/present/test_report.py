@@ -15,6 +15,7 @@ from support import ROOT, data_file
 import logitreport as lr
 from logitreport import cli
 from logitreport.document import Code, Figure, Paragraph, Table
+from logitreport.findings.finding import p_clause
 from logitreport.options import OPTIONS
 from logitreport.present import numbers
 from logitreport.present.sections import SECTIONS
@@ -220,6 +221,10 @@ def test_report_options_do_not_disturb_the_model(births):
 )
 def test_p_values(p, text):
     assert numbers.p_value(p) == text
+
+
+def test_a_finding_keeps_a_p_value_on_its_side_of_five_percent():
+    assert p_clause(0.04975) == "p = 0.0497"
 
 
 def test_a_narrow_interval_gets_more_decimals():

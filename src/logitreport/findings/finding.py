@@ -32,8 +32,16 @@ class Findings(tuple[Finding, ...]):
             return str(pd.DataFrame(rows).to_html(index=False, justify="left")) if rows else "<p>No findings.</p>"
 
 
-def p_clause(p_value: float) -> str:
-    return "p < 0.001" if p_value < 0.001 else f"p = {p_value:.3f}"
+def p_text(p: float) -> str:
+    if p < 0.001 or p > 0.999:
+        return "<0.001" if p < 0.001 else ">0.999"
+    # A fourth decimal keeps it on its side of 0.05.
+    return f"{int(p * 1e4) / 1e4:.4f}" if 0.0495 <= p < 0.05 else f"{p:.3f}"
+
+
+def p_clause(p: float) -> str:
+    text = p_text(p)
+    return f"p {text[0]} {text[1:]}" if text[0] in "<>" else f"p = {text}"
 
 
 def counted(count: float, noun: str) -> str:

@@ -5,6 +5,8 @@ from typing import Any
 
 import pandas as pd
 
+from ..findings import finding
+
 NONE = "–"
 
 
@@ -62,18 +64,11 @@ def percent(share: Any, decimals: int = 1) -> str:
 
 
 def p_value(p: Any) -> str:
-    if absent(p):
-        return NONE
-    if p < 0.001 or p > 0.999:
-        return "<0.001" if p < 0.001 else ">0.999"
-    return (
-        f"{math.floor(p * 1e4) / 1e4:.4f}" if 0.0495 <= p < 0.05 else f"{p:.3f}"
-    )  # so that it stays on its side of 0.05
+    return NONE if absent(p) else finding.p_text(p)
 
 
 def p_clause(p: Any) -> str:
-    text = p_value(p)
-    return "p not available" if absent(p) else f"p {text[0]} {text[1:]}" if text[0] in "<>" else f"p = {text}"
+    return "p not available" if absent(p) else finding.p_clause(p)
 
 
 def ratio(number: Any, decimals: int = 2, strict: bool = False) -> str:
