@@ -111,7 +111,7 @@ def hosmer_lemeshow(c: Context) -> Iterator[Block]:
     reading = (
         "Observed and expected counts differ by more than chance would explain."
         if found.p_value < 0.05
-        else "That is no evidence of misfit, which is not the same as a good fit."
+        else "That is no clear evidence of misfit, which is not the same as a good fit."
     )
     if distinct <= len(c.fit.blueprint.parameters):
         reading = "The model has a parameter for each distinct prediction, so the test cannot detect anything."

@@ -169,7 +169,7 @@ def curves(c: Context) -> Iterator[Block]:
         )
     for at in range(0, len(shown), 9):
         caption = (
-            f"{opening(voice.effect)} for {voice.event} across each continuous predictor, against its reference "
+            f"{opening(voice.effect)} for {voice.event} across each predictor drawn, against its reference "
             f"value, with a pointwise {voice.ci}. The grey histogram shows where the data lie.{cut}"
         )
         yield Figure(

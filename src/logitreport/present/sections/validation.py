@@ -78,9 +78,11 @@ def selection(c: Context) -> Iterator[Block]:
 
 def _troubles(found: Bootstrap) -> str:
     parts = [
-        f"{found.separated:,} were separated and got Firth's fit" if found.separated else "",
+        f"{found.separated:,} {'was' if found.separated == 1 else 'were'} separated and got Firth's fit"
+        if found.separated
+        else "",
         f"{found.lost_level:,} lacked a level, which then had no coefficient" if found.lost_level else "",
-        f"{found.resamples - found.used:,} could not be fitted and were left out"
+        f"{found.resamples - found.used:,} could not be fitted and did not count"
         if found.used < found.resamples
         else "",
     ]
