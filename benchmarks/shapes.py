@@ -2,6 +2,7 @@
 
 import sys
 import tempfile
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -9,6 +10,7 @@ import pandas as pd
 from common import FORMULA, cohort, process, seconds, table
 
 import logitreport as lr
+from logitreport.web import create_app
 
 
 def wide():
@@ -62,6 +64,16 @@ SHAPES = {
 }
 
 
+def served(formula, path, options):
+    """The page's own requests, from the upload to the report, without a browser."""
+    client = create_app().test_client()
+    data = client.post("/data?name=data.csv", data=path.read_bytes()).json["data"]
+    run = client.post("/runs", json={"data": data, "formula": formula, "options": options}).json
+    while run["state"] == "running":
+        run = client.get(f"/runs/{run['run']}").json
+    assert client.get(f"/runs/{run['run']}/report.html").status_code == 200, run
+
+
 def timed(path, words):
     for name, (formula, make, options) in SHAPES.items():
         if all(word in name for word in words):
@@ -71,10 +83,11 @@ def timed(path, words):
             command, memory = process(
                 "logitreport", "fit", formula, path, *flags, "-o", path.with_suffix(".html"), repeats=1
             )
-            yield name, command, memory, seconds(lambda: lr.report(formula, data, **options).to_html(), 1)  # noqa: B023
+            called = seconds(lambda: lr.report(formula, data, **options).to_html(), 1)  # noqa: B023
+            yield name, command, memory, called, seconds(partial(served, formula, path, options), 1)
 
 
 if __name__ == "__main__":
     lr.report(FORMULA, cohort(200)).to_html()  # loads the libraries
     with tempfile.TemporaryDirectory() as folder:
-        table(["Shape", "Command, s", "GB", "Python, s"], timed(Path(folder, "data.csv"), sys.argv[1:]))
+        table(["Shape", "Command, s", "GB", "Python, s", "Page, s"], timed(Path(folder, "data.csv"), sys.argv[1:]))
