@@ -59,7 +59,8 @@ def fit(formula: str, data: Data, **options: Any) -> Model:
 
 def _fitted(formula: str, data: Data, chosen: Options, *other_inputs: PathLike) -> Model:
     family_of(chosen)  # before a large file is read
-    return Model(Analysis(fit_study(formula, read(data, chosen), chosen), Bar()), paths_of(data, *other_inputs))
+    bar = Bar()
+    return Model(Analysis(fit_study(formula, read(data, chosen), chosen, bar), bar), paths_of(data, *other_inputs))
 
 
 @keywords_of(_Fitting)

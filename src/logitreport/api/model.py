@@ -14,7 +14,7 @@ from ..errors import InputError, NotApplicable
 from ..findings import Findings
 from ..formula.blueprint import Predictor
 from ..models import retained, study
-from ..models.combinations import family_of
+from ..models.combinations import check_imputing, family_of
 from ..models.traits import Trait
 from ..options import AFTER_THE_FIT, ReportOptions
 from ..present import brief, export
@@ -30,7 +30,6 @@ from ..present.series import CurveMaker
 from ..stats import (
     bootstrap,
     calibration,
-    classification,
     diagnostics,
     discrimination,
     goodness,
@@ -118,8 +117,14 @@ class Model(PaperHelpers, PredictionModel):
         if options:
             family_of(chosen)
             study.check_values(analysis.study.candidates, chosen)
-            if chosen.holdout and (chosen.holdout, chosen.seed) != (self._options.holdout, self._options.seed):
-                analysis = Analysis(study.fit_sample(analysis.study.preparation.whole, chosen), analysis.progress)
+            whole = analysis.study.preparation.whole
+            if whole.dataset.gaps:
+                check_imputing(chosen, whole.account.weights)
+            if (chosen.holdout or chosen.impute) and (chosen.holdout, chosen.seed) != (
+                self._options.holdout,
+                self._options.seed,
+            ):
+                analysis = Analysis(study.fit_sample(whole, chosen, analysis.progress), analysis.progress)
             else:
                 analysis = analysis.reported_with(chosen, set(options))
         model = Model(analysis, self._inputs)
@@ -289,6 +294,7 @@ class Model(PaperHelpers, PredictionModel):
         3
         """
         self._equation.family.require(Trait.BINARY, Trait.INDEPENDENT)
+        _ = self._analysis.hosmer_lemeshow  # which imputations refuse
         return calibration.hosmer_lemeshow(self._analysis.ranking, groups)
 
     def events_per_variable(self) -> diagnostics.EventsPerVariable:
@@ -309,10 +315,8 @@ class Model(PaperHelpers, PredictionModel):
         >>> model.classification(cutoff=0.3).true_positive
         30
         """
-        population = self._equation.family.has(Trait.POPULATION)
-        return classification.classification(
-            self._analysis.ranking, self._options.changed(cutoff=cutoff).cutoff, population
-        )
+        chosen = self._options.changed(cutoff=cutoff)
+        return self._analysis.reported_with(chosen, set() if cutoff is None else {"cutoff"}).classification
 
     def auc(self) -> discrimination.Auc:
         """The area under the ROC curve, with DeLong's interval.
@@ -445,7 +449,7 @@ class Model(PaperHelpers, PredictionModel):
         0
         """
         area = self._analysis.auc.estimate
-        return score.risk_score(self._analysis.fit, area, points)
+        return score.risk_score(self._analysis.fit.as_one(), area, points)
 
     def plot_model_curve(self, ax: "Axes | None" = None) -> "Axes":
         """The whole model's S-curve, with the events and non-events along it, observed shares and the cutoff.

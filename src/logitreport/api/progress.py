@@ -10,7 +10,7 @@ class Bar:
         self._started: float | None = None
         self._bar: Any = None
 
-    def __call__(self, done: int, total: int) -> None:
+    def __call__(self, done: int, total: int, unit: str) -> None:
         self._started = self._started or monotonic()
         if self._bar is None and done < total and monotonic() - self._started > 1:
             from tqdm import tqdm
@@ -19,8 +19,8 @@ class Bar:
             self._bar = tqdm(
                 total=total,
                 initial=done,
-                desc="Bootstrap",
-                unit=" resamples",
+                desc="Bootstrap" if unit == "resample" else "Imputing",
+                unit=f" {unit}s",
                 leave=False,
                 disable=False if "ipykernel" in sys.modules else None,
             )

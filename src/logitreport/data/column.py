@@ -68,13 +68,21 @@ class Column:
         values, levels = self.values[rows], self.variable.levels
         if not levels:
             return replace(self, values=values)
-        used = np.bincount(values.astype(np.intp), minlength=len(levels)) > 0
+        places = np.nan_to_num(values, nan=len(levels)).astype(np.intp)
+        used = np.bincount(places, minlength=len(levels))[: len(levels)] > 0
         if used.all():
             return replace(self, values=values)
         kept = tuple(level for level, is_used in zip(levels, used, strict=True) if is_used)
-        return replace(
-            self, variable=replace(self.variable, levels=kept), values=(np.cumsum(used) - 1.0)[values.astype(np.intp)]
-        )
+        moved = np.append(np.cumsum(used) - 1.0, np.nan)
+        return replace(self, variable=replace(self.variable, levels=kept), values=moved[places])
+
+    def coded_as(self, variable: Variable) -> "Column":
+        """With another reading's levels. A value that is none of them becomes missing."""
+        if not variable.levels or variable.levels == self.variable.levels:
+            return replace(self, variable=variable)
+        places = {level: place for place, level in enumerate(variable.levels)}
+        moved = np.array([*(places.get(level, np.nan) for level in self.variable.levels), np.nan])
+        return replace(self, variable=variable, values=moved[np.nan_to_num(self.values, nan=-1).astype(np.intp)])
 
 
 def place_of(value: Cell, levels: tuple[Level, ...]) -> int | None:

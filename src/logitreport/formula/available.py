@@ -89,13 +89,8 @@ def own_blueprint(blueprint: Blueprint, predictor: Predictor) -> Blueprint:
 
 def _recoded(whole: Column, fitted: Column) -> Column:
     """With the fitted levels first, so that each has the place that the model knows it by."""
-    own = whole.variable.levels
-    if own == fitted.variable.levels:
-        return whole
-    places = {level: place for place, level in enumerate(dict.fromkeys((*fitted.variable.levels, *own)))}
-    moved = np.array([*(places[level] for level in own), np.nan])
-    values = moved[np.nan_to_num(whole.values, nan=-1).astype(np.intp)]
-    return replace(whole, variable=replace(whole.variable, levels=tuple(places)), values=values)
+    levels = tuple(dict.fromkeys((*fitted.variable.levels, *whole.variable.levels)))
+    return whole.coded_as(replace(whole.variable, levels=levels))
 
 
 def _without(sample: Sample, holdout: Sample) -> Sample:

@@ -44,7 +44,7 @@ def draw_up(formula: Formula, outcome: Outcome, dataset: Dataset, options: Optio
     variables = tuple(
         each.variable
         if each.variable.levels
-        else replace(each.variable, range=outwards(float(each.values.min()), float(each.values.max())))
+        else replace(each.variable, range=outwards(float(np.nanmin(each.values)), float(np.nanmax(each.values))))
         for each in dataset.columns.values()
     )
     return Blueprint(

@@ -1,4 +1,4 @@
-"""The complete rows, as a sample with its outcome read."""
+"""The rows that are complete, or that imputation completes, as a sample with its outcome read."""
 
 from dataclasses import replace
 
@@ -12,7 +12,9 @@ from ..data.suspects import suspect_codes, suspect_problem
 from ..errors import InputError, listed
 from ..options import Options
 from ..sampling import Sampling
+from .copies import filled_from, unfilled
 from .eligible import Eligible
+from .imputations import Imputations
 from .outcome import OutcomeReader, numeric_outcome
 from .sample import Account, Sample
 from .value import Dataset
@@ -25,13 +27,15 @@ def complete_cases(eligible: Eligible, options: Options, read_outcome: OutcomeRe
     source, roles = eligible.source, {role: column.values for role, column in eligible.roles.items()}
     absent = {name: np.isnan(column.values) for name, column in eligible.columns.items()}
     absent |= {column.variable.name: np.isnan(column.values) for column in eligible.roles.values()}
-    incomplete = np.logical_or.reduce([np.zeros(len(source.rows), dtype=bool), *absent.values()])
+    lost = absent | _still_absent(eligible, options)
+    incomplete = np.logical_or.reduce([np.zeros(len(source.rows), dtype=bool), *lost.values()])
     people = roles.get("weights", np.ones(len(incomplete))) * roles.get("trials", 1.0)
     kept, missing = ~incomplete & (people > 0), {name: int(mask.sum()) for name, mask in absent.items()}
-    _check_some(kept, missing)
+    _check_some(kept, {name: int(mask.sum()) for name, mask in lost.items()})
     rows: Array | slice = slice(None) if kept.all() else np.flatnonzero(kept)
     columns = {name: _checked(column.take(rows)) for name, column in eligible.columns.items()}
-    dataset = Dataset(columns, people[rows], source.rows[rows])
+    gaps = [name for name in columns if missing[name] and absent[name][rows].any()]
+    dataset = Dataset(columns=columns, weights=people[rows], rows=source.rows[rows], gaps=bool(gaps))
     excluded = {"a missing value": int(incomplete.sum()), "a count of 0": int((~incomplete & ~kept).sum())}
     account = Account(
         file=source.file,
@@ -65,6 +69,8 @@ def complete_cases(eligible: Eligible, options: Options, read_outcome: OutcomeRe
         account=account,
         source=eligible.whole,
         eligible=source,
+        stack=eligible.stack,
+        imputations=_made_elsewhere(eligible, dataset, gaps),
     )
     if sample.sampling.people > MAX_PEOPLE:
         raise InputError(f"The counts add up to {sample.sampling.people:.3g} people; the limit is {MAX_PEOPLE:.0e}.")
@@ -77,6 +83,28 @@ def complete_cases(eligible: Eligible, options: Options, read_outcome: OutcomeRe
             f"The outcome '{outcome.name}' is the same for everyone analysed, so there is nothing to model."
         )
     return sample
+
+
+def _still_absent(eligible: Eligible, options: Options) -> dict[str, Array]:
+    """By column, the gaps that imputation leaves. It never fills the outcome, nor what says how rows were sampled."""
+    formula, rows = eligible.formula, eligible.source.rows
+    fixed = {*formula.columns(formula.outcome).values(), *(own.variable.name for own in eligible.roles.values())}
+    names = [name for name in eligible.columns if name not in fixed]
+    if eligible.stack and options.impute:
+        raise InputError(
+            f"The option 'impute' cannot be combined with the imputations numbered by '{eligible.stack.column}'. "
+            "Leave it out to pool those."
+        )
+    if eligible.stack and options.impute is None:
+        return unfilled({name: eligible.stacked[name] for name in names}, eligible.stack, rows)
+    return dict.fromkeys(names if options.impute else (), np.zeros(len(rows), dtype=bool))
+
+
+def _made_elsewhere(eligible: Eligible, dataset: Dataset, gaps: list[str]) -> Imputations | None:
+    if not (stack := eligible.stack) or not gaps:
+        return None
+    filled = {name: filled_from(eligible.stacked[name], dataset.columns[name], stack, dataset.rows) for name in gaps}
+    return Imputations(count=len(stack.places) - 1, filled=filled, column=stack.column)
 
 
 def _check_some(kept: Array, missing: dict[str, int]) -> None:

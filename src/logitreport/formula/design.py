@@ -1,6 +1,6 @@
 """A sample and its blueprint, as the matrix that is fitted."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -9,7 +9,7 @@ import pandas as pd
 from ..data.arrays import Array
 from ..errors import InputError
 from .blueprint import Alias, Blueprint, Predictor
-from .expression import Expression
+from .expression import Expression, columns_in
 from .sample import Sample
 
 MAX_CELLS = 500_000_000
@@ -17,7 +17,10 @@ MAX_CELLS = 500_000_000
 
 @dataclass(frozen=True, eq=False)
 class Design:
-    """`columns` has one row for each parameter; `inputs` has each predictor's values."""
+    """`columns` has one row for each parameter; `inputs` has each predictor's values.
+
+    In an imputed sample the inputs have NaN in their gaps, and only the columns of its `copies` mean anything.
+    """
 
     sample: Sample
     blueprint: Blueprint
@@ -35,7 +38,8 @@ class Design:
         inputs = {each.expression: sample.dataset.values(each.expression, each.name) for each in blueprint.inputs}
         columns = blueprint.columns(inputs, rows=rows)
         for values, parameter in zip(columns, blueprint.parameters, strict=True):
-            if not 1e-100 < max(values.max(), -values.min()) < 1e100 and values.any():
+            size = max(np.fmax.reduce(values), -np.fmin.reduce(values))
+            if size >= 1e100 or 0 < size <= 1e-100 or not (sample.dataset.gaps or np.isfinite(values.sum())):
                 raise InputError(
                     f"The values of '{parameter.name}' are too large or small to compute with. Rescale it."
                 )
@@ -44,6 +48,38 @@ class Design:
     @property
     def offset(self) -> Array | None:
         return self.inputs[self.blueprint.offset.expression] if self.blueprint.offset else None
+
+    @property
+    def imputed_inputs(self) -> list[Expression]:
+        filled = self.sample.imputations.filled if self.sample.imputations else {}
+        return [expression for expression in self.inputs if filled.keys() & set(columns_in(expression))]
+
+    def copies(self) -> Iterator["Design"]:
+        """That of each imputation in turn, or else this one. Each is made when it is wanted."""
+        if self.sample.imputations is None:
+            yield self
+            return
+        changing = self.imputed_inputs
+        for number in range(self.sample.imputations.count):
+            sample = self.sample.completed(number)
+            filled = {each: sample.dataset.values(each, "A term of imputed values") for each in changing}
+            yield replace(self, sample=sample, inputs={**self.inputs, **filled}).recoded(self.blueprint)
+
+    def having(self, *predictors: Predictor) -> "Design":
+        """The rows in which these were observed, with nothing imputed."""
+        if not self.sample.dataset.gaps:
+            return self
+        rows = np.flatnonzero(self.sample.dataset.known(*(each.expression for each in predictors)))
+        return Design(
+            sample=replace(self.sample, imputations=None).take(rows),
+            blueprint=self.blueprint,
+            inputs={expression: values[rows] for expression, values in self.inputs.items()},
+            columns=self.columns[:, rows],
+        )
+
+    def recoded(self, blueprint: Blueprint) -> "Design":
+        """Another model of the same inputs."""
+        return replace(self, blueprint=blueprint, columns=blueprint.columns(self.inputs, rows=len(self.sample.y)))
 
     def keeping(self, places: Iterable[int], aliases: Iterable[Alias] = ()) -> "Design":
         places = list(places)
@@ -58,11 +94,10 @@ class Design:
             return smaller
         every = (*own.parameters, *(alias.parameter for alias in lost))
         blueprint = replace(own, parameters=tuple(sorted(every, key=lambda p: terms.index(p.predictors))), aliases=())
-        return replace(self, blueprint=blueprint, columns=blueprint.columns(self.inputs, rows=len(self.sample.y)))
+        return self.recoded(blueprint)
 
     def unnested(self) -> "Design":
-        blueprint = self.blueprint.unnested
-        return replace(self, blueprint=blueprint, columns=blueprint.columns(self.inputs, rows=len(self.sample.y)))
+        return self.recoded(self.blueprint.unnested)
 
     def alone(self, predictor: Predictor) -> "Design | None":
         """The unadjusted model of one predictor, with any of its columns that the adjusted model had to drop.
@@ -73,7 +108,7 @@ class Design:
         if not blueprint.predictors:
             return None
         sample, inputs = self.sample, {each.expression: self.inputs[each.expression] for each in blueprint.inputs}
-        if self.offset is None and sample.sampling.groups is None and sample.outcome.levels:
+        if self.offset is None and sample.sampling.groups is None and sample.outcome.levels and not sample.imputations:
             codes, distinct = pd.factorize(inputs[predictor.expression])
             if 4 * len(distinct) < len(codes):
                 cells = 2 * codes + sample.y.astype(np.intp)

@@ -14,15 +14,16 @@ from ..data.guessed import guess_doubts
 from ..data.instructions import Instructions, instructions
 from ..data.names import find, matches, plain
 from ..data.source import Source
-from ..data.stacked import bookkeeping, unstacked
+from ..data.stacked import Stack, bookkeeping, stack_in, unstacked
 from ..data.suspects import suspect_codes, suspect_problem
 from ..data.typed import type_column
 from ..data.units import split_unit
 from ..data.weights import weight_by_place, weight_column
 from ..errors import InputError
 from ..options import Options
+from .copies import original_of
 from .parse import Formula, parse
-from .subset import Condition, restrict
+from .subset import Condition, places_in, restrict
 from .tokens import quoted, tight
 
 
@@ -46,9 +47,13 @@ class Eligible:
     keys: pd.Index
     doubts: tuple[Doubt, ...]
     unportable: tuple[str, ...]
+    stack: Stack | None
+    stacked: Mapping[str, Column]  # the formula's columns, in all of the stack
 
 
 def eligible_rows(text: str, source: Source, options: Options) -> Eligible:
+    stack = stack_in(source, options, places_in(options.subset, source.names))
+    source = stack.original if stack else source
     weights = weight_column(source, options)
     named = {"weights": weights, "trials": options.trials, "cluster": options.cluster, "strata": options.strata}
     places = {role: find(name, source.names) for role, name in named.items() if name}
@@ -59,6 +64,12 @@ def eligible_rows(text: str, source: Source, options: Options) -> Eligible:
     source, conditions = restrict(source, options.subset, told, {*formula.codes(), *groups})
     source = unstacked(source, options)
     columns, unit_doubts = typed_columns(formula, source, told, options)
+    stacked = typed_columns(formula, stack.whole, told, options)[0] if stack else {}
+    if stack:  # typed together, so that a level is the same in every copy, but described as they were observed
+        columns = {
+            name: replace(original_of(own, stack, source.rows), notes=columns[name].notes)
+            for name, own in stacked.items()
+        }
     roles = {
         role: _counts(source, place, told[place], role)
         if role in ("weights", "trials")
@@ -84,6 +95,8 @@ def eligible_rows(text: str, source: Source, options: Options) -> Eligible:
         keys=source.frame.index if unique else pd.Index(np.searchsorted(whole.rows, source.rows)),
         doubts=tuple(dict.fromkeys([*doubts, *(doubt for column in read for doubt in column.doubts)])),
         unportable=tuple(column.unportable for column in read if column.unportable),
+        stack=stack,
+        stacked=stacked,
     )
 
 

@@ -66,7 +66,7 @@ def _used_levels(factor: Factor, dataset: Dataset) -> Factor:
         )
     if not len(dataset.weights):
         return factor
-    values = dataset.values(value.expression, factor.name)
+    values = dataset.observed(value.expression, factor.name)[0]
     if values.min() == values.max():
         only = value.levels[value.points.index(values[0])].label if value.levels else plain(values[0])
         raise InputError(
@@ -163,7 +163,7 @@ def _described(predictor: Predictor, dataset: Dataset) -> Predictor:
     """Add what the rows say: the typical value, the range, and whether a number is really a 0/1 indicator."""
     if not len(dataset.weights):
         return replace(predictor, typical=predictor.reference)
-    values = Distribution.of(dataset.values(predictor.expression, predictor.name), dataset.weights)
+    values = Distribution.of(*dataset.observed(predictor.expression, predictor.name))
     commonest = float(values.values[np.argmax(values.counts)])
     if predictor.levels:
         return replace(predictor, typical=commonest)
@@ -199,5 +199,5 @@ def offset_predictor(values: Sequence[Value], dataset: Dataset) -> Predictor | N
     if not values:
         return None
     expression = ("+", *(value.number() for value in values))
-    typical = Distribution.of(dataset.values(expression, "The offset"), dataset.weights).quantiles(0.5)
+    typical = Distribution.of(*dataset.observed(expression, "The offset")).quantiles(0.5)
     return Predictor("offset", " + ".join(value.label for value in values), expression, typical=float(typical))

@@ -9,8 +9,10 @@ import pandas as pd
 from ..data.arrays import Array
 from ..data.doubt import Doubt
 from ..data.source import Source
+from ..data.stacked import Stack
 from ..sampling import Sampling
 from .blueprint import Outcome
+from .imputations import Imputations
 from .parse import Formula
 from .subset import Condition
 from .value import Dataset
@@ -56,6 +58,7 @@ class Sample:
     """Each row stands for people with one outcome; a row of events out of trials becomes two.
 
     `source` is the table as it was read, and `eligible` its rows that meet the conditions. Further analyses use them.
+    With `imputations`, the dataset is as observed, gaps and all.
     """
 
     formula: Formula
@@ -67,13 +70,33 @@ class Sample:
     account: Account
     source: Source
     eligible: Source
+    stack: Stack | None = None  # the copies of `source`, if it was imputed elsewhere
+    imputations: Imputations | None = None
 
     def take(self, rows: Array, counts: Array | None = None) -> "Sample":
         """These rows in the same coding, with new counts if given."""
         columns = {name: replace(column, values=column.values[rows]) for name, column in self.dataset.columns.items()}
         sampling = self.sampling.take(rows, counts)
-        dataset = Dataset(columns, sampling.weights, self.dataset.rows[rows])
-        return replace(self, dataset=dataset, y=self.y[rows], sampling=sampling, keys=self.keys[rows])
+        dataset = replace(
+            self.dataset, columns=columns, weights=sampling.weights, rows=self.dataset.rows[rows], wider=None
+        )
+        return replace(
+            self,
+            dataset=dataset,
+            y=self.y[rows],
+            sampling=sampling,
+            keys=self.keys[rows],
+            imputations=self.imputations and self.imputations.take(rows, len(self.y)),
+        )
+
+    def completed(self, number: int) -> "Sample":
+        """One imputation, counted from 0, as an ordinary sample."""
+        assert self.imputations is not None
+        columns = dict(self.dataset.columns)
+        for name, filled in self.imputations.filled.items():
+            columns[name] = replace(columns[name], values=columns[name].values.copy())
+            columns[name].values[filled.rows] = filled.values[number]
+        return replace(self, dataset=replace(self.dataset, columns=columns, gaps=False), imputations=None)
 
     def narrowed(self, rows: Array, reason: str, counts: Array | None = None) -> "Sample":
         """These rows as a sample of their own: levels that they lack go, and the others are accounted for."""

@@ -7,6 +7,7 @@ its columns have values. What is left is a tree of "&" and "|" that means the sa
 
 import ast
 from collections.abc import Collection, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -80,6 +81,15 @@ def restrict(
         if problem := suspect_problem(left, suspect_codes(left)):
             raise InputError(f"In the option 'subset': {problem}")
     return (whole.keeping(kept) if texts else whole), tuple(conditions)
+
+
+def places_in(texts: tuple[str, ...], names: tuple[str, ...]) -> set[int]:
+    """The columns that some conditions use. One that cannot be read is refused when it is applied."""
+    places: set[int] = set()
+    for text in texts:
+        with suppress(InputError):
+            places.update(parse(f"I({text}) ~ 1", names).places())
+    return places
 
 
 def _ordered(formula: Formula) -> Collection[str]:

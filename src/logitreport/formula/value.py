@@ -51,27 +51,49 @@ class Value:
 
 @dataclass(frozen=True, eq=False)
 class Dataset:
-    """The complete rows that a formula learns from. Where some are not fitted, `wider` still has them."""
+    """The rows that a formula learns from. Where some are not fitted, `wider` still has them.
+
+    They are complete, unless they have `gaps` that imputation fills. A formula then learns from the observed values.
+    """
 
     columns: Mapping[str, Column]
     weights: Array
     rows: Array
     wider: "Dataset | None" = None
+    gaps: bool = False
+
+    def known(self, *expressions: Expression) -> Array:
+        """Whether each row has every column that these are made from."""
+        absent = (np.isnan(self.columns[name].values) for name in columns_in(*expressions))
+        return np.asarray(~np.logical_or.reduce([np.zeros(len(self.weights), dtype=bool), *absent]))
 
     def values(self, expression: Expression, label: str) -> Array:
-        """The expression in every row, refusing one that is undefined in some."""
+        """The expression in every row, or NaN in a gap, refusing one that is undefined in some."""
         names = columns_in(expression)
         values = evaluate(expression, {column(name): self.columns[name].values for name in names})
         values = np.broadcast_to(values, self.weights.shape)
-        check_defined(~(np.abs(values) < 1e150), label, names, self.rows)
+        undefined = ~(np.abs(values) < 1e150)
+        if self.gaps:
+            known = self.known(expression)
+            values, undefined = np.where(known, values, np.nan), undefined & known
+        check_defined(undefined, label, names, self.rows)
         return values
+
+    def observed(self, expression: Expression, label: str) -> tuple[Array, Array]:
+        """The values and the weights of the rows that have it."""
+        values = self.values(expression, label)
+        if not self.gaps:
+            return values, self.weights
+        if not (known := ~np.isnan(values)).any():
+            raise InputError(f"No row analysed has a value of {label}, so it cannot be imputed. Leave it out.")
+        return values[known], self.weights[known]
 
     def distribution(self, expression: Expression, label: str) -> Distribution:
         if not len(self.weights):
             raise InputError(f"A published equation must state its constants: write the numbers out for {label}.")
         if self.wider and not any(self.columns[name].variable.levels for name in columns_in(expression)):
             return self.wider.distribution(expression, label)
-        return Distribution.of(self.values(expression, label), self.weights)
+        return Distribution.of(*self.observed(expression, label))
 
 
 def check_defined(undefined: Array, label: str, names: tuple[str, ...], rows: Array) -> None:

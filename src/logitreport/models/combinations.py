@@ -13,6 +13,7 @@ _NEEDS = {
     "threshold": "select",
     "keep": "select",
     "clusters_are": "cluster",
+    "auxiliary": "impute",
 }
 _EXCLUDES = {
     ("strata", "cluster"): "the conditional likelihood already allows for the matched sets",
@@ -39,9 +40,30 @@ _TRAITS: dict[tuple[str, object], tuple[Trait, ...]] = {
     ("validation_data", None): (Trait.PREDICTS,),
 }
 
+_NOT_IMPUTED = {
+    "weights": "each of the people whom a row counts would need values of their own",
+    "trials": "each of the people whom a row counts would need values of their own",
+    "strata": "the imputations would have to respect the matched sets",
+    "select": "each imputation could choose other terms",
+    "holdout": "the outcomes that are set aside would have helped to impute; the bootstrap validates instead",
+}
+
+
+def check_imputing(options: Options, weights: str | None) -> None:
+    """`weights` may come from the file, as may imputations."""
+    option = "impute" if options.impute else "imputed"
+    reasons = {f"'{name}'": reason for name, reason in _NOT_IMPUTED.items() if getattr(options, name)}
+    if weights and not options.weights:
+        reasons["the SPSS file's WEIGHT BY, which weighting='none' turns off"] = _NOT_IMPUTED["weights"]
+    if options.ci == "profile":
+        reasons["ci='profile'"] = "Rubin's rules pool standard errors"
+    for other, reason in reasons.items():
+        way = "Leave one out" if option == "impute" else "Leave that out, or pass impute=0 for the complete cases"
+        raise InputError(f"The option '{option}' cannot be combined with {other}: {reason}. {way}.")
+
 
 def family_of(options: Options) -> Family:
-    given = {name: value for name, value in options.given().items() if (name, options.bootstrap) != ("bootstrap", 0)}
+    given = {name: value for name, value in options.given().items() if name not in ("bootstrap", "impute") or value}
     for name, needed in _NEEDS.items():
         if name in given and needed not in given:
             raise InputError(f"The option '{name}' has no effect without '{needed}'. Pass both, or neither.")

@@ -10,6 +10,7 @@ from ..data.arrays import Array
 from ..formula.blueprint import Blueprint
 from ..formula.expression import Inputs, evaluate
 from .family import Family
+from .rubin import Pooled
 
 
 class Intervals(NamedTuple):
@@ -25,6 +26,8 @@ class Equation:
     """The covariance is `root` × `root`ᵀ; the root keeps digits that the product loses on correlated columns.
 
     A published equation may have no root, or standard errors alone (`correlated` is false).
+    One that is pooled over `imputations` also has a root of the covariance `between` them, and `df` is then that of
+    complete data.
     """
 
     blueprint: Blueprint
@@ -35,6 +38,8 @@ class Equation:
     df: float = np.inf
     residual_sd: float | None = None
     correlated: bool = True
+    imputations: int = 0
+    between: Array | None = None
 
     @property
     def equation(self) -> "Equation":
@@ -47,7 +52,7 @@ class Equation:
 
     @property
     def critical(self) -> float:
-        """The multiple of a standard error on each side of an estimate."""
+        """The multiple of a standard error on each side of an estimate, where nothing was imputed."""
         share = (1 + self.confidence) / 2
         return float(special.stdtrit(self.df, share) if self.uses_t else special.ndtri(share))
 
@@ -57,17 +62,27 @@ class Equation:
         errors: Array = np.linalg.norm(contrasts @ self.root, axis=1)
         return errors if self.correlated else np.where(np.count_nonzero(contrasts, axis=1) > 1, np.nan, errors)
 
+    def pooled(self, gradients: Array) -> Pooled | None:
+        if self.between is None:
+            return None
+        total, between = self.std_errors(gradients) ** 2, np.square(gradients @ self.between).sum(axis=1)
+        return Pooled(total=total, between=between, count=self.imputations, complete_df=self.df)
+
+    def criticals(self, gradients: Array) -> Array | float:
+        """After imputation, each estimate has degrees of freedom of its own."""
+        return pooled.critical(self.confidence) if (pooled := self.pooled(gradients)) else self.critical
+
     def around(self, estimate: Array, gradients: Array) -> Intervals:
         """Wald intervals for any smooth functions of the coefficients, by the delta method."""
-        error = self.std_errors(gradients)
+        error, pooled, critical = self.std_errors(gradients), self.pooled(gradients), self.criticals(gradients)
         with np.errstate(all="ignore"):
             z = -np.abs(estimate / error)
-        p_value = 2 * (special.stdtr(self.df, z) if self.uses_t else special.ndtr(z))
+        p_value = 2 * (special.stdtr(pooled.df if pooled else self.df, z) if self.uses_t else special.ndtr(z))
         return Intervals(
             estimate=estimate,
             std_error=error,
-            conf_low=estimate - self.critical * error,
-            conf_high=estimate + self.critical * error,
+            conf_low=estimate - critical * error,
+            conf_high=estimate + critical * error,
             p_value=p_value,
         )
 

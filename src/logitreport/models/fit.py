@@ -1,5 +1,6 @@
 """A fitted model: its equation, the intervals of any contrast, and what fitted it."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, Literal
@@ -17,7 +18,7 @@ from ..solver.problem import Problem
 from .equation import Equation, Intervals
 from .estimable import Dropped
 from .family import Family
-from .methods.method import Method
+from .methods.method import Description, Method
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -99,6 +100,30 @@ class Fit:
     @property
     def nuisance(self) -> dict[str, float]:
         return self.method.nuisance(self.solved.maximum)
+
+    @property
+    def imputations(self) -> int:
+        """How many it is pooled over, or 0."""
+        return self.equation.imputations
+
+    def described(self, separated_by: str) -> Description:
+        return self.method.described(self.profile, separated_by)
+
+    def evaluated(self) -> Iterator["Fit"]:
+        """Each imputation's equation on its own rows, or else this fit. They predict, and cannot be refitted."""
+        yield self
+
+    def on_copies(self) -> Iterator["Fit"]:
+        """This equation on each imputation's rows, or else this fit. They too only predict."""
+        yield self
+
+    def as_one(self) -> "Fit":
+        """On the first imputation's rows: for a tool that needs whole rows to choose its ranges, and infers nothing."""
+        return next(self.on_copies())
+
+    def on_observed(self) -> "Fit":
+        """This equation on the rows that have nothing imputed. It predicts, and cannot be refitted."""
+        return self
 
     def intervals(self, contrasts: Array) -> Intervals:
         """Wald's, or profile-likelihood limits with likelihood-ratio p-values."""

@@ -19,6 +19,7 @@ from .fit import Fit, Solved
 from .methods import method_for
 from .methods.method import Method
 from .ordering import by_content
+from .pooled import pooled_fit
 from .retained import with_statsmodels
 from .separation import separating_terms
 from .traits import Trait
@@ -28,6 +29,8 @@ _SHARP = 1e-6  # and one that proves the data are not separated
 
 
 def fit_design(design: Design, family: Family, options: Options) -> Fit:
+    if design.sample.imputations:
+        return pooled_fit(design, lambda copy, own: fit_design(copy, family, own), options)
     return with_statsmodels(solve(design, family, options))
 
 
@@ -38,6 +41,8 @@ def refit(fit: Fit, design: Design, options: Options) -> Fit:
 
 
 def solve(design: Design, family: Family, options: Options) -> Fit:
+    if design.sample.imputations:
+        return pooled_fit(design, lambda copy, own: solve(copy, family, own), options)
     design, problem, dropped = estimable(design, family)
     _check_size(design, problem)
     method, order = method_for(family), partial(by_content, design.sample)

@@ -11,6 +11,7 @@ from ..solver.basis import centred_within
 from ..solver.newton import FIRST, inverse
 from .fit import Fit
 from .methods import method_for
+from .rubin import d1
 
 
 @dataclass(frozen=True)
@@ -20,6 +21,7 @@ class Test:
     statistic: float
     df: int
     p_value: float
+    residual_df: float = np.inf
 
 
 def referred(chi_square: float, df: int, residual_df: float) -> Test:
@@ -28,7 +30,22 @@ def referred(chi_square: float, df: int, residual_df: float) -> Test:
     chi_square = float(np.maximum(chi_square, 0))
     if np.isinf(residual_df):
         return Test(chi_square, df, float(special.chdtrc(df, chi_square)))
-    return Test(chi_square / df, df, float(special.fdtrc(df, residual_df, chi_square / df)))
+    p_value = float(special.fdtrc(df, residual_df, chi_square / df))
+    return Test(statistic=chi_square / df, df=df, p_value=p_value, residual_df=residual_df)
+
+
+def _pooled_test(fit: Fit, contrasts: Array, given: Array) -> Test:
+    """D1 of what the contrasts hold beyond those that are `given`."""
+    equation, size = fit.equation, len(contrasts)
+    assert equation.root is not None and equation.between is not None
+    clusters = fit.sampling.clusters
+    if not size or (clusters is not None and size + len(given) > clusters.max()):
+        return Test(np.nan, size, np.nan)
+    if len(given):
+        contrasts = contrasts - np.linalg.lstsq((given @ equation.root).T, (contrasts @ equation.root).T)[0].T @ given
+    estimates, root, between = (contrasts @ each for each in (equation.coefficients, equation.root, equation.between))
+    statistic, residual_df = d1(estimates, root, between, equation.imputations, equation.df)
+    return referred(statistic * size, size, residual_df)
 
 
 def _directions_of(fit: Fit, contrasts: Array) -> Array:
@@ -59,6 +76,8 @@ def _distances(fit: Fit, directions: Sequence[Array]) -> Array:
 
 def tests(fit: Fit, hypotheses: Sequence[tuple[Array, Array]]) -> list[Test]:
     """Test that each pair's first contrasts are zero, given that its second are."""
+    if fit.imputations:
+        return [_pooled_test(fit, *pair) for pair in hypotheses]
     both = [_directions_of(fit, np.vstack(pair)) for pair in hypotheses]
     given = [_directions_of(fit, pair[1]) for pair in hypotheses]
     whole, part = np.split(_distances(fit, both + given), 2)
@@ -68,6 +87,9 @@ def tests(fit: Fit, hypotheses: Sequence[tuple[Array, Array]]) -> list[Test]:
 def _test_within(fit: Fit, subspace: Array) -> Test:
     """Test that theta lies in the span of some independent columns: the model against a smaller one."""
     others = np.linalg.qr(subspace, mode="complete")[0][:, subspace.shape[1] :]
+    if fit.imputations:
+        contrasts = others.T @ fit.solved.problem.triangle
+        return _pooled_test(fit, contrasts, contrasts[:0])
     return referred(_distances(fit, [others])[0], others.shape[1], fit.equation.df)
 
 
@@ -82,7 +104,7 @@ def nested_test(smaller: Fit, larger: Fit) -> Test | None:
 
 
 def omnibus(fit: Fit) -> Test:
-    if fit.method.gains_deviance:
+    if fit.method.gains_deviance and not fit.imputations:
         return referred(fit.null_deviance - fit.deviance, fit.slopes, np.inf)
     constant = fit.solved.problem.constant
     return _test_within(fit, np.zeros((fit.slopes, 0)) if constant is None else constant[:, None])

@@ -1,4 +1,4 @@
-"""From a source to the design that is fitted: subset, complete rows, any holdout, and one coding for all of them."""
+"""From a source to the design that is fitted: subset, complete or imputed rows, any holdout, and one coding."""
 
 from dataclasses import dataclass, replace
 
@@ -15,6 +15,9 @@ from ..formula.design import Design
 from ..formula.eligible import eligible_rows
 from ..formula.sample import Sample
 from ..options import Options
+from ..progress import Progress
+from .chains import impute
+from .combinations import check_imputing
 from .family import Family
 from .ordering import by_content, ranks_of
 from .traits import Trait
@@ -38,10 +41,13 @@ def sample_of(formula: str, source: Source, family: Family, options: Options) ->
         check_weighting(options, read(options.validation_data, Options()))
     else:
         check_weighting(options, source)
-    return complete_cases(eligible_rows(formula, source, options), options, family.kind.read_outcome)
+    eligible = eligible_rows(formula, source, options)
+    if options.impute or (eligible.stack and options.impute is None):
+        check_imputing(options, eligible.weights)
+    return complete_cases(eligible, options, family.kind.read_outcome)
 
 
-def prepare(whole: Sample, family: Family, options: Options) -> Preparation:
+def prepare(whole: Sample, family: Family, options: Options, progress: Progress | None = None) -> Preparation:
     sample, holdout, uninformative = whole, None, 0
     if whole.sampling.sets is not None:
         if whole.account.weights:
@@ -57,6 +63,8 @@ def prepare(whole: Sample, family: Family, options: Options) -> Preparation:
     blueprint = draw_up(sample.formula, sample.outcome, sample.dataset, options)
     # Under selection, removing an interaction must not take a main effect with it.
     design = Design.of(sample, blueprint.unnested if options.select else blueprint)
+    if options.impute and sample.dataset.gaps:
+        design = replace(design, sample=replace(sample, imputations=impute(design, family, options, progress)))
     return Preparation(whole=whole, design=design, holdout=holdout, uninformative_sets=uninformative)
 
 

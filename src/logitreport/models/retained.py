@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ..errors import InputError
+from ..errors import InputError, NotApplicable
 from .equation import root_of
 from .fit import Fit
 from .statsmodels_call import Call
@@ -24,12 +24,14 @@ _APART = 1e-10  # squared standard errors between two answers that are the same
 
 def statsmodels_result(fit: Fit) -> Any:
     """The result that was reported, or else the same model fitted now."""
+    if fit.imputations:
+        raise NotApplicable("each imputation has a fit of its own; model.imputations() gives their data")
     return _fitted(fit) if fit.result is None else fit.result
 
 
 def with_statsmodels(fit: Fit) -> Fit:
     """The solver's fit, with statsmodels' coefficients, covariance and deviance in place of its own."""
-    if not fit.method.reports_statsmodels(fit.sampling) or _is_ill_conditioned(fit):
+    if fit.imputations or not fit.method.reports_statsmodels(fit.sampling) or _is_ill_conditioned(fit):
         return fit
     solved, continuous = fit.solved, fit.family.has(Trait.CONTINUOUS)
     triangle, result = solved.problem.triangle, _fitted(fit)

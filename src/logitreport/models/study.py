@@ -1,5 +1,6 @@
 """From a formula and a source to the final fit, through any selection."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 from ..data.source import Source
@@ -7,9 +8,10 @@ from ..errors import InputError
 from ..formula.blueprint import Predictor
 from ..formula.sample import Sample
 from ..options import Options
+from ..progress import Progress
 from .combinations import family_of
 from .fit import Fit
-from .fitting import fit_design, solve
+from .fitting import fit_design, refit, solve
 from .preparation import Preparation, prepare, sample_of
 from .retained import with_statsmodels
 from .selection import Step, select
@@ -31,15 +33,24 @@ class Study:
     def exposure(self) -> Predictor | None:
         return self.fit.blueprint.predictor(self.options.exposure) if self.options.exposure else None
 
+    def copies(self) -> Iterator["Study"]:
+        """Each imputation as a study of its own, fitted when it is wanted, or else this one."""
+        if not self.fit.imputations:
+            yield self
+            return
+        for design in self.fit.design.copies():
+            fit = refit(self.fit, design, self.options)
+            yield replace(self, fit=fit, candidates=fit)
 
-def fit_study(formula: str, source: Source, options: Options) -> Study:
-    return fit_sample(sample_of(formula, source, family_of(options), options), options)
+
+def fit_study(formula: str, source: Source, options: Options, progress: Progress | None = None) -> Study:
+    return fit_sample(sample_of(formula, source, family_of(options), options), options, progress)
 
 
-def fit_sample(whole: Sample, options: Options) -> Study:
+def fit_sample(whole: Sample, options: Options, progress: Progress | None = None) -> Study:
     family = family_of(options)
-    preparation = prepare(whole, family, options)
-    candidates = solve(preparation.design, family, options)
+    preparation = prepare(whole, family, options, progress)
+    candidates = (fit_design if whole.dataset.gaps else solve)(preparation.design, family, options)
     _check_names(candidates, options)
     preparation = replace(preparation, design=candidates.design)  # so that dropped columns are not held twice
     crude = screen(preparation, candidates, options) if options.select == "univariable" else ()

@@ -10,6 +10,7 @@ import numpy as np
 from ..data.names import find, matches
 from ..errors import InputError
 from ..formula.bind import bind
+from ..formula.expression import column
 from ..formula.parse import Formula, parse
 from ..formula.sample import Sample
 from ..formula.tokens import tight
@@ -28,7 +29,7 @@ def varied(study: Study, changes: Mapping[str, Any]) -> tuple[Study, tuple[str, 
     main = study.fit.sample
     text = changes.get("formula", main.formula.text)
     options = _options(study, parse(text, main.source.names), changes)
-    sample = sample_of(text, main.source, family_of(options), options)
+    sample = sample_of(text, main.stack.whole if main.stack else main.source, family_of(options), options)
     formula, constant = _without_constants(sample, options)
     options = replace(options, keep=tuple(name for name in options.keep if name not in constant))
     return fit_sample(replace(sample, formula=formula), options), constant
@@ -49,10 +50,14 @@ def _options(study: Study, formula: Formula, changes: Mapping[str, Any]) -> Opti
             served, ""
         ) is None:
             given.pop(name, None)
+    if "impute" in changes and not changes["impute"]:
+        given.pop("auxiliary", None)
     for name, own in changes.items():
         given[name] = {**given.get(name, {}), **own} if isinstance(own, Mapping) else own
     if changes.get("subset"):
         given["subset"] = _conditions(old.subset, changes["subset"], sample.source.names)
+    if sample.stack and (changes.get("impute", 1) is None or changes.get("imputed", 1) is None):
+        given |= {"impute": 0, "imputed": sample.stack.column}  # the complete cases of the original data
     return DEFAULTS.changed(**{name: own for name, own in given.items() if name != "formula"})
 
 
@@ -103,8 +108,8 @@ def _without_constants(sample: Sample, options: Options) -> tuple[Formula, tuple
         if matches(options.exposure or "", [*names, formula.code(tree)]):
             continue
         try:
-            fixed = not any(np.ptp(dataset.columns[name].values) for name in names)
-            if fixed or not np.ptp(dataset.values(bind(tree, formula, dataset).expression, "")):
+            fixed = not any(np.ptp(dataset.observed(column(name), name)[0]) for name in names)
+            if fixed or not np.ptp(dataset.observed(bind(tree, formula, dataset).expression, "")[0]):
                 constant[formula.code(tree)] = None
         except InputError:
             continue  # the fit refuses it, in its own words

@@ -3,6 +3,6 @@
 This package imports nothing heavy: `--help` is built from it.
 """
 
-from .declared import AFTER_THE_FIT, DEFAULTS, OPTIONS, READING_A_FILE, Options, ReportOptions
+from .declared import AFTER_THE_FIT, DEFAULTS, MAX_IMPUTATIONS, OPTIONS, READING_A_FILE, Options, ReportOptions
 
-__all__ = ["AFTER_THE_FIT", "DEFAULTS", "OPTIONS", "READING_A_FILE", "Options", "ReportOptions"]
+__all__ = ["AFTER_THE_FIT", "DEFAULTS", "MAX_IMPUTATIONS", "OPTIONS", "READING_A_FILE", "Options", "ReportOptions"]

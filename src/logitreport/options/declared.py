@@ -10,6 +10,7 @@ from .option import Given, option, options_of
 from .readers import (
     read_cell,
     read_choice,
+    read_imputations,
     read_levels,
     read_number,
     read_paragraphs,
@@ -22,8 +23,9 @@ from .readers import (
 from .variation import read_variation
 
 MAX_RESAMPLES = 100_000
+MAX_IMPUTATIONS = 1_000
 READING, FIT, STUDY, REPORT = "reading and coding", "the fit", "the study", "the report"
-PAPER = "the paper's other tables"
+PAPER, MISSING = "the paper's other tables", "missing values"
 Cell: TypeAlias = str | float
 Cells: TypeAlias = tuple[Cell, ...]
 Texts: TypeAlias = Given[str | Iterable[str], tuple[str, ...]]
@@ -158,6 +160,28 @@ class ModelOptions:
         "Whether weights that are in doubt count people, or SPSS's WEIGHT BY is to be ignored.",
     )
     trials: str | None = option(None, STUDY, "The column of totals, when the outcome counts events.", example="total")
+    impute: int | str | None = option(
+        None,
+        MISSING,
+        "Fill in missing predictors this many times and pool the results. With auto, as many times as the percentage "
+        "of incomplete rows, and at least 20.",
+        read_imputations(MAX_IMPUTATIONS),
+        example="20",
+    )
+    auxiliary: Texts = option(
+        (),
+        MISSING,
+        "A column that helps to impute, and is not in the model.",
+        read_several(read_text),
+        shape="many",
+        example="weight",
+    )
+    imputed: str | None = option(
+        None,
+        MISSING,
+        "The column that numbers imputations made elsewhere and stacked, with 0 for the original data.",
+        example="Imputation_",
+    )
 
 
 def _read_variation(value: Any) -> dict[str, Any]:
@@ -264,7 +288,11 @@ class ReportOptions(PaperOptions):
         None, REPORT, "Another data set to validate the model on.", lambda data: data, example="FILE"
     )
     seed: int = option(
-        1, REPORT, "The seed of the bootstrap and the holdout split.", read_whole(0, 2**32 - 1), example="1"
+        1,
+        REPORT,
+        "The seed of the imputations, the bootstrap and the holdout split.",
+        read_whole(0, 2**32 - 1),
+        example="1",
     )
     layout: Literal["report", "manuscript"] = option(
         "report", REPORT, "A report to read, or a manuscript: its text, then each table and figure on its own page."

@@ -57,6 +57,12 @@ def read_whole(low: int, high: int) -> Reader:
     return read_number(f"a whole number from {low} to {high:,}", lambda number: low <= number <= high, int)
 
 
+def read_imputations(most: int) -> Reader:
+    wanted = f"'auto', or a whole number from 2 to {most:,} (0 turns it off)"
+    number = read_number(wanted, lambda count: count == 0 or 2 <= count <= most, int)
+    return lambda value: "auto" if isinstance(value, str) and value.strip().lower() == "auto" else number(value)
+
+
 def read_share(example: float) -> Reader:
     return read_number(f"a number between 0 and 1, such as {example}", lambda number: 0 < number < 1)
 

@@ -62,7 +62,7 @@ class Context:
     @cached_property
     def method(self) -> Description:
         separated_by = joined(map(term_noun, self.analysis.unnested.separation or self.fit.separation))
-        return self.fit.method.described(self.fit.profile, separated_by)
+        return self.fit.described(separated_by)
 
     @property
     def effects(self) -> list[Effect]:

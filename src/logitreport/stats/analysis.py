@@ -13,6 +13,7 @@ from ..models.fit import Fit
 from ..models.study import Study
 from ..models.traits import FOR_ONE_PERSON, Trait
 from ..options import Options
+from ..progress import Progress
 from . import (
     additive,
     adjustment,
@@ -28,6 +29,7 @@ from . import (
     goodness,
     grouping,
     overlap,
+    pooling,
     residuals,
     s_curves,
     score,
@@ -39,16 +41,17 @@ from . import (
     trend,
     validation,
 )
-from .bootstrap import Bootstrap, Progress
+from .bootstrap import Bootstrap
 from .classification import Classification
 from .contrasts import At, points_of
 from .effect import Effect, crude_and_adjusted, effect_table
 from .ranking import Ranking
 from .rerun import stacked
-from .statistic import STATISTICS, statistic
+from .statistic import STATISTICS, in_each, statistic
 
 _RANKED = (Trait.BINARY, Trait.PREDICTS)
 _DESCRIBING = ("describe", "describe_by", "describe_as", "describe_p", "percentages")
+_NO_POOLED_TEST = "its groups differ between imputations, so it has a range and no pooled value"
 RISKS = (Trait.BINARY, Trait.POPULATION)
 
 
@@ -70,6 +73,11 @@ class Analysis:
         kept = (name for name, each in STATISTICS.items() if name in vars(self) and changed.isdisjoint(each.options))
         vars(other).update({name: vars(self)[name] for name in kept})
         return other
+
+    @statistic(options=("cutoff",))
+    def of_copies(self) -> dict[str, list[Any] | NotApplicable]:
+        """By name, each imputation's value of the statistics that are pooled."""
+        return in_each(map(Analysis, self.study.copies()))
 
     @statistic()
     def unnested(self) -> Fit:
@@ -167,7 +175,7 @@ class Analysis:
 
     @statistic(Trait.POPULATION)
     def standardizer(self) -> standardize.Standardizer:
-        return standardize.Standardizer(self.unnested)
+        return standardize.standardizer_of(self.unnested)
 
     @statistic(key="s_curves")
     def s_curves(self) -> pd.DataFrame:
@@ -242,19 +250,21 @@ class Analysis:
             return e_value.of_risks(self.standardized_risks)
         return e_value.of_effects(self.unnested, exposure, self.effects)
 
-    @statistic(key="fit")
+    @statistic(key="fit", pooled=pooling.FIT_STATISTICS)
     def fit_statistics(self) -> goodness.FitStatistics:
         return goodness.fit_statistics(self.fit)
 
-    @statistic(Trait.CONTINUOUS, Trait.INDEPENDENT, key="anova")
+    @statistic(
+        Trait.CONTINUOUS, Trait.INDEPENDENT, key="anova", pooled=pooling.left_out("sums of squares cannot be pooled")
+    )
     def anova(self) -> pd.DataFrame:
         return goodness.anova(self.unnested, self.term_tests)
 
-    @statistic(*_RANKED)
+    @statistic(*_RANKED, pooled=pooling.RANKING)
     def ranking(self) -> Ranking:
         return Ranking.of(self.fit.sample.y, self.fit.fitted, self.fit.sampling, self.options.confidence)
 
-    @statistic(Trait.BINARY, Trait.INDEPENDENT, key="hosmer_lemeshow")
+    @statistic(Trait.BINARY, Trait.INDEPENDENT, key="hosmer_lemeshow", pooled=pooling.left_out(_NO_POOLED_TEST))
     def hosmer_lemeshow(self) -> calibration.HosmerLemeshow:
         return calibration.hosmer_lemeshow(self.ranking)
 
@@ -262,7 +272,7 @@ class Analysis:
     def events_per_variable(self) -> diagnostics.EventsPerVariable:
         return diagnostics.events_per_variable(self.study.candidates)
 
-    @statistic(*_RANKED, options=("cutoff",), key="classification")
+    @statistic(*_RANKED, options=("cutoff",), key="classification", pooled=pooling.CLASSIFICATION)
     def classification(self) -> Classification:
         return classification.classification(self.ranking, self.options.cutoff, self.fit.family.has(Trait.POPULATION))
 
@@ -274,19 +284,19 @@ class Analysis:
     def decision_curve(self) -> pd.DataFrame:
         return classification.decision_curve(self.ranking)
 
-    @statistic(*_RANKED, key="auc")
+    @statistic(*_RANKED, key="auc", pooled=pooling.AUC)
     def auc(self) -> discrimination.Auc:
         return discrimination.auc(self.ranking)
 
-    @statistic(key="collinearity")
+    @statistic(key="collinearity", pooled=pooling.COLLINEARITY)
     def collinearity(self) -> pd.DataFrame:
         return diagnostics.collinearity(self.unnested)
 
-    @statistic(key="linearity")
+    @statistic(key="linearity", pooled=pooling.LINEARITY)
     def linearity(self) -> pd.DataFrame:
         return diagnostics.linearity(self.fit)
 
-    @statistic(Trait.FITTED)
+    @statistic(Trait.FITTED, pooled=pooling.INFLUENCE)
     def influence(self) -> diagnostics.Influence:
         return diagnostics.influence(self.unnested)
 
@@ -295,11 +305,11 @@ class Analysis:
         rows = self.influence.rows.drop_duplicates("row").head(5)
         return {"largest_cooks_distance": self.influence.largest_cooks_distance, "rows": rows}
 
-    @statistic(Trait.CONTINUOUS, key="residuals")
+    @statistic(Trait.CONTINUOUS, key="residuals", pooled=pooling.SPREAD)
     def spread(self) -> residuals.Spread:
         return residuals.spread(self.fit)
 
-    @statistic(key="groups")
+    @statistic(key="groups", pooled=pooling.GROUPS)
     def groups(self) -> grouping.Groups:
         return grouping.groups(self.fit, self.coefficients)
 
@@ -345,4 +355,4 @@ class Analysis:
 
     @statistic(*_RANKED, key="risk_score")
     def risk_score(self) -> score.RiskScore:
-        return score.risk_score(self.fit, self.auc.estimate)
+        return score.risk_score(self.fit.as_one(), self.auc.estimate)

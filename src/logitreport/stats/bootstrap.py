@@ -5,8 +5,9 @@ data; the mean gap is the optimism, which is taken off the model's apparent perf
 """
 
 import os
-from collections.abc import Callable
+from collections.abc import Generator
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -20,9 +21,10 @@ from ..models.recalibration import Recalibrator
 from ..models.resampling import Resampler
 from ..models.study import Study
 from ..models.traits import Trait
+from ..progress import Progress
+from .pooling import pooled_r_squared
 from .record import Record
 
-Progress = Callable[[int, int], None]
 DEFAULT, AUTOMATIC_ROWS = 200, 100_000
 _BATCH = 600_000  # numbers in a batch of resamples
 
@@ -64,18 +66,24 @@ def resamples_for(study: Study) -> int:
     return asked or DEFAULT
 
 
-def batches(resampler: Resampler, resamples: int) -> list[tuple[np.random.Generator, int]]:
+def batches(
+    resampler: Resampler, resamples: int, seeds: np.random.Generator | None = None
+) -> list[tuple[np.random.Generator, int]]:
     """Each batch has a generator of its own, so the result does not depend on the number of threads."""
     size, rows = resampler.fit.design.columns.shape
     length = int(np.clip(_BATCH // max(rows, size * size), 8, 100))
     counts = [min(length, resamples - done) for done in range(0, resamples, length)]
-    return list(zip(np.random.default_rng(resampler.options.seed).spawn(len(counts)), counts, strict=True))
+    seeds = seeds or np.random.default_rng(resampler.options.seed)
+    return list(zip(seeds.spawn(len(counts)), counts, strict=True))
 
 
-def bootstrap(study: Study, progress: Progress | None = None) -> Bootstrap:
-    resamples, fit = resamples_for(study), study.fit
+def _resampled(
+    study: Study, resamples: int, seeds: np.random.Generator
+) -> Generator[pd.DataFrame | pd.Series, None, None]:
+    """The apparent performance, and then batches of resamples."""
     resampler = Resampler(study.candidates, study.options)
-    scorer = _Scorer(resampler, fit.eta[resampler.order])
+    scorer = _Scorer(resampler, study.fit.eta[resampler.order])
+    yield scorer.apparent()
 
     @np.errstate(all="ignore")  # a resample that goes wrong is counted, not warned about
     def run(batch: tuple[np.random.Generator, int]) -> pd.DataFrame:
@@ -89,20 +97,29 @@ def bootstrap(study: Study, progress: Progress | None = None) -> Bootstrap:
         }
         return pd.DataFrame({**scorer.optimism(refits.eta, weights), **flags, **terms})
 
-    parts = []
     with threadpool_limits(1), ThreadPoolExecutor(min(os.cpu_count() or 1, 4)) as pool:
         try:
-            for part in pool.map(run, batches(resampler, resamples)):
-                parts.append(part)
-                if progress:
-                    progress(sum(map(len, parts)), resamples)
+            yield from pool.map(run, batches(resampler, resamples, seeds))
         finally:
             pool.shutdown(cancel_futures=True)  # so that Ctrl-C stops a long run
+
+
+def bootstrap(study: Study, progress: Progress | None = None) -> Bootstrap:
+    """Imputations share the resamples out among them, so these cost no more than they would without imputation."""
+    resamples, fit, seeds = resamples_for(study), study.fit, np.random.default_rng(study.options.seed)
+    shares, apparent, parts = np.array_split(np.arange(resamples), fit.imputations or 1), [], []
+    for copy, share in zip(study.copies(), shares, strict=True):
+        with closing(_resampled(copy, len(share), seeds)) as results:
+            apparent.append(next(results))
+            for part in results:
+                parts.append(part)
+                if progress:
+                    progress(sum(map(len, parts)), resamples, "resample")
     every = pd.concat(parts, ignore_index=True)
     used = every[~every["failed"] & np.isfinite(every["error"])]
     if not len(used):
         raise NotApplicable("no resample could be fitted")
-    measures = scorer.corrected(used)
+    measures = _corrected(pd.DataFrame(apparent), used, fit.family.has(Trait.BINARY))
     corrected = dict(zip(measures["measure"], measures["corrected"].tolist(), strict=True))
     shrinkage = float(np.clip(corrected["calibration_slope"], 0, 1))
     shrunken = shrink(study, shrinkage)
@@ -138,11 +155,25 @@ def shrink(study: Study, factor: float) -> Equation | None:
     if not fit.blueprint.intercept or np.isnan(factor):
         return None
     coefficients = factor * fit.equation.coefficients
-    equation = replace(fit.equation, coefficients=coefficients, root=None)
-    eta = equation.linear_predictor(fit.design.inputs, fit.design.columns)
-    line = Recalibrator(family=fit.family, sampling=fit.sampling, y=fit.sample.y, eta=eta)
-    coefficients[0] += line.intercept(equation)[0]
+    equation = replace(fit.equation, coefficients=coefficients, root=None, between=None)
+    etas = (equation.linear_predictor(design.inputs, design.columns) for design in fit.design.copies())
+    lines = (Recalibrator(family=fit.family, sampling=fit.sampling, y=fit.sample.y, eta=eta) for eta in etas)
+    coefficients[0] += np.mean([line.intercept(equation)[0] for line in lines])
     return equation
+
+
+def _corrected(each: pd.DataFrame, resamples: pd.DataFrame, binary: bool) -> pd.DataFrame:
+    """`each` has the apparent performance in every imputation, or in the one data set."""
+    apparent, means = each.mean(), resamples[each.columns].mean()
+    if len(each) > 1 and not binary:
+        apparent["explained"] = pooled_r_squared(each["explained"])
+    corrected = (apparent - means).where(~apparent.index.str.startswith("calibration"), means)
+    table = pd.DataFrame({"apparent": apparent, "corrected": corrected})
+    if not binary:
+        table.loc["error"] = np.sqrt(table.loc["error"])
+    names = {"error": "brier", "explained": "nagelkerke"} if binary else {"error": "rmse", "explained": "r_squared"}
+    table.insert(1, "optimism", table["apparent"] - table["corrected"])
+    return table.rename(index=names).reset_index(names="measure")
 
 
 class _Scorer:
@@ -158,21 +189,9 @@ class _Scorer:
         own, data = self._scores(eta, weights)
         return {**{name: own[name] - data[name] for name in own}, **{n: v for n, v in data.items() if n not in own}}
 
-    def corrected(self, resamples: pd.DataFrame) -> pd.DataFrame:
+    def apparent(self) -> pd.Series:
         own, data = self._scores(self.eta, self.counts[None])
-        apparent = pd.Series({name: values[0] for name, values in (data | own).items()})
-        means = resamples[apparent.index].mean()
-        corrected = (apparent - means).where(apparent.index.isin(list(own)), means)
-        table = pd.DataFrame({"apparent": apparent, "corrected": corrected})
-        if not self.binary:
-            table.loc["error"] = np.sqrt(table.loc["error"])
-        names = (
-            {"error": "brier", "explained": "nagelkerke"}
-            if self.binary
-            else {"error": "rmse", "explained": "r_squared"}
-        )
-        table.insert(1, "optimism", table["apparent"] - table["corrected"])
-        return table.rename(index=names).reset_index(names="measure")
+        return pd.Series({name: values[0] for name, values in (data | own).items()})
 
     def _scores(self, eta: Array, weights: Array) -> tuple[dict[str, Array], dict[str, Array]]:
         fit, y, link, people = self.fit, self.y, self.fit.family.kind.link, weights.sum(axis=1)

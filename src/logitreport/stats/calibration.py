@@ -28,11 +28,13 @@ def hosmer_lemeshow(ranking: Ranking, groups: int = 10) -> HosmerLemeshow:
     """Grouped as SAS documents: equal probabilities are never split, so row order cannot matter."""
     if isinstance(groups, bool) or not isinstance(groups, int | np.integer) or not 3 <= groups <= 10_000:
         raise InputError(f"Hosmer-Lemeshow needs a whole number of groups from 3 to 10,000, not {groups!r}.")
-    starts = _group_starts(ranking.people, groups)
-    sums = (
-        np.add.reduceat(each, starts) for each in (ranking.people, ranking.events, ranking.people * ranking.probability)
-    )
-    return hosmer_lemeshow_of(*sums)
+    return hosmer_lemeshow_of(*_group_sums(ranking, groups))
+
+
+def _group_sums(ranking: Ranking, groups: int) -> list[Array]:
+    """The people in each group, and their observed and expected events."""
+    starts, expected = _group_starts(ranking.people, groups), ranking.people * ranking.probability
+    return [np.add.reduceat(each, starts) for each in (ranking.people, ranking.events, expected)]
 
 
 def hosmer_lemeshow_of(n: ArrayLike, observed: ArrayLike, expected: ArrayLike) -> HosmerLemeshow:
@@ -69,12 +71,10 @@ def _group_starts(people: Array, groups: int) -> list[int]:
 
 def calibration_points(ranking: Ranking) -> pd.DataFrame:
     """The Hosmer-Lemeshow groups as proportions. Clustered rows get no intervals, which would be too narrow."""
-    groups = hosmer_lemeshow(ranking).groups
-    low, high = wilson(
-        groups["observed"], groups["n"], ranking.critical if ranking.sampling.clusters is None else np.nan
-    )
+    groups = pd.DataFrame(dict(zip(("n", "observed", "expected"), _group_sums(ranking, 10), strict=True)))
+    low, high = wilson(groups["observed"], groups["n"], ranking.critical if ranking.independent else np.nan)
     shares = groups[["expected", "observed"]].div(groups["n"], axis=0)
-    return shares.assign(conf_low=low, conf_high=high, n=groups["n"])
+    return shares.assign(conf_low=low, conf_high=high, n=groups["n"].round().astype(np.int64))
 
 
 def calibration_curve(ranking: Ranking) -> pd.DataFrame:

@@ -41,12 +41,18 @@ class Characteristic:
 
 
 def of_predictor(design: Design, predictor: Predictor) -> Characteristic:
+    values = design.inputs[predictor.expression]
+    if predictor.levels and design.sample.dataset.gaps:
+        values = values.copy()
+        values[~np.isnan(values)] = places_of(design.having(predictor), predictor)
+    elif predictor.levels:
+        values = places_of(design, predictor)
     return Characteristic(
         name=predictor.name,
         label=predictor.label,
         expression=predictor.expression,
         levels=tuple(level.label for level in predictor.levels),
-        values=places_of(design, predictor) if predictor.levels else design.inputs[predictor.expression],
+        values=values,
     )
 
 

@@ -55,9 +55,8 @@ def classification(ranking: Ranking, cutoff: float, population: bool = True) -> 
         share = hits / total if total else np.nan
         size = total / _design_effect(ranking, cutoff, name, share, total)
         low, high = wilson(share * size, size, ranking.critical)
-        rows.append(
-            {"measure": name, "estimate": share, "conf_low": float(low), "conf_high": float(high), "n": int(total)}
-        )
+        limits = {"conf_low": float(low), "conf_high": float(high)}
+        rows.append({"measure": name, "estimate": share, **limits, "n": int(total), "effective_n": size})
     tp, fp, tn, fn = (int(count[0]) for count in _counts(ranking, cutoffs))
     return Classification(
         cutoff=cutoff,

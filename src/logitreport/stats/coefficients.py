@@ -20,6 +20,7 @@ def coefficients(model: Estimator) -> pd.DataFrame:
     """One row for each column of the design: `summary(glm)` in R, "Variables in the Equation" in SPSS.
 
     `statistic` is z, or t for a linear model. `wald` is its square, which SPSS prints.
+    After imputation it is t, on `t_df` degrees of freedom, and the rows are those of `pool` in R's mice.
     """
     equation = model.equation
     rows = [
@@ -34,6 +35,8 @@ def coefficients(model: Estimator) -> pd.DataFrame:
     table = estimates(rows, model.intervals(np.eye(len(rows))), equation)
     statistic = table["estimate"] / table["std_error"]
     named = {"t": statistic} if equation.uses_t else {"z": statistic}
+    if pooled := equation.pooled(np.eye(len(rows))):
+        named |= {"t_df": pooled.df, "fraction_missing": pooled.fraction_missing}
     return table.assign(**named, wald=statistic**2, df=1)
 
 

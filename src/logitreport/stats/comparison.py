@@ -37,6 +37,11 @@ def compare(studies: Sequence[Study]) -> Comparison:
     for study in studies:
         if study.preparation.holdout:
             raise InputError("A model fitted with 'holdout' cannot be compared. Fit it again without that option.")
+        if study.fit.imputations:
+            raise InputError(
+                "A model fitted with 'impute' or 'imputed' cannot be compared, as it has no one likelihood. The term "
+                "tests of the larger model compare it with smaller ones."
+            )
         if _basis(study.fit) != _basis(first.fit) or study.options.confidence != first.options.confidence:
             raise InputError(
                 "The models must share their kind, design, confidence level and any cluster or strata option."

@@ -22,7 +22,7 @@ _BARS = 40  # of a histogram, at most
 
 
 def places_of(design: Design, predictor: Predictor) -> Array:
-    """The place of each row's level."""
+    """The place of each row's level. Every row must have one."""
     order = np.argsort(predictor.points)
     values = design.inputs[predictor.expression]
     if predictor.points == tuple(range(len(order))):
@@ -31,7 +31,8 @@ def places_of(design: Design, predictor: Predictor) -> Array:
 
 
 def level_counts(design: Design, predictor: Predictor) -> tuple[Array, Array]:
-    """The people at each level, and the sum of their outcomes."""
+    """The people at each level, and the sum of their outcomes. No imputed value is counted."""
+    design = design.having(predictor)
     counts, places, size = design.sample.sampling.counts, places_of(design, predictor), len(predictor.points)
     return np.bincount(places, counts, size), np.bincount(places, counts * design.sample.y, size)
 
@@ -44,18 +45,19 @@ def summary(values: Array, weights: Array) -> dict[str, float]:
 
 def describe(fit: Fit) -> pd.DataFrame:
     """A paper's Table 1, in long form. `group` is "all", and for a binary outcome also "no event" and "event"."""
-    design, sample, binary = fit.design, fit.sample, fit.family.has(Trait.BINARY)
-    groups: dict[str, Any] = {"all": slice(None)}
-    if binary:
-        groups |= {"no event": np.flatnonzero(sample.y == 0), "event": np.flatnonzero(sample.y)}
-    rows: list[dict[str, Any]] = []
+    binary, rows = fit.family.has(Trait.BINARY), list[dict[str, Any]]()
     for predictor in fit.blueprint.predictors:
+        design, groups = fit.design.having(predictor), dict[str, Any](all=slice(None))
+        sample = design.sample
+        if binary:
+            groups |= {"no event": np.flatnonzero(sample.y == 0), "event": np.flatnonzero(sample.y)}
         named = {"term": predictor.name, "label": predictor.label}
         if not predictor.levels:
             values = design.inputs[predictor.expression]
             rows += [
                 {**named, "level": None, "group": g, **summary(values[own], sample.sampling.weights[own])}
                 for g, own in groups.items()
+                if len(values[own])
             ]
             continue
         people, sums = level_counts(design, predictor)
@@ -69,7 +71,7 @@ def describe(fit: Fit) -> pd.DataFrame:
                         "level": predictor.shown(point),
                         "group": group,
                         "n": int(count),
-                        "share": count / counts[group].sum(),
+                        "share": count / (counts[group].sum() or np.nan),
                     }
                 )
             if not binary:
@@ -89,7 +91,8 @@ class Observed:
 
 
 def observed(fit: Fit, predictor: Predictor) -> Observed:
-    x, sample = fit.design.inputs[predictor.expression], fit.sample
+    design = fit.design.having(predictor)
+    x, sample = design.inputs[predictor.expression], design.sample
     spread = Distribution.of(x, sample.sampling.weights)
     bins = int(np.clip(spread.total // 30, 3, 10))
     cuts = spread.values[:-1] if len(spread.values) <= bins else np.unique(spread.quantiles(np.arange(1, bins) / bins))
@@ -143,6 +146,7 @@ def thinned(x: Array, y: Array) -> list[Array]:
 
 def scatter(fit: Fit, predictor: Predictor, held: Mapping[Predictor, float]) -> list[Array]:
     """A predictor against the outcome, adjusted to the values at which the curve holds the others."""
+    fit = fit.on_observed()
     x = fit.design.inputs[predictor.expression]
     x, residual = thinned(x, fit.sample.y - fit.fitted)
     inputs = {**fit.blueprint.typical(), **{p.expression: at for p, at in held.items()}, predictor.expression: x}

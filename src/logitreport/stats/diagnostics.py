@@ -121,10 +121,12 @@ def influence(fit: Fit, most: int = 300) -> Influence:
 
 
 def cells(fit: Fit, term: Term) -> pd.DataFrame:
-    """People and events in every combination of a term's categorical predictors."""
-    predictors, sample = [p for p in term.predictors if p.levels], fit.sample
+    """People and events in every combination of a term's categorical predictors, as observed."""
+    predictors = [p for p in term.predictors if p.levels]
+    design = fit.design.having(*predictors)
+    sample = design.sample
     shape = [len(p.levels) for p in predictors]
-    cell = np.ravel_multi_index([places_of(fit.design, p) for p in predictors], shape)
+    cell = np.ravel_multi_index([places_of(design, p) for p in predictors], shape)
     people, events = (
         np.bincount(cell, sample.sampling.counts * each, int(np.prod(shape))).astype(np.int64) for each in (1, sample.y)
     )

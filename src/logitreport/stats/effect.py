@@ -36,6 +36,7 @@ class Effect:
     crude: "Effect | None" = None
     n: int | None = None
     events: int | None = None
+    fraction_missing: float = np.nan  # of information, after imputation
 
     @property
     def known(self) -> bool:
@@ -49,6 +50,8 @@ def _intervals(effects: Sequence[Effect | None]) -> Intervals:
 def effect_table(effects: Sequence[Effect], equation: Equation) -> pd.DataFrame:
     rows = [{name: getattr(each, name) for name in ("term", "label", "level", *_DESCRIBING)} for each in effects]
     table = estimates(rows, _intervals(effects), equation)
+    if equation.imputations:
+        table["fraction_missing"] = [each.fraction_missing for each in effects]
     return table if rows else table.assign(**{name: pd.Series(dtype=kind) for name, kind in _DESCRIBING.items()})
 
 

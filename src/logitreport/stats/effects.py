@@ -59,8 +59,11 @@ def _text(level: Cell) -> str:
 
 def _estimated(model: Estimator, parts: Sequence[tuple[list[Effect], Array]]) -> list[Effect]:
     intervals = evaluate(model, [contrasts for _, contrasts in parts])
-    rows = zip((row for own, _ in parts for row in own), np.transpose(intervals).tolist(), strict=True)
-    return [replace(row, **dict(zip(intervals._fields, numbers, strict=True))) for row, numbers in rows]
+    columns = intervals._asdict()
+    if parts and (pooled := model.equation.pooled(np.vstack([contrasts for _, contrasts in parts]))):
+        columns["fraction_missing"] = pooled.fraction_missing
+    rows = zip((row for own, _ in parts for row in own), np.transpose(list(columns.values())).tolist(), strict=True)
+    return [replace(row, **dict(zip(columns, numbers, strict=True))) for row, numbers in rows]
 
 
 def comparisons(
@@ -104,7 +107,8 @@ def effects_with_crude(fit: Fit, crude_fits: Mapping[str, Fit], at: At) -> list[
             people = zip(predictor.points, *level_counts(fit.design, predictor), strict=True)
             counts |= {(predictor.name, (point,)): (n, events) for point, n, events in people}
         elif not predictor.curved:
-            counts[predictor.name, (1.0,)] = fit.sampling.people, float(fit.sampling.counts @ fit.sample.y)
+            sample = fit.design.having(predictor).sample
+            counts[predictor.name, (1.0,)] = sample.sampling.people, float(sample.sampling.counts @ sample.y)
     rows, binary = [], fit.family.has(Trait.BINARY)
     for row in effects(fit, at):
         if own := counts.get((row.term, row.points)):
@@ -167,7 +171,7 @@ def _bends(fit: Fit, predictor: Predictor) -> Array:
     blueprint = fit.blueprint
     own = blueprint.involving(predictor)
     low, high = predictor.span[0], predictor.span[-1]
-    inputs = fit.design.inputs
+    inputs = fit.as_one().design.inputs
     share = (inputs[predictor.expression] - low) / (high - low)
     actual, first, last = (
         blueprint.columns({**inputs, predictor.expression: x + 0 * share}, [blueprint.parameters[i] for i in own])

@@ -34,12 +34,14 @@ class Gap:
 
 def gaps(design: Design, exposure: Predictor) -> list[Gap]:
     """The clearest gap for each level of the exposure, among the levels and tails of each other predictor."""
-    sample, size = design.sample, len(exposure.points)
-    places = places_of(design, exposure)
-    shares = np.bincount(places, sample.sampling.counts, size) / sample.sampling.people
-    clearest: dict[int, tuple[float, Gap]] = {}
+    size, clearest = len(exposure.points), dict[int, tuple[float, Gap]]()
     for other in (p for p in design.blueprint.predictors if p != exposure):
-        codes, values = pd.factorize(design.inputs[other.expression], sort=True)
+        both = design.having(exposure, other)
+        sample, places = both.sample, places_of(both, exposure)
+        if not len(places):
+            continue
+        shares = np.bincount(places, sample.sampling.counts, size) / sample.sampling.people
+        codes, values = pd.factorize(both.inputs[other.expression], sort=True)
         for place, point in enumerate(exposure.points):
             counts = np.array([np.bincount(codes, sample.sampling.counts * own) for own in (1, places == place)])
             parts: dict[Literal["==", "<=", ">="], np.ndarray] = {"==": counts}

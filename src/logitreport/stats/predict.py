@@ -26,11 +26,8 @@ def predicted(equation: Equation, inputs: Inputs, rows: int | None = None) -> di
     with np.errstate(invalid="ignore"):
         eta = equation.estimable_predictor(inputs, columns)
         error = equation.std_errors(columns.T) if equation.correlated else np.full(len(eta), np.nan)
-        limits = {
-            "estimate": eta,
-            "conf_low": eta - equation.critical * error,
-            "conf_high": eta + equation.critical * error,
-        }
+        reach = equation.criticals(columns.T) * error
+        limits = {"estimate": eta, "conf_low": eta - reach, "conf_high": eta + reach}
         if equation.residual_sd is not None:
             spread = equation.critical * np.hypot(error, equation.residual_sd)
             limits |= {"prediction_low": eta - spread, "prediction_high": eta + spread}

@@ -28,6 +28,7 @@ class Ranking:
     y: Array
     sampling: Sampling
     confidence: float = 0.95
+    independent: bool = True  # so that a share of the people has a binomial interval
 
     @classmethod
     def of(cls, y: Array, probability: Array, sampling: Sampling, confidence: float = 0.95) -> "Ranking":
@@ -41,6 +42,7 @@ class Ranking:
             y=y,
             sampling=sampling,
             confidence=confidence,
+            independent=sampling.clusters is None,
         )
 
     @classmethod

@@ -35,14 +35,14 @@ def standardized_curve(
     low, high = standardizer.intervals(means, gradients)
     curve = pd.DataFrame({"x": grid, "estimate": means, "conf_low": low, "conf_high": high})
     if (spread := fit.equation.residual_sd) is not None:
-        reach = fit.equation.critical * np.hypot(fit.equation.std_errors(gradients), spread)
+        reach = fit.equation.critical * np.hypot(standardizer.around(means, gradients).std_error, spread)
         curve = curve.assign(prediction_low=means - reach, prediction_high=means + reach)
     return curve
 
 
 def partial_residuals(standardizer: Standardizer, predictor: Predictor, held: Mapping[Predictor, float]) -> list[Array]:
     """A predictor against a continuous outcome, with the others' part in it replaced by their average."""
-    fit = standardizer.fit
+    fit = standardizer.fit.on_observed()
     x, residual = thinned(fit.design.inputs[predictor.expression], fit.sample.y - fit.fitted)
     return [x, standardizer.means(predictor, x, held)[0] + residual]
 
@@ -77,9 +77,12 @@ class ModelCurve:
 def model_curve(fit: Fit, ranking: Ranking) -> ModelCurve:
     link, counts, y = fit.family.kind.link, fit.sampling.counts, fit.sample.y
     first, last = link.forward(_ENDS)
+    if fit.imputations:  # the ranking has every imputation's predictions
+        counts, y = ranking.sampling.counts, ranking.y
+    eta = link.forward(ranking.probability.clip(1e-15, 1 - 1e-15))[ranking.place] if fit.imputations else fit.eta
     # A few extreme rows would squeeze the S into a step, so the end bars also hold whoever lies beyond them.
-    low, high = np.clip(fit.eta.min(), 3 * first, first), np.clip(fit.eta.max(), last, 3 * last)
-    x, edges, within = np.linspace(low, high, 161), np.linspace(low, high, _BARS + 1), np.clip(fit.eta, low, high)
+    low, high = np.clip(eta.min(), 3 * first, first), np.clip(eta.max(), last, 3 * last)
+    x, edges, within = np.linspace(low, high, 161), np.linspace(low, high, _BARS + 1), np.clip(eta, low, high)
     events, non_events = (np.histogram(within, _BARS, (low, high), weights=counts * own)[0] for own in (y, 1 - y))
     groups = calibration_points(ranking)
     groups = groups.assign(x=link.forward(groups["expected"].to_numpy().clip(1e-15, 1 - 1e-15)).clip(low, high))

@@ -5,7 +5,8 @@ Intervals are by the delta method, with the other predictors taken as fixed.
 """
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import asdict, dataclass, field, fields
+from dataclasses import asdict, dataclass, field, fields, replace
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -15,6 +16,7 @@ from ..data.arrays import Array
 from ..data.column import Cell
 from ..formula.blueprint import Predictor
 from ..formula.expression import JUMPS, Inputs, evaluate, nodes
+from ..models.equation import Intervals, root_of
 from ..models.fit import Fit
 from ..models.traits import Trait
 from ..sampling import group_sums
@@ -43,17 +45,35 @@ class Standardizer:
         """With everyone at each of the values in turn."""
         key = predictor, values.tobytes(), tuple(held.items())
         if key not in self._known:
-            fixed = {other.expression: value for other, value in held.items()}
-            if not predictor.levels and self.only_shifts(predictor, *held):
-                means, gradients = self._by_shifts([predictor, *held], {**fixed, predictor.expression: values})
-            else:
-                average = self.averager(predictor, *held)
-                each = [average({**fixed, predictor.expression: value}) for value in values]
-                means, gradients = map(np.array, zip(*each, strict=True))
-            if self.fit.family.has(Trait.BINARY):
-                means[means > 1] = np.nan  # a link without a ceiling has no answer there
-            self._known[key] = means, gradients * delta_holds(self.fit, predictor, *held)
-        return self._known[key]
+            self._known[key] = self.estimated(lambda each: each._means(predictor, values, held))
+        means, gradients = self._known[key]
+        return means, gradients * delta_holds(self.fit, predictor, *held)
+
+    def estimated(self, compute: "Callable[[Standardizer], tuple[Array, Array]]") -> tuple[Array, Array]:
+        """Some estimates and their gradients, for `around`."""
+        return compute(self)
+
+    def around(self, estimate: Array, gradients: Array) -> Intervals:
+        return self.fit.equation.around(estimate, gradients)
+
+    def _means(self, predictor: Predictor, values: Array, held: Mapping[Predictor, float]) -> tuple[Array, Array]:
+        fixed = {other.expression: value for other, value in held.items()}
+        if not predictor.levels and self.only_shifts(predictor, *held):
+            means, gradients = self._by_shifts([predictor, *held], {**fixed, predictor.expression: values})
+        else:
+            average = self.averager(predictor, *held)
+            each = [average({**fixed, predictor.expression: value}) for value in values]
+            means, gradients = map(np.array, zip(*each, strict=True))
+        if self.fit.family.has(Trait.BINARY):
+            means[means > 1] = np.nan  # a link without a ceiling has no answer there
+        return means, gradients
+
+    def slope(self, predictor: Predictor) -> tuple[Array, Array]:
+        """The mean slope of the prediction, for one unit of the predictor."""
+        average, x = self.averager(predictor), self.fit.design.inputs[predictor.expression]
+        nudge = 1e-6 * ((predictor.span[4] - predictor.span[2]) or (predictor.span[-1] - predictor.span[0]))
+        (up, rise), (down, fall) = (average({predictor.expression: x + step}) for step in (nudge, -nudge))
+        return np.array([up - down]) / (2 * nudge), (rise - fall)[None] / (2 * nudge)
 
     def only_shifts(self, *predictors: Predictor) -> bool:
         """Whether setting these moves everyone's linear predictor alike."""
@@ -102,14 +122,41 @@ class Standardizer:
     def intervals(self, means: Array, gradients: Array) -> tuple[Array, Array]:
         """A risk's limits are made on the scale that `limits_scale` names."""
         if not self.fit.family.has(Trait.BINARY):
-            plain = self.fit.equation.around(means, gradients)
+            plain = self.around(means, gradients)
             return plain.conf_low, plain.conf_high
         with np.errstate(all="ignore"):
             if limits_scale(self.fit) == "log":
-                log = self.fit.equation.around(np.log(means), gradients / means[:, None])
+                log = self.around(np.log(means), gradients / means[:, None])
                 return np.exp(log.conf_low), np.minimum(np.exp(log.conf_high), 1)
-            logit = self.fit.equation.around(special.logit(means), gradients / (means * (1 - means))[:, None])
+            logit = self.around(special.logit(means), gradients / (means * (1 - means))[:, None])
         return special.expit(logit.conf_low), special.expit(logit.conf_high)
+
+
+class PooledStandardizer(Standardizer):
+    """Each imputation gives its own means and their covariance, and Rubin's rules join them.
+
+    In place of a gradient, a mean gets its row of a root of the mean covariance, and then its distance from the pooled
+    value in each imputation. Those add and scale as gradients do, so differences and ratios follow in the same way.
+    """
+
+    def estimated(self, compute: Callable[[Standardizer], tuple[Array, Array]]) -> tuple[Array, Array]:
+        count, estimates, within = self.fit.imputations, [], np.zeros(1)
+        for fit in self.fit.evaluated():
+            means, gradients = compute(Standardizer(fit))
+            spread = np.nan_to_num(gradients @ fit.equation.root)
+            estimates.append(means)
+            within = within + spread @ spread.T / count
+        pooled = np.mean(estimates, axis=0)
+        return pooled, np.hstack([root_of(within), (estimates - pooled).T / np.sqrt(count - 1)])
+
+    def around(self, estimate: Array, gradients: Array) -> Intervals:
+        count, size = self.fit.imputations, gradients.shape[1]
+        root = np.diag(np.append(np.ones(size - count), np.full(count, np.sqrt(1 + 1 / count))))
+        return replace(self.fit.equation, root=root, between=np.eye(size)[:, -count:]).around(estimate, gradients)
+
+
+def standardizer_of(fit: Fit) -> Standardizer:
+    return PooledStandardizer(fit) if fit.imputations else Standardizer(fit)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -152,7 +199,7 @@ def standardized_risks(standardizer: Standardizer, predictors: Sequence[Predicto
     rows, one = [], 1.0 if named else np.nan
     for predictor in (p for p in predictors if p.levels):
         risks, gradients = standardizer.means(predictor, np.array(predictor.points))
-        base, around = predictor.points.index(predictor.reference), standardizer.fit.equation.around
+        base, around = predictor.points.index(predictor.reference), standardizer.around
         with np.errstate(all="ignore"):
             gap = around(risks - risks[base], gradients - gradients[base])
             ratio = around(np.log(risks / risks[base]), gradients / risks[:, None] - gradients[base] / risks[base])
@@ -182,18 +229,13 @@ def standardized_risks(standardizer: Standardizer, predictors: Sequence[Predicto
 
 def marginal_effects(fit: Fit, predictors: Sequence[Predictor]) -> pd.DataFrame:
     """The slope of the probability in each continuous predictor, averaged over everyone, per `per` of its own units."""
-    rows = []
+    rows, standardizer = [], standardizer_of(fit)
     for predictor in (p for p in predictors if not p.levels):
         if _jumps(fit, predictor):
             continue
-        average, x = Standardizer(fit).averager(predictor), fit.design.inputs[predictor.expression]
-        nudge = 1e-6 * ((predictor.span[4] - predictor.span[2]) or (predictor.span[-1] - predictor.span[0]))
-        (up, rise), (down, fall) = (average({predictor.expression: x + step}) for step in (nudge, -nudge))
+        slope, gradient = standardizer.estimated(partial(Standardizer.slope, predictor=predictor))
         per = 1.0 if predictor.step_label else predictor.per
-        rise = rise * delta_holds(fit, predictor)
-        intervals = fit.equation.around(
-            np.array([up - down]) * per / (2 * nudge), (rise - fall)[None] * per / (2 * nudge)
-        )
+        intervals = standardizer.around(slope * per, gradient * per * delta_holds(fit, predictor))
         rows.append(
             {
                 "term": predictor.name,

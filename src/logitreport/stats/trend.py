@@ -69,6 +69,7 @@ def _obstacle(predictor: Predictor, blueprint: Blueprint) -> str:
 def _scores(design: Design, predictor: Predictor) -> Array:
     if (number := banded_number(predictor.expression)) is None:
         return np.arange(1.0, len(predictor.levels) + 1)
+    design = design.having(predictor)
     dataset, places = design.sample.dataset, places_of(design, predictor)
     values, bands = dataset.values(number, predictor.name), (places == i for i in range(len(predictor.levels)))
     return np.array([Distribution.of(values[own], dataset.weights[own]).quantiles(0.5) for own in bands])
@@ -81,8 +82,7 @@ def _scored(design: Design, predictor: Predictor, scores: Array) -> Design:
     written = (*blueprint.parameters, *(alias.parameter for alias in blueprint.aliases))
     others = (parameter for parameter in written if predictor.name not in parameter.predictors)
     last = Parameter((Piece(score, predictor.name, predictor.label),), (predictor.name,))
-    blueprint = replace(blueprint, parameters=(*others, last), aliases=())
-    return replace(design, blueprint=blueprint, columns=blueprint.columns(design.inputs, rows=len(design.sample.y)))
+    return design.recoded(replace(blueprint, parameters=(*others, last), aliases=()))
 
 
 def _tested(fit: Fit, predictor: Predictor) -> tuple[float, float, float]:

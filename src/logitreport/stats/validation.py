@@ -81,11 +81,7 @@ class Validation(Record):
 
 def holdout(equation: Equation, sample: Sample, cutoff: float) -> Validation:
     """Rows with a level that the training rows lack cannot be predicted, and are counted as excluded."""
-    raw = {}
-    for variable in equation.blueprint.variables:
-        own = sample.dataset.columns[variable.name]
-        places = [variable.levels.index(level) if level in variable.levels else np.nan for level in own.variable.levels]
-        raw[column(variable.name)] = np.array(places, dtype=float)[own.values.astype(np.intp)] if places else own.values
+    raw = {column(v.name): sample.dataset.columns[v.name].coded_as(v).values for v in equation.blueprint.variables}
     inputs = {each.expression: evaluate(each.expression, raw) for each in equation.blueprint.inputs}
     eta = _eta(equation, inputs, len(sample.y))
     for each in equation.blueprint.inputs:
@@ -103,7 +99,7 @@ def external(equation: Equation, source: Source, options: Options, outcome: str 
     codes = [place for name in naming for place in matches(name, source.names)]
     source, conditions = restrict(source, options.subset, told, codes)
     source = unstacked(source, options, validating=True)
-    options = replace(options, subset=())
+    options = replace(options, subset=(), impute=0)
     rows = read_rows(_with_outcome(equation, source, options, outcome), source, options, with_outcome=True)
     assert rows.y is not None
     eta, y, weights = _eta(equation, rows.inputs, len(rows.y)), rows.y, np.ones(len(rows.y))

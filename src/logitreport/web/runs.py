@@ -32,7 +32,7 @@ class Run:
         size = 0
         try:
             options = DEFAULTS.changed(**given)
-            analysis = Analysis(fit_study(formula, read(upload, options), options), self._advance)
+            analysis = Analysis(fit_study(formula, read(upload, options), options, self._advance), self._advance)
             self.state = {"state": "running", "step": "Making the report"}
             report = Model(analysis).report()
             report.to_html()
@@ -53,8 +53,9 @@ class Run:
             finished(self, size)
             self.done.set()
 
-    def _advance(self, done: int, total: int) -> None:
-        self.state = {"state": "running", "step": f"Validating: resample {done:,} of {total:,}", "share": done / total}
+    def _advance(self, done: int, total: int, unit: str) -> None:
+        work = "Validating" if unit == "resample" else "Imputing"
+        self.state = {"state": "running", "step": f"{work}: {unit} {done:,} of {total:,}", "share": done / total}
 
 
 def field_of(error: InputError, given: Mapping[str, Any]) -> str:

@@ -39,6 +39,7 @@ class Description:
     variant: str = ""
     convention: str = ""
     likelihood: str = ""
+    errors: str = ""  # what sort of standard errors, if not the model's own
 
 
 @dataclass(frozen=True)

@@ -79,6 +79,7 @@ class Sandwich(Method):
         robust = Description(
             estimation=self.family.kind.estimation,
             test="robust Wald",
+            errors="robust",
             intervals="robust Wald intervals and p-values",
             limits="Wald",
             convention="The sandwich has no small-sample factor, as in R's sandwich.",
@@ -91,6 +92,7 @@ class Sandwich(Method):
         return replace(
             robust,
             intervals=f"cluster-robust {reference} intervals and p-values",
+            errors="cluster-robust",
             limits="" if self.uses_t else "Wald",
             manuscript=(Sentence(used, (LIANG,)),),
             convention="The sandwich has the factor G / (G − 1) for G clusters, as in Stata and R's vcovCL.",

@@ -44,12 +44,8 @@ def calculator(c: Context) -> Iterator[Block]:
             choices = list(zip(predictor.points, (level.label for level in predictor.levels), strict=True))
         else:
             choices = [(place, level.label) for place, level in enumerate(variable.levels)]
-        values = c.fit.sample.dataset.columns[variable.name].values
-        start = (
-            predictor.typical
-            if predictor
-            else float(Distribution.of(values, c.fit.sampling.weights).ranked(c.fit.sampling.people // 2))
-        )
+        values, weights = c.fit.sample.dataset.observed(column(variable.name), variable.name)
+        start = predictor.typical if predictor else float(Distribution.of(values, weights).ranked(weights.sum() // 2))
         fields.append(
             {
                 "name": variable.name,
@@ -160,7 +156,7 @@ def _ruler(scale: Scale, is_stretch: bool) -> Ruler:
 
 
 def nomogram_part(c: Context) -> Iterator[Block]:
-    chart = nomogram(c.fit)
+    chart = nomogram(c.fit.as_one())
     stretches = Counter(scale.predictor.name for scale in chart.scales)
     shrink = 100 / chart.total_ticks[-1]
     names = [f"{100 * p:g}%" if c.has(Trait.BINARY) else _exact(p) for p in chart.predictions]
