@@ -28,6 +28,7 @@ from . import (
     effects,
     goodness,
     grouping,
+    imputation,
     overlap,
     pooling,
     residuals,
@@ -45,6 +46,7 @@ from .bootstrap import Bootstrap
 from .classification import Classification
 from .contrasts import At, points_of
 from .effect import Effect, crude_and_adjusted, effect_table
+from .imputation import CompleteCases, Imputation
 from .ranking import Ranking
 from .rerun import stacked
 from .statistic import STATISTICS, in_each, statistic
@@ -140,6 +142,25 @@ class Analysis:
     @statistic(options=("at",), key="effects")
     def effects_table(self) -> pd.DataFrame:
         return crude_and_adjusted(self.effects, self.fit.equation, self.events is not None)
+
+    @statistic(options=("at",), key="imputation")
+    def imputation(self) -> Imputation | None:
+        if not self.fit.imputations:
+            return None
+        tested = self.fit.family.has(Trait.BINARY, Trait.INDEPENDENT)
+        return imputation.imputation(self.fit.sample, self.effects, self.of_copies["hosmer_lemeshow"] if tested else [])
+
+    @statistic(options=("at",))
+    def complete_cases(self) -> CompleteCases | None:
+        if not self.fit.imputations:
+            return None
+        return imputation.complete_cases(self.unnested, self.effects, self.options, self.at)
+
+    @statistic(options=("at",), key="complete_cases")
+    def beside_complete_cases(self) -> dict[str, Any] | None:
+        if (own := self.complete_cases) is None:
+            return None
+        return {**vars(own), "effects": imputation.side_by_side(self.fit, self.effects, own)}
 
     @statistic(key="term_tests")
     def term_tests(self) -> pd.DataFrame:
