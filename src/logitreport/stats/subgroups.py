@@ -3,6 +3,8 @@
 Each modifier has one model: the main one, the modifier, and their product, as `update(m, . ~ . + exposure * modifier)`
 in R. It is spelt with a copy of the exposure's columns for each subgroup, and these come last. So whatever a subgroup
 cannot estimate is dropped from its own copy, and leaves the other subgroups as they are.
+
+After imputation a person may be in different subgroups or arms from one imputation to the next, so counts are means.
 """
 
 from dataclasses import dataclass, replace
@@ -11,19 +13,23 @@ import numpy as np
 import pandas as pd
 
 from ..data.arrays import Array
-from ..data.column import Level
+from ..data.column import Column, Level, Variable
 from ..data.names import plain
 from ..errors import InputError, clipped
 from ..formula.blueprint import Parameter, Piece, Predictor
 from ..formula.coding import MAX_PARAMETERS
-from ..formula.covariate import Covariate, covariate_of
-from ..formula.expression import column, columns_in
+from ..formula.covariate import Covariate, covariate_of, covariate_within
+from ..formula.design import Design
+from ..formula.expression import column, columns_in, evaluate
+from ..formula.imputations import Filled
 from ..models.fit import Fit
 from ..models.fitting import solve
 from ..models.hypotheses import Test, nested_test
+from ..models.modifiers import with_modifiers
 from ..models.study import Study
 from ..models.traits import Trait
 from ..options import Options
+from ..progress import Progress
 from .contrasts import At
 from .describe import places_of
 from .effects import comparisons
@@ -32,7 +38,8 @@ from .rerun import Rerun, exposure_for, redesigned, written
 MAX_MODIFIERS = 40
 MAX_SUBGROUPS = 50
 _MAX_VALUES = 10  # of a number whose values are taken as subgroups
-_SUBGROUP = column("\0subgroup")  # no column of data has this name
+_NAME = "\0subgroup"  # which no column of data has
+_SUBGROUP = column(_NAME)
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -85,7 +92,7 @@ def _rows(subgroup: Subgroup, modifier: str | None, p_value: float) -> pd.DataFr
     return table
 
 
-def subgroups(study: Study, fit: Fit, at: At) -> Subgroups | None:
+def subgroups(study: Study, fit: Fit, at: At, progress: Progress | None = None) -> Subgroups | None:
     texts = study.options.subgroups
     if not texts:
         return None
@@ -93,7 +100,10 @@ def subgroups(study: Study, fit: Fit, at: At) -> Subgroups | None:
         raise InputError(f"The option 'subgroups' names {len(texts):,} variables; the limit is {MAX_MODIFIERS}.")
     overall = Rerun.of("Overall", fit, exposure_for(study, "subgroups"), at)
     covariates = {each.expression: each for each in (_grouping(study, text) for text in texts)}
-    people, events = _counts(fit, overall.exposure, np.zeros(len(fit.sample.y)), 1)
+    people, events = _counts(_placed(fit.design, np.zeros(len(fit.sample.y))), overall.exposure, 1)
+    if fit.imputations:
+        design = with_modifiers(fit, overall.exposure, list(covariates.values()), study.options, progress)
+        fit = replace(fit, design=design)
     return Subgroups(
         Subgroup(rerun=overall, people=people[0], events=events[0]),
         tuple(_modifier(fit, overall, each, study.options, at) for each in covariates.values()),
@@ -101,7 +111,8 @@ def subgroups(study: Study, fit: Fit, at: At) -> Subgroups | None:
 
 
 def _grouping(study: Study, text: str) -> Covariate:
-    own, exposure = covariate_of(study.fit.sample, text, study.options, "subgroups"), study.exposure
+    read = covariate_within if study.fit.imputations else covariate_of
+    own, exposure = read(study.fit.sample, text, study.options, "subgroups"), study.exposure
     assert exposure is not None
     refusal = f"The option 'subgroups' cannot use \"{clipped(text)}\""
     for role, expression in (("exposure", exposure.expression), ("outcome", study.fit.blueprint.outcome.expression)):
@@ -114,23 +125,60 @@ def _grouping(study: Study, text: str) -> Covariate:
                 f"{refusal}, a number with {len(values):,} values. Divide it into groups, as in I({text} >= "
                 f"{plain(values[len(values) // 2])}) or quantiles({text}, 3)."
             )
-        places = np.where(np.isnan(own.values), np.nan, np.searchsorted(values, own.values))
-        own = replace(own, levels=tuple(Level(plain(value), code=value) for value in values.tolist()), values=places)
+        points = tuple(values.tolist())
+        own = replace(own, levels=tuple(Level(plain(value), code=value) for value in points), points=points)
+        own = replace(own, values=own.places_of(own.values))
     most = min(MAX_SUBGROUPS, MAX_PARAMETERS // len(study.fit.blueprint.involving(exposure)))
     if len(own.levels) > most:
         raise InputError(f"{refusal}, which has {len(own.levels):,} levels; the limit is {most}. Join some.")
     return own
 
 
-def _counts(fit: Fit, exposure: Predictor, places: Array, size: int) -> tuple[Array, Array]:
-    """People and their outcomes' sum, as subgroups by arms."""
-    arms, known = len(exposure.levels) or 1, ~np.isnan(places)
-    cells = (places * arms + (places_of(fit.design, exposure) if exposure.levels else 0))[known].astype(np.intp)
-    people, sums = (
-        np.bincount(cells, each[known], size * arms).reshape(size, arms)
-        for each in (fit.sampling.counts, fit.sampling.counts * fit.sample.y)
+def _placed(design: Design, places: Array) -> Design:
+    return replace(design, inputs={**design.inputs, _SUBGROUP: places})
+
+
+def _grouped(design: Design, covariate: Covariate) -> Design:
+    """With each row's subgroup as an input. Where that is imputed, the input has the first imputation's."""
+    sample, places = design.sample, covariate.values.copy()
+    imputations, gaps = sample.imputations, np.flatnonzero(np.isnan(covariate.values))
+    if imputations is None or not len(gaps):
+        return _placed(design, places)
+    lacking, each = sample.take(gaps), []
+    for number in range(imputations.count):
+        dataset = lacking.completed(number).dataset
+        values = evaluate(covariate.expression, {column(name): own.values for name, own in dataset.columns.items()})
+        each.append(covariate.places_of(np.where(dataset.known(covariate.expression), values, np.nan)))
+    known = ~np.isnan(each).any(axis=0)
+    filled = Filled(gaps[known], np.array(each)[:, known])
+    places[filled.rows] = filled.values[0]
+    columns = {**sample.dataset.columns, _NAME: Column(Variable(_NAME, covariate.label), places)}
+    sample = replace(
+        sample,
+        dataset=replace(sample.dataset, columns=columns),
+        imputations=replace(imputations, filled={**imputations.filled, **({_NAME: filled} if known.any() else {})}),
     )
-    return people, sums
+    return _placed(replace(design, sample=sample), places)
+
+
+def _counts(design: Design, exposure: Predictor, size: int) -> tuple[Array, Array]:
+    """People and their outcomes' sum, as subgroups by arms."""
+    arms, tables = len(exposure.levels) or 1, []
+    known = ~np.isnan(design.inputs[_SUBGROUP])
+    design = redesigned(design, (), rows=None if known.all() else np.flatnonzero(known))
+    for copy in design.copies():
+        cells = (copy.inputs[_SUBGROUP] * arms + (places_of(copy, exposure) if exposure.levels else 0)).astype(np.intp)
+        counts = copy.sample.sampling.counts
+        tables.append([np.bincount(cells, each, size * arms) for each in (counts, counts * copy.sample.y)])
+    people, sums = np.mean(tables, axis=0).reshape(2, size, arms)
+    return _whole(people), _whole(sums) if design.sample.outcome.levels else sums
+
+
+def _whole(means: Array) -> Array:
+    """Rounded so that they keep their total."""
+    whole = np.floor(means + 1e-9)
+    whole.flat[np.argsort(whole - means, axis=None, kind="stable")[: round(means.sum() - whole.sum())]] += 1
+    return np.asarray(whole)
 
 
 def _modifier(fit: Fit, overall: Rerun, covariate: Covariate, options: Options, at: At) -> Modifier:
@@ -143,9 +191,10 @@ def _modifier(fit: Fit, overall: Rerun, covariate: Covariate, options: Options, 
         points=points,
         numeric=False,
     )
-    people, events = _counts(fit, overall.exposure, covariate.values, len(points))
+    fit = replace(fit, design=_grouped(fit.design, covariate))
+    people, events = _counts(fit.design, overall.exposure, len(points))
     options = replace(options, method="firth") if fit.method.penalized else options
-    larger, test = _crossed(fit, overall.exposure, covariate.values, options)
+    larger, test = _crossed(fit, overall.exposure, fit.design.inputs[_SUBGROUP], options)
     made = []
     for place, level in enumerate(covariate.levels):
         rerun = overall.unknown(level.label)
@@ -169,10 +218,13 @@ def _modifier(fit: Fit, overall: Rerun, covariate: Covariate, options: Options, 
 
 def _crossed(fit: Fit, exposure: Predictor, places: Array, options: Options) -> tuple[Fit | None, Test | None]:
     """The model with an effect in each subgroup, and its test against the model with one effect."""
-    places = _without_one_outcome(fit, places, places)
+    varying = fit.design.imputed_inputs  # every imputation must keep the same rows
+    places = places if _SUBGROUP in varying else _without_one_outcome(fit, places, places)
     if larger := _fitted(fit, exposure, places, options, crossed=True):
         smaller = _fitted(fit, exposure, places, options, crossed=False)
         return larger, nested_test(smaller, larger) if smaller else None
+    if {_SUBGROUP, exposure.expression} & {*varying}:
+        return None, None
     # An arm with one outcome separates the data, and there is no Firth's fit to turn to.
     cells = places * len(exposure.levels) + places_of(fit.design, exposure) if exposure.levels else places
     return _fitted(fit, exposure, _without_one_outcome(fit, places, cells), options, crossed=True), None

@@ -18,7 +18,7 @@ from ..models.family import STRUCTURES, Family
 from ..models.kinds import KINDS
 from ..options import DEFAULTS
 
-FORMAT, VERSION = "logitreport model", 2
+FORMAT, VERSION = "logitreport model", 3
 MAX_BYTES = 50_000_000
 
 
@@ -37,6 +37,8 @@ def encode(equation: Equation, cutoff: float) -> dict[str, Any]:
         "coefficients": equation.coefficients.tolist(),
         "covariance_root": None if root is None else root.tolist(),
         "correlated": equation.correlated,
+        "imputations": equation.imputations,
+        "between_root": None if equation.between is None else equation.between.tolist(),
         **asdict(_without_extremes(equation.blueprint)),
     }
 
@@ -65,6 +67,8 @@ def decode(content: bytes, name: str) -> tuple[Equation, float]:
             )
         if saved["version"] == 1:  # it knew one design
             saved["design"] = "case-control" if saved["case_control"] else None
+        if saved["version"] < 3:
+            saved |= {"imputations": 0, "between_root": None}
         return _equation(saved), float(saved["cutoff"])
     except InputError:
         raise
@@ -85,6 +89,9 @@ def _equation(saved: Mapping[str, Any]) -> Equation:
     coefficients = np.array(saved["coefficients"], dtype=float).reshape(size)
     if not np.isfinite(coefficients).all() or not 0 < saved["confidence"] < 1:
         raise ValueError("a number is out of range")
+    between = saved["between_root"]
+    if between is not None and not (saved["imputations"] >= 2 and saved["df"] > 0 and root):
+        raise ValueError("a pooled model lacks its imputations")
     # Using each part once turns a damaged file into a refusal now, and not a crash later.
     known = {column(variable.name): 0.0 for variable in blueprint.variables}
     for expression in (blueprint.outcome.expression, *(each.expression for each in blueprint.inputs)):
@@ -105,6 +112,8 @@ def _equation(saved: Mapping[str, Any]) -> Equation:
         df=float(saved["df"] or np.inf),
         residual_sd=saved["residual_sd"],
         correlated=bool(saved["correlated"]),
+        imputations=0 if between is None else int(saved["imputations"]),
+        between=None if between is None else np.array(between, dtype=float).reshape(size, -1),
     )
 
 
