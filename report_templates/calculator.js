@@ -58,7 +58,15 @@
     });
     if (!Number.isFinite(eta) || !known || !supported) return null;
     const error = Math.hypot(...row.map((_, k) => dot(row, model.covariance_root.map((line) => line[k]))));
-    return { eta, error };
+    return { eta, error, critical: model.between_root ? pooledCritical(row, error) : model.critical };
+  }
+
+  // Its degrees of freedom follow from the share of the variance that lies between imputations.
+  function pooledCritical(row, error) {
+    const between = model.between_root[0].map((_, k) => dot(row, model.between_root.map((line) => line[k])));
+    const place = ((1 + 1 / model.imputations) * dot(between, between) * model.criticals.length) / error ** 2;
+    const below = Math.min(Math.floor(place), model.criticals.length - 2);
+    return model.criticals[below] + (place - below) * (model.criticals[below + 1] - model.criticals[below]);
   }
 
   const outside = (value, range) => value < range[0] || value > range[1];
@@ -95,12 +103,13 @@
       output.textContent = problem ?? "The model has no answer for these values.";
       return;
     }
-    const around = (error) => [-1, 1].map((side) => inverse(found.eta + side * model.critical * error));
-    const [low, high] = around(found.error);
+    const around = (reach) => [-1, 1].map((side) => inverse(found.eta + side * reach));
+    const [low, high] = around(found.critical * found.error);
     Object.assign(output.dataset, { estimate: inverse(found.eta), low, high });
     const lines = [`${model.response}: ${shown(inverse(found.eta))} (${model.ci} ${shown(low)} to ${shown(high)})`];
     if (model.residual_sd !== null) {
-      lines.push(`Prediction interval: ${around(Math.hypot(found.error, model.residual_sd)).map(shown).join(" to ")}`);
+      const reach = model.critical * Math.hypot(found.error, model.residual_sd);
+      lines.push(`Prediction interval: ${around(reach).map(shown).join(" to ")}`);
     }
     for (const { name, label, range } of model.fields) {
       if (outside(values.get(name), range)) {

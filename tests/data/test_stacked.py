@@ -37,7 +37,9 @@ def test_each_layout_is_refused_with_advice_that_works(number, row):
 def test_an_spss_file_with_a_labelled_number(tmp_path):
     labels = {"Imputation_": {0: "Original data", 1: "1", 2: "2", 3: "3"}}
     pyreadstat.write_sav(stack("Imputation_"), tmp_path / "a.sav", variable_value_labels=labels)
-    assert_advice_gives_the_original(tmp_path / "a.sav")
+    assert lr.fit("y ~ x + z", tmp_path / "a.sav").report().to_dict()["imputation"]["imputations"] == 3
+    original = lr.fit("y ~ x + z", tmp_path / "a.sav", subset="Imputation_ == 0")
+    assert original.coefficients().equals(lr.fit("y ~ x + z", ORIGINAL).coefficients())
     assert_advice_gives_the_original(pd.read_spss(tmp_path / "a.sav"))
 
 

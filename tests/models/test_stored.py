@@ -114,11 +114,14 @@ def test_a_published_range_is_saved_as_given(tmp_path):
     assert (x[0], x[-1]) == (18, 93)
 
 
+ADDED = {"version": 3, "design": None, "imputations": 0, "between_root": None}
+
+
 def test_a_file_of_version_1_is_saved_again_whole(tmp_path):
     lr.load(REFERENCE / "model-v1.json").save(tmp_path / "model.json")
     old = json.loads((REFERENCE / "model-v1.json").read_text())
     assert not old.pop("case_control")
-    assert json.loads((tmp_path / "model.json").read_text()) == old | {"version": 2, "design": None}
+    assert json.loads((tmp_path / "model.json").read_text()) == old | ADDED
 
 
 def test_a_case_control_model_of_version_1_still_gives_no_risks(tmp_path):
@@ -153,7 +156,7 @@ def test_nothing_unused_is_saved_or_reported(births, tmp_path):
 @pytest.mark.parametrize(
     ("damage", "words"),
     [
-        (lambda saved: saved.update(version=3), "version 3"),
+        (lambda saved: saved.update(version=99), "version 99"),
         (lambda saved: saved.pop("format"), "not a saved model"),
         (lambda saved: saved["coefficients"].pop(), "not a whole"),
         (lambda saved: saved["predictors"].pop(), "not a whole"),

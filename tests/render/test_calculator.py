@@ -242,3 +242,11 @@ def test_they_agree_when_the_page_comes_from_the_back_forward_cache(site, browse
         )
         found = page.evaluate("Number(document.querySelector('output').dataset.estimate)")
         assert found == near(model.predict({"lwt": float(lwt), "smoke": smoke})["probability"].item())
+
+
+def test_a_pooled_model(page):
+    model = lr.fit("died ~ age + copper", data_file("pbc_imputed.sav"))
+    page.set_content(html(model))
+    for case in ({"age": 50, "copper": 100}, {"age": 70, "copper": 500}):
+        enter(page, case)
+        assert answer(page) == near(model.predict(case)[["probability", "conf_low", "conf_high"]].iloc[0], 1e-4)

@@ -72,6 +72,14 @@ class Equation:
         """After imputation, each estimate has degrees of freedom of its own."""
         return pooled.critical(self.confidence) if (pooled := self.pooled(gradients)) else self.critical
 
+    def criticals_by_share(self, steps: int = 400) -> list[float]:
+        """At even steps, from 0, of the share of an estimate's variance that is due to imputation."""
+        if not self.imputations:
+            return []
+        between = np.arange(steps) / steps / (1 + 1 / self.imputations)
+        pooled = Pooled(total=np.ones(steps), between=between, count=self.imputations, complete_df=self.df)
+        return list(pooled.critical(self.confidence).clip(max=1e6).round(5).tolist())
+
     def around(self, estimate: Array, gradients: Array) -> Intervals:
         """Wald intervals for any smooth functions of the coefficients, by the delta method."""
         error, pooled, critical = self.std_errors(gradients), self.pooled(gradients), self.criticals(gradients)

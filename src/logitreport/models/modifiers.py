@@ -1,4 +1,4 @@
-"""Imputations for subgroup analyses. Those of the main model know one effect of the exposure, and would flatten more."""
+"""Imputations for subgroup analyses. The main model's know one effect of the exposure, and would flatten several."""
 
 from collections.abc import Sequence
 from dataclasses import replace
