@@ -2,7 +2,7 @@
 
 from ..stats.analysis import Analysis
 from ..stats.statistic import maybe
-from . import coding, design, fit, size
+from . import coding, design, fit, missing, size
 from .finding import SEVERITIES, Finding, Findings
 
 __all__ = ["Finding", "Findings", "findings_of"]
@@ -15,7 +15,11 @@ CHECKS = (
     coding.aliased,
     coding.doubts,
     coding.missing_main_effect,
-    coding.missing_data,
+    missing.missing_data,
+    missing.nothing_imputed,
+    missing.mostly_missing,
+    missing.few_imputations,
+    missing.poor_mixing,
     coding.category_codes,
     coding.extrapolation,
     design.poor_overlap,

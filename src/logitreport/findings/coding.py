@@ -47,29 +47,6 @@ def missing_main_effect(analysis: Analysis) -> Iterator[Finding]:
             )
 
 
-def missing_data(analysis: Analysis) -> Iterator[Finding]:
-    whole = analysis.study.preparation.whole
-    account = whole.account
-    if lost := account.excluded.get("a missing value"):
-        gaps = {name: count for name, count in sorted(account.missing.items(), key=lambda item: -item[1]) if count}
-        rows = len(account.eligible)
-        share = max(
-            lost / rows if not account.people_missing else 0,
-            account.people_missing / (account.people_missing + whole.sampling.people),
-        )
-        yield Finding(
-            code="missing-data",
-            severity="serious" if share >= 0.4 else "warning" if share >= 0.05 else "note",
-            variables=tuple(gaps),
-            message=f"Missing values excluded {lost:,} of {rows:,} rows ({lost / rows:.1%}): "
-            f"{listed(f'{name} in {count:,}' for name, count in gaps.items())}."
-            + (" If those rows differ from the rest, the results may be biased." if share >= 0.05 else ""),
-            advice="Compare the excluded rows with the rest, and consider multiple imputation."
-            if share >= 0.05
-            else "State the number excluded in the paper.",
-        )
-
-
 def aliased(analysis: Analysis) -> Iterator[Finding]:
     fit, seen = analysis.unnested, set()
     every = (*analysis.study.candidates.blueprint.parameters, *fit.blueprint.parameters)
@@ -120,8 +97,9 @@ def category_codes(analysis: Analysis) -> Iterator[Finding]:
             and 2 <= high - low <= 8
             and not _COUNTS.search(predictor.name)
         ):
-            values = fit.design.inputs[predictor.expression]
-            counts = np.bincount((values - low).astype(np.intp), fit.sampling.counts)
+            observed = fit.design.having(predictor)
+            values = observed.inputs[predictor.expression]
+            counts = np.bincount((values - low).astype(np.intp), observed.sample.sampling.counts)
             like_a_count = low == 0 and (np.diff(counts) < 0).all() and counts[-1] < 0.05 * counts.sum()
             if (values % 1 == 0).all() and counts.all() and not like_a_count:
                 yield Finding(

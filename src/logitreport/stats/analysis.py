@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from ..data.arrays import Array
 from ..data.read import read
 from ..errors import InputError, NotApplicable
 from ..formula.blueprint import Predictor
@@ -29,6 +30,8 @@ from . import (
     goodness,
     grouping,
     imputation,
+    imputed_values,
+    missingness,
     overlap,
     pooling,
     residuals,
@@ -47,6 +50,7 @@ from .classification import Classification
 from .contrasts import At, points_of
 from .effect import Effect, crude_and_adjusted, effect_table
 from .imputation import CompleteCases, Imputation
+from .missingness import Missingness
 from .ranking import Ranking
 from .rerun import stacked
 from .statistic import STATISTICS, in_each, statistic
@@ -111,6 +115,18 @@ class Analysis:
     def table_one_rows(self) -> pd.DataFrame:
         return self.table_one.rows()
 
+    @statistic(options=("describe_as",))
+    def missingness(self) -> Missingness | None:
+        return missingness.missingness(self.study)
+
+    @statistic(key="missing_patterns")
+    def missing_patterns(self) -> pd.DataFrame | None:
+        return self.missingness.patterns if self.missingness else None
+
+    @statistic(options=("describe_as",), key="included_and_excluded")
+    def included_and_excluded(self) -> pd.DataFrame | None:
+        return self.missingness.rows() if self.missingness else None
+
     @statistic()
     def screened(self) -> screening.Screening | None:
         return screening.screened(self.study) if self.options.select else None
@@ -161,6 +177,15 @@ class Analysis:
         if (own := self.complete_cases) is None:
             return None
         return {**vars(own), "effects": imputation.side_by_side(self.fit, self.effects, own)}
+
+    @statistic(key="convergence")
+    def traces(self) -> dict[str, Array] | None:
+        made = self.fit.sample.imputations
+        return dict(made.chains.traces) if made and made.chains else None
+
+    @statistic(key="observed_and_imputed")
+    def observed_and_imputed(self) -> pd.DataFrame | None:
+        return imputed_values.observed_and_imputed(self.fit.sample) if self.fit.imputations else None
 
     @statistic(key="term_tests")
     def term_tests(self) -> pd.DataFrame:

@@ -20,9 +20,11 @@ from . import (
     equation,
     fit,
     flow,
+    imputation,
     interactions,
     manuscript,
     methods,
+    missing,
     predictions,
     risks,
     sample,
@@ -52,6 +54,8 @@ SECTIONS = {
         "flow": Part("Flow diagram", flow.diagram),
         "characteristics": Part("Description", sample.description),
         "missing": Part("Missing values", sample.missing),
+        "missing-patterns": Part("Patterns of missing values", missing.patterns),
+        "included-and-excluded": Part("Included and excluded rows", missing.comparison),
         "distributions": Part("Distributions", distributions.figures),
     },
     "effects": {
@@ -77,6 +81,12 @@ SECTIONS = {
         "sensitivity-table": Part("Sensitivity analyses", sensitivity.table),
         "sensitivity-forest": Part("Forest plot of sensitivity analyses", sensitivity.forest),
         "e-value": Part("E-value", sensitivity.e_value),
+    },
+    "imputation": {
+        "imputed-variables": Part("Imputed variables", imputation.variables),
+        "complete-cases": Part("Complete cases", imputation.complete_cases),
+        "convergence": Part("Convergence", imputation.convergence),
+        "imputed-values": Part("Observed and imputed values", imputation.values),
     },
     "predictions": {
         "s-curves": Part("Predicted curves", predictions.curves),
