@@ -28,11 +28,12 @@ def poor_overlap(analysis: Analysis) -> Iterator[Finding]:
         if gap.relation != "==":
             bound = with_singular_unit(value, split_unit(other.label)[1])
             part = f"when {relation(noun(other.label), gap.relation, bound, 'was')}"
+        whole = "the sample with both values observed" if analysis.fit.imputations else "the sample"
         yield Finding(
             code="poor-overlap",
             severity="warning",
             variables=(*exposure.variables, *other.variables),
-            message=f"The data hold no real comparison {part}, which is {gap.share:.0%} of the sample: of those "
+            message=f"The data hold no real comparison {part}, which is {gap.share:.0%} of {whole}: of those "
             f"{gap.n:,}, {f'only {gap.exposed:,}' if gap.exposed else 'none'} {'was' if gap.exposed < 2 else 'were'} "
             f"seen {circumstance([(exposure, level)])}. Estimates for the whole sample therefore rest on the model's "
             f"assumptions.",

@@ -5,9 +5,10 @@ from collections.abc import Iterator
 import numpy as np
 import pandas as pd
 
-from ..errors import listed
+from ..errors import NotApplicable, listed
 from ..models.traits import Trait
 from ..stats.analysis import Analysis
+from ..stats.calibration import HosmerLemeshow
 from ..stats.validation import Validation
 from .finding import Finding, p_clause
 
@@ -56,7 +57,8 @@ def nonlinearity(analysis: Analysis) -> Iterator[Finding]:
     fit, table = analysis.fit, analysis.linearity.dropna()
     for row in bent(analysis).itertuples():
         predictor = fit.blueprint.predictor(row.term)
-        clear = row.p_value * len(table) < 0.002 and row.statistic > 2e-3 * (
+        as_f = fit.imputations and not fit.family.has(Trait.CONTINUOUS, Trait.INDEPENDENT)
+        clear = row.p_value * len(table) < 0.002 and row.statistic * (row.df if as_f else 1) > 2e-3 * (
             analysis.events_per_variable.events if analysis.events else fit.sampling.people / 4
         )
         formula = fit.sample.formula.replacing(
@@ -90,10 +92,23 @@ def influential_rows(analysis: Analysis) -> Iterator[Finding]:
         )
 
 
+def each_hosmer_lemeshow(analysis: Analysis) -> list[HosmerLemeshow]:
+    """Each imputation's test, by p-value. There are none unless all can detect something."""
+    tests, rankings = analysis.of_copies["hosmer_lemeshow"], analysis.of_copies["ranking"]
+    if isinstance(tests, NotApplicable):
+        raise NotApplicable(tests.reason)
+    if isinstance(rankings, NotApplicable):
+        raise NotApplicable(rankings.reason)
+    saturated = min(own.shape[1] for own in rankings) <= len(analysis.unnested.blueprint.parameters)
+    return [] if saturated or not all(own.applicable for own in tests) else sorted(tests, key=lambda own: own.p_value)
+
+
 def calibration(analysis: Analysis) -> Iterator[Finding]:
-    test, people = analysis.hosmer_lemeshow, analysis.fit.sampling.people
-    if not test.applicable:
+    people, imputed = analysis.fit.sampling.people, analysis.fit.imputations
+    tests = each_hosmer_lemeshow(analysis) if imputed else [analysis.hosmer_lemeshow]
+    if not tests or not (test := tests[len(tests) // 2]).applicable:
         return
+    where = " in a typical imputation" if imputed else ""
     groups = test.groups
     gaps = (groups["observed"] - groups["expected"]).abs()
     gap = float((gaps / groups["n"]).max())
@@ -104,7 +119,7 @@ def calibration(analysis: Analysis) -> Iterator[Finding]:
             code="poor-calibration",
             severity="warning" if test.p_value < 0.001 and matters else "note",
             variables=(),
-            message=f"Predicted and observed proportions differ by up to {100 * gap:.1f} percentage points "
+            message=f"Predicted and observed proportions differ by up to {100 * gap:.1f} percentage points{where} "
             f"(Hosmer-Lemeshow {p_clause(test.p_value)}). The model may lack a curve or an interaction.",
             advice="Look at a calibration plot and the tests of linearity before using the probabilities.",
         )
@@ -123,7 +138,7 @@ def calibration(analysis: Analysis) -> Iterator[Finding]:
             severity="note",
             variables=(),
             message=f"With {people:,.0f} observations the Hosmer-Lemeshow test finds even trivial misfit significant. "
-            f"The largest gap between predicted and observed is {100 * gap:.1f} percentage points.",
+            f"The largest gap between predicted and observed is {100 * gap:.1f} percentage points{where}.",
             advice="Judge the fit by the size of the gaps, not by the p-value.",
         )
 
@@ -162,11 +177,11 @@ def new_data_calibration(analysis: Analysis) -> Iterator[Finding]:
 
 def residuals(analysis: Analysis) -> Iterator[Finding]:
     fit, spread = analysis.fit, analysis.spread
-    people = fit.sampling.people
+    people, chi_square = fit.sampling.people, spread.statistic * (spread.df if fit.imputations else 1)
     if spread.p_value < UNEQUAL and fit.family.has(Trait.INDEPENDENT):
         yield Finding(
             code="unequal-variance",
-            severity="warning" if spread.p_value < 0.001 and spread.statistic > 0.01 * people else "note",
+            severity="warning" if spread.p_value < 0.001 and chi_square > 0.01 * people else "note",
             variables=(fit.sample.outcome.name,),
             message=f"The residuals' spread changes with the predictors (Breusch-Pagan {p_clause(spread.p_value)}), so "
             "confidence intervals, and above all prediction intervals, may be too narrow for some observations.",

@@ -27,12 +27,14 @@ def separation(analysis: Analysis) -> Iterator[Finding]:
             f"Taken together, {listed(term.label for term in fit.separation)} tell events from non-events exactly in "
             "some rows."
         )
+        intervals = "pooled by Rubin's rules" if fit.imputations else "with penalized profile-likelihood intervals"
+        where = " in at least one imputation" if fit.imputations else ""
         yield Finding(
             code="separation",
             severity="serious",
             variables=_variables(*fit.separation),
-            message=f"{' '.join(shown) or together} The usual odds ratio would be infinite or zero, so this report "
-            f"gives Firth's penalized fit, with penalized profile-likelihood intervals.",
+            message=f"{' '.join(shown) or together} The usual odds ratio would be infinite or zero{where}, so this "
+            f"report gives Firth's penalized fit, {intervals}.",
             advice="Report the method. Trust the direction more than the size, and check that the variable is not "
             "part of the outcome's definition. Joining rare levels may remove the problem.",
         )
@@ -61,11 +63,12 @@ def _some(cells: list[str]) -> str:
 
 def _separated_by(fit: Fit, term: Term) -> str:
     if empty := _thin_cells(fit, term, 1):
-        return f"The data have {_some(empty)}."
+        return f"The {'observed ' if fit.imputations else ''}data have {_some(empty)}."
     if len(term.predictors) == 1 and not term.predictors[0].levels:
-        x = fit.design.inputs[term.predictors[0].expression]
-        events, others = x[fit.sample.y == 1], x[fit.sample.y == 0]
-        if events.min() >= others.max() or events.max() <= others.min():
+        design = fit.design.having(*term.predictors)
+        x = design.inputs[term.predictors[0].expression]
+        events, others = x[design.sample.y == 1], x[design.sample.y == 0]
+        if len(events) and len(others) and (events.min() >= others.max() or events.max() <= others.min()):
             touch = events.min() == others.max() or events.max() == others.min()
             return (
                 f"{term.label} is {events.min():g} to {events.max():g} among events and {others.min():g} to "
@@ -139,7 +142,7 @@ def sparse_cells(analysis: Analysis) -> Iterator[Finding]:
             code="sparse-cells",
             severity="warning",
             variables=_variables(*sparse),
-            message=f"Some groups have fewer than {SPARSE} of one outcome: "
+            message=f"Some groups have fewer than {SPARSE} of one outcome{' before imputation' if fit.imputations else ''}: "
             f"{_some([c for own in sparse.values() for c in own])}. Their estimates are imprecise and tend to be "
             "exaggerated.",
             advice="Join small levels where that makes clinical sense"

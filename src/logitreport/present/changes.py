@@ -12,6 +12,7 @@ from .context import Context
 from .transforms import factor_of
 
 _TOLD = ("formula", "subset", "kind", "exposure", "labels", "at", "per", "cluster", "strata", "correlation", "method")
+_IMPUTING = ("impute", "imputed")
 
 
 def described(c: Context, variation: Variation) -> str:
@@ -31,10 +32,22 @@ def _changes(c: Context, variation: Variation) -> Iterator[str]:
         yield equation.family.title
     if variation.rerun.variant != c.method.variant:
         yield variation.rerun.variant or f"not by {c.method.variant}"
+    if changes.keys() & _IMPUTING:
+        yield _imputing(c, variation)
     for name, value in changes.items():
         grouping = name in ("cluster", "strata") and value
-        if name not in _TOLD or grouping:
+        if name not in (*_TOLD, *_IMPUTING) or grouping:
             yield f"{name} {'not used' if value is None else f'set to {_shown(value)}'}"
+
+
+def _imputing(c: Context, variation: Variation) -> str:
+    count = variation.rerun.equation.imputations
+    if not count:
+        return "complete cases only, with no imputation"
+    if c.fit.imputations:
+        return f"with {count:,} imputations"
+    how = "imputations by chained equations" if variation.changes.get("impute") else "imputations made beforehand"
+    return f"with {count:,} {how}, pooled by Rubin's rules"
 
 
 def _criteria(c: Context, variation: Variation) -> Iterator[str]:

@@ -6,8 +6,9 @@ from dataclasses import dataclass
 from ..findings import fit as verdicts
 from ..models.traits import Trait
 from ..phrases import joined, noun
+from ..stats.calibration import HosmerLemeshow
 from ..stats.statistic import maybe
-from . import numbers
+from . import numbers, pooled
 from .context import Context
 from .performance import own_data
 from .wording import step_of
@@ -49,12 +50,16 @@ def linearity(c: Context) -> str:
 
 
 def influence(c: Context) -> str:
-    if not c.has(Trait.FITTED) or numbers.absent(largest := c.analysis.influence.largest_cooks_distance):
+    if numbers.absent(largest := maybe(lambda: c.analysis.influence.largest_cooks_distance)):
         return ""
     heavy = verdicts.heavy_rows(c.analysis)["row"].nunique()
     unit = ("row", "rows") if c.fit.sampling.counted else c.unit
     who = f"We found {c.counted(heavy, unit)} with" if heavy else f"No {unit[0]} had"
-    return f"{who} a large influence on the fit (largest Cook's distance {numbers.significant(largest, 2)})."
+    return f"{who} a large influence on the fit (largest{pooled.aside(c, 'mean')} Cook's distance {numbers.significant(largest, 2)})."
+
+
+def tests_spread(c: Context) -> bool:
+    return c.has(Trait.INDEPENDENT) and bool(c.analysis.spread.df)
 
 
 def residuals(c: Context) -> str:
@@ -62,7 +67,7 @@ def residuals(c: Context) -> str:
         return ""
     spread = c.analysis.spread
     skewness = f"The residuals had a skewness of {numbers.fixed(spread.skewness)}."
-    if not c.has(Trait.INDEPENDENT) or not spread.df:
+    if not tests_spread(c):
         return skewness
     strength = "evidence" if spread.p_value < 0.05 else "no clear evidence"
     return (
@@ -76,7 +81,23 @@ def is_saturated(c: Context) -> bool:
     return len(c.analysis.ranking.probability) <= len(c.blueprint.parameters)
 
 
+def misfits(tests: list[HosmerLemeshow]) -> str:
+    count = sum(test.p_value < 0.05 for test in tests)
+    return f"{f'{count:,}' if count else 'none'} of the {len(tests):,} imputations"
+
+
+def _in_each_imputation(c: Context) -> str:
+    if not (tests := maybe(lambda: verdicts.each_hosmer_lemeshow(c.analysis))):
+        return ""
+    low, high = (numbers.p_clause(end(test.p_value for test in tests)) for end in (min, max))
+    span = low if low == high else f"from {low} to {high}"
+    lead = f"In {own_data(c)}, the" if c.analysis.unseen else "The"
+    return f"{lead} Hosmer-Lemeshow test indicated a lack of fit in {misfits(tests)} ({span})."
+
+
 def hosmer_lemeshow(c: Context) -> str:
+    if c.fit.imputations:
+        return _in_each_imputation(c)
     test = maybe(lambda: c.analysis.hosmer_lemeshow)
     if not test or not test.applicable or is_saturated(c):
         return ""

@@ -62,7 +62,8 @@ class Context:
     @cached_property
     def method(self) -> Description:
         separated_by = joined(map(term_noun, self.analysis.unnested.separation or self.fit.separation))
-        return self.fit.described(separated_by)
+        where = " in at least one imputation" if separated_by and self.fit.imputations else ""
+        return self.fit.described(separated_by + where)
 
     @property
     def effects(self) -> list[Effect]:

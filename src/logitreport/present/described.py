@@ -49,8 +49,9 @@ def methods(c: Context, cite: Citations) -> Iterator[str]:
         "count": "categorical variables by counts and percentages",
     }
     once = f", counting each {c.group_unit[0]}'s own characteristics once" if p.splits_clusters else ""
+    observed = ", from the observed values" if c.fit.imputations else ""
     *first, last = (words for kind, words in summaries.items() if kind in used)
-    yield f"We described {', '.join([*first, f'and {last}']) if first else last}{once}."
+    yield f"We described {', '.join([*first, f'and {last}']) if first else last}{once}{observed}."
     if p.table.by:
         groups = "arms" if p.table.between_arms else "groups"
         named = f", with p-values from {named}" if p.has_p and (named := tests(p)) else ""

@@ -37,6 +37,8 @@ def methods(c: Context, cite: Citations) -> Iterator[str]:
             f"to the model with its interaction with {noun(examined.overall.rerun.exposure.label)}, and tested that "
             f"with {a_test(c)}."
         )
+        if (made := c.fit.sample.imputations) and made.chains:
+            yield "For this we made a second set of imputations, whose model included those interactions."
         if used := reruns.variants(c, [own.rerun for each in modifiers for own in each.subgroups]):
             yield f"Where a subgroup's data were separated, that model was fitted by {used}."
     if "sensitivity-table" in c.covered and (others := c.analysis.variations[1:]):

@@ -11,7 +11,7 @@ from ..models.preparation import HELD_OUT
 from ..models.traits import Trait
 from ..phrases import joined, level_word, noun, opening, with_article
 from ..stats.describe import level_counts
-from . import numbers
+from . import numbers, pooled
 from .context import Context
 
 _NAME = r"`([^`]+)`|([\w.]+)"
@@ -100,10 +100,13 @@ def analysed(c: Context) -> list[str]:
     verb = "The model was developed on" if c.analysis.unseen else "The analysis included"
     split = ""
     if exposure and exposure.levels and c.options.randomized:
-        sizes = zip(level_counts(fit.design, exposure)[0], exposure.levels, strict=True)
+        counts = level_counts(fit.design, exposure)[0]
+        sizes = [(size, f"in {arm(level.label)}") for size, level in zip(counts, exposure.levels, strict=True)]
+        if fit.imputations and (unknown := fit.sampling.people - counts.sum()):
+            sizes.append((unknown, "whose arm was imputed"))
         split = ": " + joined(
-            f"{numbers.count(size) if fit.sampling.groups is None else c.counted(size)} in {arm(level.label)}"
-            for size, level in sizes
+            f"{numbers.count(size) if fit.sampling.groups is None else c.counted(size)} {where}"
+            for size, where in sizes
         )
     elif events is not None and not c.has(Trait.POPULATION):
         split = f": {numbers.count(events)} cases and {numbers.count(fit.sampling.people - events)} controls"
@@ -137,6 +140,11 @@ def missing_by_label(c: Context) -> list[tuple[str, int]]:
     return [(labels.get(name, name), count) for name, count in c.fit.sample.account.missing.items()]
 
 
+def beside_excluded(c: Context) -> list[str]:
+    where = c.cite("included and excluded").strip(" ()")
+    return [f"{where} compares the {row_unit(c)[1]} that had missing values with the rest."] if where else []
+
+
 def left_out(c: Context) -> list[str]:
     """The manuscript's account of exclusions."""
     account, sentences, unit = c.fit.sample.account, [], row_unit(c)
@@ -148,9 +156,10 @@ def left_out(c: Context) -> list[str]:
         )
     if lost := account.excluded.get("a missing value"):
         among = f"the remaining {len(account.eligible):,}" if account.conditions else c.counted(account.rows_read, unit)
+        why = f"lacking {pooled.lacked(c)}" if c.fit.imputations else f"missing values{c.cite('missing patterns')}"
         sentences.append(
             f"Of {among}, {lost:,} ({numbers.percent(lost / len(account.eligible))}) "
-            f"{'was' if lost == 1 else 'were'} excluded for missing values."
+            f"{'was' if lost == 1 else 'were'} excluded for {why}."
         )
     if sets := c.analysis.study.preparation.uninformative_sets:
         sentences.append(f"We left out {c.counted(sets, c.group_unit)} without both a case and a control.")

@@ -9,7 +9,7 @@ from ...findings.fit import COOKS_DISTANCE
 from ...findings.size import ENOUGH_EVENTS, TOO_FEW_EVENTS
 from ...models.traits import Trait
 from ...stats.residuals import residual_points
-from .. import checks, numbers
+from .. import checks, numbers, pooled
 from ..context import Context, points_drawn
 from ..plots.canvas import panels
 from ..plots.curves import paint_points
@@ -41,7 +41,7 @@ def collinearity(c: Context) -> Iterator[Block]:
         note = (
             "GVIF is the generalized variance inflation factor. Its df-th root is comparable between terms. "
             "Interactions raise it harmlessly."
-        )
+        ) + pooled.aside(c, "Each GVIF is a mean over the imputations.")
         yield Table(
             name="collinearity",
             caption="Collinearity",
@@ -56,14 +56,15 @@ def linearity(c: Context) -> Iterator[Block]:
     if len(straight):
         yield from c.unless_in_manuscript(checks.linearity(c))
         rows = (
-            Row((row.label, numbers.fixed(row.statistic), str(row.df), numbers.p_value(row.p_value)))
+            Row((row.label, numbers.fixed(row.statistic), pooled.test_df(c, row), numbers.p_value(row.p_value)))
             for row in straight.itertuples()
         )
-        header = ("Predictor", "F" if c.has(Trait.CONTINUOUS, Trait.INDEPENDENT) else "Score χ²", "df", "p")
+        is_f = c.fit.imputations or c.has(Trait.CONTINUOUS, Trait.INDEPENDENT)
+        header = ("Predictor", "F" if is_f else "Score χ²", "df", "p")
         note = (
             "Each test adds the bends of a restricted cubic spline, or a square where values are too few. The "
             "p-values do not allow for testing several predictors."
-        )
+        ) + pooled.aside(c, "F is the statistic D2, which pools the imputations' tests.")
         yield Table(
             name="linearity",
             caption=f"Linearity of the {c.fit.family.measure.scale}",
@@ -76,7 +77,7 @@ def linearity(c: Context) -> Iterator[Block]:
 def residuals(c: Context) -> Iterator[Block]:
     if not c.has(Trait.CONTINUOUS):
         return
-    points, spread = residual_points(c.fit), c.analysis.spread
+    points, spread = residual_points(c.fit.as_one()), c.analysis.spread
     painters = [
         partial(
             paint_points,
@@ -92,13 +93,14 @@ def residuals(c: Context) -> Iterator[Block]:
     ]
     test = (
         f"The Breusch-Pagan test of equal variance gives {numbers.p_clause(spread.p_value)}, and the"
-        if c.has(Trait.INDEPENDENT) and spread.df
+        if checks.tests_spread(c)
         else "The"
     )
     caption = (
         "Residuals against fitted values, which should form a level band of even width, and a normal Q-Q plot, which "
         f"should follow the line. {test} residuals' skewness is {numbers.fixed(spread.skewness)}."
     )
+    caption += pooled.aside(c, "The plots are of the first imputation, and the numbers are from all of them.")
     yield Figure("residuals", caption + points_drawn(c), partial(panels, painters))
 
 
@@ -124,7 +126,7 @@ def influence(c: Context) -> Iterator[Block]:
         "Rows are numbered as in the file, where a header is row 1, or from 1 in a DataFrame or statistics package. "
         "Shift is about the largest change in a slope if one observation were left out. "
         f"A distance above {COOKS_DISTANCE}, or a shift above 1, deserves a look."
-    )
+    ) + pooled.aside(c, "Values are means over the imputations.")
     yield Table(
         name="influence",
         caption="The most influential rows",
@@ -142,8 +144,11 @@ def influence_plot(c: Context) -> Iterator[Block]:
     which = (
         f"the {len(influential.rows)} most influential rows" if len(influential.rows) < len(numbered) else "each row"
     )
+    if c.fit.imputations and len(influential.rows) < len(numbered):
+        which = "the rows that are among the most influential in every imputation"
+    largest = numbers.significant(influential.largest_cooks_distance, 2)
     yield Figure(
         "influence",
-        f"Cook's distance of {which}. The largest is {numbers.significant(influential.largest_cooks_distance, 2)}.",
+        f"{'Mean ' if c.fit.imputations else ''}Cook's distance of {which}. The largest is {largest}.",
         partial(panels, [painter], 0.9),
     )

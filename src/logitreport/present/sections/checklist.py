@@ -35,7 +35,15 @@ def _missing(c: Context) -> dict[str, bool]:
     """The sample's section counts missing values, or says that no row was left out."""
     account = c.fit.sample.account
     lacking = any(account.missing.values())
-    return {"sample": lacking or not account.excluded, "manuscript": lacking, "methods": True}
+    return {"sample": lacking or not account.excluded, "imputation": True, "manuscript": lacking, "methods": True}
+
+
+def _why_missing(c: Context) -> str:
+    """What is left to the author."""
+    if (made := c.fit.sample.imputations) is None:
+        return "Say why values are missing."
+    more = "why missing at random is plausible" if made.chains else "how the imputations were made"
+    return f"Say why values are missing, and {more}."
 
 
 def _size(c: Context) -> dict[str, bool]:
@@ -82,7 +90,7 @@ def strobe(c: Context) -> list[Item]:
             sections={"interactions": True, "subgroups": True, "manuscript": interacts or bool(c.options.subgroups)},
             left="Say which were planned.",
         ),
-        Item(number="12c", topic="Handling of missing data", sections=_missing(c), left="Say why values are missing."),
+        Item(number="12c", topic="Handling of missing data", sections=_missing(c), left=_why_missing(c)),
         Item(
             number="12d",
             topic="Matching, sampling or loss to follow-up",
@@ -183,7 +191,7 @@ def tripod(c: Context) -> list[Item]:
             sections=_size(c),
             left="Justify it; lr.sample_size gives Riley's criteria.",
         ),
-        Item(number="11", topic="Missing data", sections=_missing(c), left="Say why values are missing."),
+        Item(number="11", topic="Missing data", sections=_missing(c), left=_why_missing(c)),
         Item(
             number="12a",
             topic="Use of the data for development and evaluation",
@@ -303,7 +311,7 @@ def consort(c: Context) -> list[Item]:
             "Add other outcomes and harms.",
         ),
         ("21b", "Who is in each analysis", {"sample": True}, "Say whether each was analysed in the arm allotted."),
-        ("21c", "Handling of missing data", _missing(c), "Say why values are missing."),
+        ("21c", "Handling of missing data", _missing(c), _why_missing(c)),
         ("21d", "Methods of further analyses", {"manuscript": further}, "Say which were prespecified."),
         ("22a", "Numbers in each arm", {"manuscript": True}, "Add those randomized and treated before this file."),
         ("22b", "Losses and exclusions", {"sample": True}, "Give them for each arm, with reasons."),

@@ -1,15 +1,17 @@
 """Classifying at a cutoff, and across cutoffs."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import partial
 
 import pandas as pd
 
 from ...document import Block, Figure, Paragraph, Row, Table
 from ...models.traits import Trait
+from ...phrases import joined
 from ...stats.classification import Classification
 from ...stats.discrimination import roc
-from .. import numbers
+from .. import numbers, pooled
 from ..context import Context
 from ..performance import auc_method, auc_parts, own_data
 from ..plots.canvas import Painter, panels
@@ -68,10 +70,13 @@ def at_cutoff(c: Context) -> Iterator[Block]:
         f"{numbers.percent(counts.sensitivity, 1)} of the events and clears {numbers.percent(counts.specificity, 1)} "
         f"of the non-events."
     )
-    yield count_table(counts, "classification")
+    table = count_table(counts, "classification")
+    yield replace(table, note=table.note + pooled.aside(c, "Counts are means over the imputations, rounded."))
+    widened = {"clustering": c.has(Trait.CLUSTERED), "imputation": c.fit.imputations}
+    causes = joined(cause for cause, holds in widened.items() if holds)
     note = (
         "Wilson intervals"
-        + (", widened for clustering." if c.has(Trait.CLUSTERED) else ".")
+        + (f", widened for {causes}." if causes else ".")
         + " These figures are for the data that were fitted, so they are optimistic."
     )
     note += (
@@ -106,6 +111,7 @@ def discrimination(c: Context) -> Iterator[Block]:
     area = c.analysis.auc
     painter = roc_painter(roc(c.analysis.ranking), area.estimate, c.analysis.classification)
     caption = roc_caption(c, own_data(c), area.estimate, area.conf_low, area.conf_high)
+    caption += pooled.aside(c, "The AUC is pooled by Rubin's rules, without transformation.") + pooled.together(c)
     yield Figure("roc", caption, partial(panels, [painter], square=True))
 
 
@@ -145,6 +151,7 @@ def cutoffs(c: Context) -> Iterator[Block]:
     note = (
         "PPV and NPV are the positive and negative predictive values. " if "ppv" in names else ""
     ) + "Youden's index is sensitivity + specificity − 1."
+    note += pooled.aside(c, "The table is of every imputation's predictions together.")
     yield Table(name="cutoffs", caption="Accuracy across cutoffs", header=header, rows=tuple(rows), note=note)
 
 
@@ -172,4 +179,5 @@ def decision_figure(name: str, where: str, curve: pd.DataFrame) -> Figure:
 def decisions(c: Context) -> Iterator[Block]:
     curve = c.analysis.decision_curve
     if c.fit.slopes:
-        yield decision_figure("decision curve", own_data(c), curve)
+        figure = decision_figure("decision curve", own_data(c), curve)
+        yield replace(figure, caption=figure.caption + pooled.together(c))

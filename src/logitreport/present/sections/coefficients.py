@@ -11,7 +11,7 @@ from ...formula.blueprint import Parameter, Predictor
 from ...formula.expression import evaluate
 from ...models.traits import FOR_ONE_PERSON, Trait
 from ...phrases import joined, noun, opening, state, with_article
-from .. import numbers
+from .. import numbers, pooled
 from ..context import Context
 from ..wording import Wording, multiple_of, step_of
 
@@ -56,14 +56,17 @@ def _is_bare_level(words: Wording, parameter: Parameter) -> bool:
     return not parameter.pieces or len(own) == math.prod(len(words.predictor(n).levels) for n in parameter.predictors)
 
 
+def _df(words: Wording, row: Any) -> str:
+    return pooled.degrees(row.t_df) if words.equation.imputations else numbers.count(words.equation.df)
+
+
 def _cells(words: Wording, parameter: Parameter, row: Any, tangled: bool, decimals: int) -> tuple[str, ...]:
     """A coefficient that is `tangled` with a dropped column, or part of a curve, has no odds ratio of its own."""
     name, multiple = words.parameter(parameter)
     values = multiple * row.estimate, multiple * row.std_error
     legible = numbers.places(values[1], 2) <= 6
     b, se = (numbers.fixed(x, decimals) if legible else numbers.significant(x) for x in values)
-    df = words.equation.df
-    test = (numbers.fixed(row.t), numbers.count(df)) if words.equation.uses_t else (numbers.fixed(row.wald), "1")
+    test = (numbers.fixed(row.wald), "1") if not words.equation.uses_t else (numbers.fixed(row.t), _df(words, row))
     estimate, low, high = numbers.triple(
         words.values(row, multiple), words.shown_decimals if words.is_ratio else decimals, words.is_ratio
     )
@@ -94,6 +97,7 @@ def table(c: Context) -> Iterator[Block]:
         words.ci,
     )
     note = f"{opening(c.method.intervals)}."
+    note += pooled.aside(c, "Each df is Barnard and Rubin's.")
     if c.fit.profile:
         note += " So p is not that of the Wald χ²."
     if words.is_ratio:
@@ -156,14 +160,17 @@ def _reading(c: Context) -> str:
 
 def tests(c: Context) -> Iterator[Block]:
     tested = c.analysis.term_tests
-    if len(tested) and not c.has(Trait.CONTINUOUS, Trait.INDEPENDENT):  # the ANOVA table has them
+    in_anova = c.has(Trait.CONTINUOUS, Trait.INDEPENDENT) and not c.fit.imputations
+    if len(tested) and not in_anova:
         rows = (
-            Row((t.label, numbers.fixed(t.statistic), str(t.df), numbers.p_value(t.p_value)))
+            Row((t.label, numbers.fixed(t.statistic), pooled.test_df(c, t), numbers.p_value(t.p_value)))
             for t in tested.itertuples()
         )
         header = ("Term", c.words.statistic, "df", "p")
         note = "Type II: each term is tested after all the others, except the interactions that contain it."
-        if c.has(Trait.LIKELIHOOD) and not c.fit.profile:
+        if c.fit.imputations:
+            note += " F is the statistic D1."
+        elif c.has(Trait.LIKELIHOOD) and not c.fit.profile:
             note += " On 1 df, p can differ a little from the Wald p that goes with an interval."
         yield Table(
             name="term tests",
@@ -186,7 +193,7 @@ def clusters(c: Context) -> Iterator[Block]:
     if groups.correlation is not None:
         text += (
             f"The working correlation within {with_article(c.group_unit[0])} is "
-            f"{numbers.fixed(groups.correlation, 3)}. "
+            f"{numbers.fixed(groups.correlation, 3)}{pooled.aside(c, 'on average over the imputations')}. "
         )
     yield Paragraph(
         f"{text}The standard errors are {numbers.fixed(ratios.min())} to {numbers.fixed(ratios.max())} times those "
@@ -204,4 +211,5 @@ def clusters(c: Context) -> Iterator[Block]:
         caption="Standard errors with and without clustering",
         header=("Term", "SE if independent", "Robust SE", "Ratio"),
         rows=tuple(rows),
+        note=pooled.aside(c, "Both include the variance between imputations.").strip(),
     )

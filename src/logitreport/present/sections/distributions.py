@@ -1,6 +1,7 @@
 """Each predictor against the outcome, drawn before any adjustment."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -11,7 +12,7 @@ from ...models.traits import Trait
 from ...phrases import circumstance, noun
 from ...stats.describe import level_counts, thinned
 from ...stats.ranking import wilson
-from .. import numbers
+from .. import numbers, pooled
 from ..context import Context, first_panels, points_drawn
 from ..described import group_names
 from ..plots.canvas import panels
@@ -20,6 +21,7 @@ from ..plots.rows import Axis, Line, pages, rows_figure
 from ..wording import with_unit
 
 _PERCENTILES = ("p5", "q1", "median", "q3", "p95")
+_OBSERVED = "Imputed values are left out."
 
 
 def figures(c: Context) -> Iterator[Block]:
@@ -51,9 +53,11 @@ def _continuous(c: Context) -> Iterator[Block]:
             low, high = map(numbers.value, (fit.sample.y.min(), fit.sample.y.max()))
             caption = f"The outcome, which ran from {low} to {high}, against each continuous predictor, unadjusted."
             caption += points_drawn(c)
-            points = {p: thinned(fit.design.inputs[p.expression], fit.sample.y) for p in some}
+            designs = ((p, fit.design.having(p)) for p in some)
+            points = {p: thinned(own.inputs[p.expression], own.sample.y) for p, own in designs}
             outcome = fit.blueprint.outcome.label
             painters = [partial(paint_points, x=x, y=y, labels=(p.label, outcome)) for p, (x, y) in points.items()]
+        caption += pooled.aside(c, _OBSERVED)
         yield Figure("distributions", caption + cut, partial(panels, painters, 0.62 if c.has(Trait.BINARY) else 1.4))
 
 
@@ -62,7 +66,8 @@ def _categorical(c: Context) -> Iterator[Block]:
     independent = fit.sampling.groups is None
     for predictor in (p for p in fit.blueprint.predictors if p.levels and c.has(Trait.BINARY)):
         people, events = level_counts(fit.design, predictor)
-        limits = wilson(events, people, fit.equation.critical if independent else np.nan)
+        critical = replace(fit.equation, df=np.inf).critical  # of the normal distribution, even after imputation
+        limits = wilson(events, people, critical if independent else np.nan)
         lines.append(Line(predictor.label))
         for level, n, hits, low, high in zip(predictor.levels, people, events, *limits, strict=True):
             share = numbers.percent(hits / n)
@@ -82,6 +87,6 @@ def _categorical(c: Context) -> Iterator[Block]:
         caption = (
             f"The share with the event at each level of the categorical predictors, unadjusted{intervals}. "
             f"It ran from {min(shares)[1]} to {max(shares)[1]}."
-        )
+        ) + pooled.aside(c, _OBSERVED)
         axis = Axis(f"Share of the sample with {c.words.named_event}", "Events/n", "percent", bars=True)
         yield from (Figure("proportions", caption, partial(rows_figure, page, axis)) for page in pages(lines))

@@ -20,7 +20,8 @@ def right_side(c: Context, coefficients: Array | Sequence[float]) -> tuple[str, 
     """Enough digits are kept that the rounded equation gives the model's linear predictor to about 0.001."""
     parts: list[str] = []
     unit = outcome_unit(c.fit.family, c.fit.sample.y)
-    sizes = np.maximum(c.fit.design.columns.max(axis=1), -c.fit.design.columns.min(axis=1)) / unit
+    columns = c.fit.as_one().design.columns
+    sizes = np.maximum(columns.max(axis=1), -columns.min(axis=1)) / unit
     for parameter, coefficient, size in zip(c.fit.blueprint.parameters, coefficients, sizes, strict=True):
         factors = [
             f"[{piece.label}: {piece.level}]"

@@ -6,10 +6,12 @@ from functools import partial
 import pandas as pd
 
 from ...document import Block, Figure, Paragraph, Row, Table
+from ...errors import NotApplicable
+from ...findings.fit import each_hosmer_lemeshow
 from ...models.traits import Trait
 from ...stats.calibration import calibration_curve, calibration_points
-from .. import numbers
-from ..checks import is_saturated
+from .. import numbers, pooled
+from ..checks import is_saturated, misfits
 from ..context import Context
 from ..performance import explained, own_data
 from ..plots.canvas import Painter, panels
@@ -39,16 +41,20 @@ def measures(summary: object) -> dict[str, str]:
     }
 
 
+def _how_pooled(c: Context) -> str:
+    if c.has(Trait.CONTINUOUS):
+        return "R² is pooled on Fisher's z scale, and the residual SD is the root of the mean variance."
+    return "Each measure of fit is a mean over the imputations." if measures(c.analysis.fit_statistics) else ""
+
+
 def statistics(c: Context) -> Iterator[Block]:
     summary, rows = c.analysis.fit_statistics, []
     sentences = []
     if not numbers.absent(summary.omnibus_p):
         test = f"χ² = {numbers.fixed(summary.omnibus_chi2)} on {summary.omnibus_df} df"
         if summary.f_statistic is not None:
-            test = (
-                f"F = {numbers.fixed(summary.f_statistic)} on {summary.omnibus_df} and "
-                f"{numbers.count(summary.residual_df)} df"
-            )
+            below = (pooled.degrees if c.fit.imputations else numbers.count)(summary.residual_df or 0)
+            test = f"F = {numbers.fixed(summary.f_statistic)} on {summary.omnibus_df} and {below} df"
         rows.append(Row((f"Omnibus {c.method.test} test", f"{test}, {numbers.p_clause(summary.omnibus_p)}")))
         better = "fits better" if c.is_clear(summary.omnibus_p or 0) else "does not clearly fit better"
         sentences.append(f"The model {better} than one with no predictors.")
@@ -63,6 +69,7 @@ def statistics(c: Context) -> Iterator[Block]:
     notes = (
         "A pseudo R² is not a share of variance, and is usually far below a linear model's R²." if pseudo else "",
         "Lower AIC and BIC are better, between models of the same rows." if summary.aic is not None else "",
+        _how_pooled(c) if c.fit.imputations else "",
         c.method.likelihood,
     )
     note = " ".join(filter(None, notes))
@@ -99,7 +106,20 @@ def anova(c: Context) -> Iterator[Block]:
         )
 
 
+def _hosmer_lemeshow_range(c: Context) -> Paragraph:
+    if not (tests := each_hosmer_lemeshow(c.analysis)):
+        raise NotApplicable("some imputations have too few distinct predictions for it")
+    low, high = (numbers.fixed(end(test.statistic for test in tests)) for end in (min, max))
+    return Paragraph(
+        f"The Hosmer-Lemeshow test has no pooled value, as its groups differ between imputations. Its statistic runs "
+        f"from {low} to {high}, and p is below 0.05 in {misfits(tests)}."
+    )
+
+
 def hosmer_lemeshow(c: Context) -> Iterator[Block]:
+    if c.fit.imputations:
+        yield _hosmer_lemeshow_range(c)
+        return
     test = c.analysis.hosmer_lemeshow
     distinct = len(c.analysis.ranking.probability)
     if not test.applicable:
@@ -165,6 +185,6 @@ def calibration(c: Context) -> Iterator[Block]:
     painter = calibration_painter(groups, curve, c.has(Trait.POPULATION))
     yield Figure(
         "calibration",
-        calibration_caption(c, groups, own_data(c)),
+        calibration_caption(c, groups, own_data(c)) + pooled.together(c, intervals=not c.has(Trait.CLUSTERED)),
         partial(panels, [painter], square=True),
     )

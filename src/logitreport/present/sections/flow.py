@@ -9,11 +9,12 @@ import numpy as np
 
 from ...data.arrays import Array
 from ...document import Block, Figure
+from ...formula.blueprint import Predictor
 from ...models.traits import Trait
 from ...phrases import level_text, opening
 from ...sampling import Sampling
 from ...stats.describe import places_of
-from .. import numbers, who
+from .. import numbers, pooled, who
 from ..context import Context
 from ..plots.canvas import Painter
 from ..plots.flow import ABREAST, Flow, Stage, flow_figure, paint_flow
@@ -23,7 +24,6 @@ if TYPE_CHECKING:
 
 MAX_LISTED = 12  # variables with missing values, or groups
 _SHORT = 20  # letters
-MISSING = "a missing value"
 
 
 def diagram(c: Context) -> Iterator[Block]:
@@ -43,7 +43,7 @@ def _caption(c: Context) -> Iterator[str]:
     yield f"Flow of {c.unit[1]} through the analysis."
     if len(account.conditions) > 1:
         yield "The inclusion criteria were applied in the order shown."
-    if sum(account.missing.values()) > account.excluded.get(MISSING, 0):
+    if sum(count for _, count in pooled.excluding_gaps(c)) > account.excluded.get(pooled.MISSING, 0):
         yield "Some lacked more than one value."
     if _shares_clusters(c):
         yield f"Some {c.group_unit[1]} are in more than one group."
@@ -55,7 +55,15 @@ def _shares_clusters(c: Context) -> bool:
     exposure, clusters = c.analysis.study.exposure, c.fit.sampling.clusters
     if exposure is None or clusters is None or not 0 < len(exposure.levels) <= MAX_LISTED:
         return False
-    return bool(len(np.unique(clusters * MAX_LISTED + places_of(c.fit.design, exposure))) > clusters.max() + 1)
+    return bool(len(np.unique(clusters * (MAX_LISTED + 1) + _places(c, exposure))) > clusters.max() + 1)
+
+
+def _places(c: Context, exposure: Predictor) -> Array:
+    """Of each row's level. Rows in which it was imputed come after the last."""
+    design = c.fit.design
+    places = np.full(len(design.sample.y), len(exposure.levels))
+    places[~np.isnan(design.inputs[exposure.expression])] = places_of(design.having(exposure), exposure)
+    return places
 
 
 def flow_of(c: Context) -> Flow:
@@ -86,6 +94,8 @@ def flow_of(c: Context) -> Flow:
     fate = "used to develop the model" if c.analysis.unseen else "analysed"
     rows = (f"from {c.counted(remaining, unit)}",) if unit != c.unit and not holdout else ()
     lines = (f"{_people(c, c.fit.sampling)} {fate}", *rows, *_events(c, c.fit.sampling, c.fit.sample.y))
+    if c.fit.imputations:
+        lines += (f"{pooled.incomplete(c):,} with at least one value imputed",)
     listed, groups = _split(c)
     return Flow((*stages[:-1], replace(stages[-1], lines=(*lines, *listed))), groups)
 
@@ -94,8 +104,8 @@ def _excluded(c: Context) -> Iterator[str]:
     unit = who.row_unit(c)
     for reason, count in who.excluded(c).items():
         yield f"{c.counted(count, unit)} excluded for {reason}"
-        if reason == MISSING:
-            gaps = sorted(((label, n) for label, n in who.missing_by_label(c) if n), key=lambda gap: -gap[1])
+        if reason == pooled.MISSING:
+            gaps = sorted(pooled.excluding_gaps(c), key=lambda gap: -gap[1])
             yield from (f"• {label}: {n:,}" for label, n in gaps[:MAX_LISTED])
             if rest := len(gaps[MAX_LISTED:]):
                 yield f"• and {c.counted(rest, ('other variable', 'other variables'))}"
@@ -121,14 +131,16 @@ def _split(c: Context) -> tuple[tuple[str, ...], tuple[tuple[str, ...], ...]]:
     exposure = c.analysis.study.exposure
     if exposure is None or not 0 < len(exposure.levels) <= MAX_LISTED:
         return (), ()
-    places, label = places_of(c.fit.design, exposure), f"{exposure.label}:"
-    names = [level_text(level.label) for level in exposure.levels]
+    places, label = _places(c, exposure), f"{exposure.label}:"
+    unknown = ["(imputed)"] if places.max() == len(exposure.levels) else []
+    names = [*(level_text(level.label) for level in exposure.levels), *unknown]
     counts = [_counts(c, np.flatnonzero(places == place)) for place in range(len(names))]
     if len(names) > ABREAST:
         return (label, *(f"• {name}: {', '.join(own)}" for name, own in zip(names, counts, strict=True))), ()
     headings: list[tuple[str, ...]]
     if c.options.randomized:
         headings = [(opening(who.arm(level.label).removeprefix("the ")),) for level in exposure.levels]
+        headings += [("Arm imputed",) for _ in unknown]
     else:  # a long label has lines of its own, so that shortening it never touches the level
         headings = [(label, name) if len(label) > _SHORT else (f"{label} {name}",) for name in names]
     return (), tuple((*heading, *own) for heading, own in zip(headings, counts, strict=True))

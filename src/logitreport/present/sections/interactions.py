@@ -11,7 +11,7 @@ from ...stats.additive import AdditiveInteraction
 from ...stats.describe import observed
 from ...stats.effects import effect_curve, held_at
 from ...stats.predict import grid_of
-from .. import effect_rows, numbers, results
+from .. import effect_rows, numbers, pooled, results
 from ..context import Context, first_panels
 from ..plots.canvas import panels
 from ..plots.curves import Curves, paint_curves
@@ -93,6 +93,7 @@ def _joint_table(c: Context, both: AdditiveInteraction) -> Table:
         )
     if both.at:
         note += f" The {words.effect}s hold {words.when(both.at, 'is')}; the counts are for everyone."
+    note += pooled.aside(c, "Counts leave out imputed values.")
     pair_header = ("Events/n", f"{words.short} ({words.ci})")
     return Table(
         name="additive",
@@ -145,7 +146,7 @@ def curves(c: Context) -> Iterator[Block]:
         yield from c.unless_in_manuscript(*(nonlinearity(c, p) for p in curved[:6]))
         names = {"overall": "any association", "nonlinear": "departure from a straight line"}
         rows = (
-            Row((t.label, names[t.test], numbers.fixed(t.statistic), str(t.df), numbers.p_value(t.p_value)))
+            Row((t.label, names[t.test], numbers.fixed(t.statistic), pooled.test_df(c, t), numbers.p_value(t.p_value)))
             for t in c.analysis.curve_tests.itertuples()
         )
         note = f"{opening(c.method.test)} tests, including any interactions. " + " ".join(
@@ -170,7 +171,7 @@ def curves(c: Context) -> Iterator[Block]:
         caption = (
             f"{opening(words.effect)} for {words.named_event} across each predictor drawn, against its reference "
             f"value, with a pointwise {'Wald ' if c.fit.profile else ''}{words.ci}. The grey histogram shows where "
-            f"the data lie.{cut}"
+            f"the{pooled.aside(c, 'observed')} data lie.{cut}"
         )
         for p in shown[at : at + 9]:
             if fixed := [other for other in c.blueprint.modifiers(p) if other != grouper(c.blueprint, p)]:

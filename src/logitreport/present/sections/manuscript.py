@@ -10,7 +10,20 @@ from ...models.traits import FOR_ONE_PERSON, Trait
 from ...phrases import joined, noun, opening
 from ...stats.additive import AdditiveInteraction
 from ...stats.statistic import maybe
-from .. import absolute, checks, described, further, numbers, performance, results, selection, transforms, trend, who
+from .. import (
+    absolute,
+    checks,
+    described,
+    further,
+    numbers,
+    performance,
+    pooled,
+    results,
+    selection,
+    transforms,
+    trend,
+    who,
+)
 from ..abbreviations import spelt_out
 from ..citations import Citations
 from ..context import Context
@@ -65,7 +78,8 @@ def paragraphs(c: Context) -> Iterator[Block]:
 
 def manuscript_text(c: Context) -> dict[str, list[Block]]:
     cite, told = _Citations(), _paragraphs(*_results(c))  # first, as it sets the order of the tables and figures
-    methods = _paragraphs([*_model(c, cite), *_sample(c), *described.methods(c, cite)], *_inference_and_checks(c, cite))
+    opened = [*_model(c, cite), *_sample(c), *described.methods(c, cite)]
+    methods = _paragraphs(opened, list(pooled.methods(c, cite)), *_inference_and_checks(c, cite))
     texts = spelt_out([*methods, *told])
     sources = [Paragraph(f"[{place}] {source}", small=True) for place, source in enumerate(cite.sources, 1)]
     parts = {
@@ -128,7 +142,7 @@ def _sample(c: Context) -> Iterator[str]:
         yield f"We included {c.unit[1]} only if {criteria}."
     if account.weights:
         yield "Each row of the data was counted as many times as its frequency."
-    if account.excluded.get("a missing value"):
+    if account.excluded.get(pooled.MISSING) and not c.fit.imputations:
         yield f"We excluded {c.unit[1]} with a missing value in any of these variables (complete-case analysis)."
     if options.holdout:
         how = f"of the {c.group_unit[1]}" if c.has(Trait.CLUSTERED) else "of the sample"
@@ -189,12 +203,19 @@ def _checks(c: Context, cite: _Citations) -> Iterator[str]:
     analysis = c.analysis
     if made := [check.method for check in _assumptions(c)]:
         yield f"We checked {joined(made)}."
+        parts = {check.part for check in _assumptions(c)}
+        tested = "linearity" in parts or ("residuals" in parts and checks.tests_spread(c))
+        yield from pooled.checks(c, averaged=bool(parts - {"linearity"}), tested=tested)
     if performance.discriminates(c):
         yield (
             f"Discrimination was measured by the AUC, with its interval by {performance.auc_method(c)}{cite('delong')}."
         )
+        if c.fit.imputations:
+            yield "It was pooled by Rubin's rules, without transformation."
+    if c.fit.imputations and c.has(Trait.CONTINUOUS) and performance.internal(c):
+        yield "R² was pooled on Fisher's z scale."
     if checks.hosmer_lemeshow(c):
-        yield f"Fit was assessed with the Hosmer-Lemeshow test{cite('hosmer')}."
+        yield f"Fit was assessed{pooled.aside(c, 'in each imputation')} with the Hosmer-Lemeshow test{cite('hosmer')}."
     if "bootstrap" in c.covered and (boot := maybe(lambda: analysis.bootstrap)):
         detail = f" of whole {c.group_unit[1]}" if c.has(Trait.CLUSTERED) else ""
         detail += f", of which {boot.used:,} could be fitted" if boot.used < boot.resamples else ""
@@ -204,9 +225,13 @@ def _checks(c: Context, cite: _Citations) -> Iterator[str]:
             f"{cite('harrell')}."
         )
         yield selection.resampled_rows(c)
+        if c.fit.imputations:
+            yield "The resamples were shared among the imputed data sets, and imputation was not repeated within them."
     if analysis.external:
         same = ", with the same inclusion criteria" if c.options.subset else ""
         yield f"The model was then applied, unchanged, to an external data set{same}."
+        if c.fit.imputations:
+            yield "No value was imputed in those data."
     if analysis.unseen:
         level = ", and by the calibration intercept with the slope held at 1" if c.has(Trait.POPULATION) else ""
         yield f"Calibration in new data was measured by the calibration slope{level}."
@@ -254,6 +279,7 @@ def _effects(c: Context) -> Iterator[str]:
     if c.predictors and (where := c.cite("effects", "forest").strip(" ()").replace(", ", " and ")):
         yield f"The {c.words.effect}s are shown in {where}."
     if c.options.chosen_aim == "prediction" and c.predictors:
+        yield from pooled.beside_complete_cases(c)
         return
     yield from results.main_results(c)
     if c.strata and (where := c.cite("strata").strip(" ()")):
@@ -267,6 +293,7 @@ def _effects(c: Context) -> Iterator[str]:
     if exposure and not exposure.levels and "s-curves" in c.covered and c.has(Trait.POPULATION):
         yield across(c, exposure, c.cite("s-curves"))
     yield from results.adjusters_trends(c)
+    yield from pooled.beside_complete_cases(c)
 
 
 def _performance(c: Context) -> Iterator[str]:
@@ -277,7 +304,8 @@ def _performance(c: Context) -> Iterator[str]:
 
 def _results(c: Context) -> list[list[str]]:
     """A failed validation comes first, and for prediction all of the performance comes before the effects."""
-    opened = [[*who.left_out(c), *who.analysed(c), *described.results(c)], performance.validations(c, failed=True)]
+    sample = [*who.left_out(c), *who.analysed(c), *pooled.amounts(c), *described.results(c), *who.beside_excluded(c)]
+    opened = [sample, performance.validations(c, failed=True)]
     predicts = c.options.chosen_aim == "prediction"
     order = (_performance, _effects, further.results) if predicts else (_effects, further.results, _performance)
     middle = [list(part(c)) for part in order]

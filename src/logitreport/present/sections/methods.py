@@ -6,6 +6,7 @@ from ...document import Block, Calculator, Code, Heading, Paragraph
 from ...models.traits import Trait
 from ...phrases import joined, level_word
 from ...stats.standardize import limits_scale
+from .. import pooled
 from ..abbreviations import listed_in
 from ..context import Context
 from ..performance import auc_method
@@ -46,14 +47,15 @@ def appendix(c: Context) -> Iterator[Block]:
 def _conventions(c: Context) -> Iterator[Block]:
     fit = c.fit
     text = [
-        f"The model was fitted in {fit.fitted_by} {c.method.estimation}. Effects have "
+        f"The model was fitted{pooled.aside(c, 'to each imputation')} in {fit.fitted_by} {c.method.estimation}. Effects have "
         f"{c.method.intervals}, at the "
         f"{100 * c.options.confidence:g}% level."
     ]
     text.append(
         f"Terms have type II {c.method.test} tests. All p-values are two-sided, with no correction for multiple "
-        "testing. Only complete rows are used."
+        "testing."
     )
+    text += list(pooled.conventions(c)) or ["Only complete rows are used."]
     if fit.fitted_by == "statsmodels":
         text.append("Crude models and any refits for tests or validation are by logitreport's own solver.")
     if c.method.convention:

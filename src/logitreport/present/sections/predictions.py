@@ -12,7 +12,7 @@ from ...models.traits import Trait
 from ...phrases import level_text, noun, opening
 from ...stats.s_curves import model_curve
 from ...stats.standardize import limits_scale
-from .. import numbers
+from .. import numbers, pooled
 from ..context import Context, first_panels, points_drawn
 from ..plots.canvas import Painter, panels
 from ..plots.curves import paint_curves
@@ -80,12 +80,13 @@ def curves(c: Context) -> Iterator[Block]:
         if single:
             marks = " Circles are observed proportions, which are unadjusted."
         marks += " The grey histogram shows where the data lie."
+        marks += pooled.aside(c, "Imputed values shape the curves, and are not themselves drawn.")
         if limits_scale(c.fit) == "log":
             marks += " No curve is drawn where this model would exceed 100%."
     elif single:
         adjusted = ", adjusted for the other predictors" if len(c.predictors) > 1 else ""
         marks = f" Dotted lines bound the prediction interval for one {c.unit[0]}. Points are the data{adjusted}."
-        marks += points_drawn(c)
+        marks += pooled.aside(c, "Rows with an imputed value are not drawn.") + points_drawn(c)
     limits = shared_limits(plots)
     for at in range(0, len(plots), 9):
         painters = [partial(paint_curves, plot=plot, limits=limits) for plot in plots[at : at + 9]]
@@ -139,4 +140,5 @@ def whole_model(c: Context) -> Iterator[Block]:
     )
     if with_cutoff:
         caption += f" The dashed line marks the cutoff of {c.options.cutoff:g}."
+    caption += pooled.together(c, intervals=bool(intervals))
     yield Figure("model curve", caption, partial(panels, [painter], 1.9, wide=True))

@@ -86,6 +86,8 @@ def _notes(c: Context, examined: Subgroups) -> list[str]:
     ]
     if any(numbers.absent(each.p_value) for each in examined.modifiers):
         notes.append("A dash marks an interaction that could not be tested.")
+    if c.fit.imputations:
+        notes.append("Estimates are pooled over imputations, and counts are means over them, rounded.")
     if lacking := [f"{each.missing:,} for {noun(each.predictor.label)}" for each in examined.modifiers if each.missing]:
         notes.append(
             f"{opening(c.unit[1])} with a missing value are left out of that variable's subgroups: "

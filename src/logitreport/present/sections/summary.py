@@ -7,7 +7,7 @@ from ...data.names import cleaned
 from ...document import Block, Callout, Heading, Paragraph, Table
 from ...findings import Finding
 from ...phrases import opening
-from .. import answer, effect_rows, performance, results, selection, who
+from .. import answer, effect_rows, performance, pooled, results, selection, who
 from ..abbreviations import spelt_out
 from ..context import Context
 from ..performance_table import performance_table
@@ -50,7 +50,7 @@ def _model(c: Context) -> str:
         sentences.append(f"{opening(c.unit[1])} were included only if {criteria}.")
     if c.analysis.study.steps:
         sentences.append(f"{selection.outcome(c, 'selection')}.")
-    return " ".join(filter(None, [*sentences, c.method.summary]))
+    return " ".join(filter(None, [*sentences, pooled.summary(c), c.method.summary]))
 
 
 def _main_table(c: Context) -> Table:

@@ -6,11 +6,13 @@ from ...document import Block, Code, Heading, Paragraph
 from ...errors import NotApplicable
 from ..context import Context
 from ..syntax import PROGRAMS
+from ..syntax.script import check_unpooled
 
 
 def programs(c: Context) -> Iterator[Block]:
     if c.options.holdout:
         raise NotApplicable("no other program draws the same holdout sample, so there is no faithful equivalent")
+    check_unpooled(c.fit)
     text = (
         "A coauthor can check the coefficients with one of these. Each builds the model's columns under names that "
         "start with m_, so that the event, reference levels, units and rows are the same as here. Remove any units, "

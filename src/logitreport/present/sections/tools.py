@@ -19,7 +19,7 @@ from ...phrases import noun
 from ...stats.nomogram import Scale, nomogram
 from ...stats.score import PRINTING_ERROR, SHARE
 from ...storage.saved_model import encode
-from .. import numbers
+from .. import numbers, pooled
 from ..context import Context
 from ..plots.nomogram import Ruler, nomogram_figure, sheets
 
@@ -119,6 +119,7 @@ def score(c: Context) -> Iterator[Block]:
         f"{numbers.fixed(100 * scored.worst_gap, 1)} percentage points: {_risk(scored.worst_score_risk)} by the score "
         f"and {_risk(scored.worst_model_risk)} by the model. The score's AUC is {numbers.fixed(scored.auc, 3)}, and "
         f"the model's is {numbers.fixed(c.analysis.auc.estimate, 3)}."
+        + pooled.aside(c, "The score is from the pooled equation, and is judged on the first imputation.")
     )
     across, rows = min(3, math.ceil(scored.points["term"].value_counts().max() / 4)), []
     for (_, label), bands in itertools.groupby(scored.points.itertuples(), lambda row: (row.term, row.label)):
@@ -143,7 +144,7 @@ def score(c: Context) -> Iterator[Block]:
         caption=f"Risk of {c.words.named_event} at each total",
         header=("Total", "Risk", "Events/n") * across,
         rows=tuple(_in_columns(totals, across)),
-        note="Events/n is what was observed at that total.",
+        note=f"Events/n is what was observed at that total{pooled.aside(c, 'in the first imputation')}.",
         text_columns=0,
     )
 

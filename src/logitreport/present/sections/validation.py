@@ -11,7 +11,7 @@ from ...phrases import joined
 from ...stats.bootstrap import Bootstrap
 from ...stats.statistic import maybe
 from ...stats.validation import Validation
-from .. import numbers, performance
+from .. import numbers, performance, pooled
 from ..context import Context
 from ..plots.canvas import panels
 from ..selection import crude_p, is_univariable, left_out, resampled_rows, rule
@@ -122,7 +122,7 @@ def bootstrap(c: Context) -> Iterator[Block]:
     note = (
         "Corrected is apparent less optimism. The calibration intercept is fitted together with the slope. Seed "
         f"{boot.seed}."
-    )
+    ) + pooled.aside(c, "The imputations share the resamples. Imputation is not repeated, so optimism may be greater.")
     yield Table(
         name="bootstrap",
         caption="Bootstrap validation",
@@ -167,6 +167,7 @@ def _new_data(c: Context, name: str, where: str, tested: Validation) -> Iterator
     note = "The ideal slope is 1."
     if c.has(Trait.POPULATION):
         note += " The intercept is fitted with the slope held at 1; above 0, predictions are too low on average."
+    note += pooled.aside(c, "No value was imputed in these data.")
     rows[2:2] = [
         Row((f"Calibration {part}", numbers.interval(*performance.calibration_parts(tested, part))))
         for part in (("slope", "intercept") if c.has(Trait.POPULATION) else ("slope",))

@@ -6,11 +6,15 @@ import re
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
+import numpy as np
+
 from ...data.area import area_of
+from ...errors import NotApplicable
 from ...models.fit import Fit
+from ...models.methods.syntax import Statements
 from ...options import Options
 from .lines import pieces, wrapped
-from .script import Language, Script
+from .script import Language, Script, check_unpooled
 
 
 def _text(text: str) -> str:
@@ -45,9 +49,11 @@ _HAVEN = {".sav": "read_sav", ".zsav": "read_sav", ".dta": "read_dta", ".sas7bda
 
 
 def program(fit: Fit, options: Options) -> str:
+    check_unpooled(fit, "it has no built-in Firth fit to pool" if fit.method.penalized else "")
     script = Script(fit, options, R)
     own = fit.method.r(script.defined)
-    statements = [*_reading(script), *_preparation(script, own.setup), *own.fit]
+    rest = _pooling(script, own) if fit.imputations else [*_selection(script), *_columns(script, own.setup), *own.fit]
+    statements = [*_reading(script), *rest]
     return "\n".join(wrapped(each, "\n# " if each.startswith("#") else "\n  ", _QUOTED) for each in statements)
 
 
@@ -112,9 +118,34 @@ def _csv_settings(script: Script) -> Iterator[str]:
     yield "strip.white = TRUE"
 
 
-def _preparation(script: Script, setup: Sequence[str]) -> Iterator[str]:
+def _pooling(script: Script, own: Statements) -> Iterator[str]:
+    """The original data choose the rows, and each imputation is fitted to those."""
+    stack, equation = script.fit.sample.stack, script.fit.equation
+    assert stack is not None
+    if (np.diff(stack.places) <= 0).any() or (stack.places[1:] == stack.places[0]).any():
+        raise NotApplicable("the imputations do not each hold every row, in one order")
+    number, original = _column(stack.column), 1 + int((stack.places[:, 0] < stack.places[0, 0]).sum())
+    yield f"copies <- split(d, factor({number}, unique({number})))"
+    yield f"d <- copies[[{original}]]"
+    yield f"copies <- copies[-{original}]"
+    yield f"use <- {' & '.join(script.conditions) or 'TRUE'}"
+    yield f"for (d in copies) use <- use & {' & '.join(script.filled_conditions)}"
+    yield "each <- lapply(copies, function(d) {"
+    yield "d <- d[which(use), , drop = FALSE]"
+    yield from _columns(script, own.setup)
+    yield from (statement for statement in own.fit if statement.startswith("m <- "))
+    yield next((statement for statement in own.fit if statement.startswith("v <- ")), "v <- vcov(m)")
+    yield "data.frame(term = names(coef(m)), estimate = coef(m), std.error = sqrt(diag(v)))"
+    yield "})"
+    yield f"mice::pool.table(do.call(rbind, each), dfcom = {equation.df:.0f}, conf.level = {equation.confidence:g})"
+
+
+def _selection(script: Script) -> Iterator[str]:
     if script.conditions:
         yield f"d <- d[which({' & '.join(script.conditions)}), , drop = FALSE]"
+
+
+def _columns(script: Script, setup: Sequence[str]) -> Iterator[str]:
     yield from setup
     yield from (f"d${name} <- as.numeric({code})" for name, code in script.definitions.items())
     if script.defined.group:

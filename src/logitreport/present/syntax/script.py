@@ -170,14 +170,24 @@ class Script:
         return tests[0] if len(tests) == 1 else f"({' | '.join(tests)})"
 
     @property
+    def _filled(self) -> list[str]:
+        made = self.fit.sample.imputations
+        return list(made.filled) if made else []
+
+    @property
+    def filled_conditions(self) -> list[str]:
+        """What a row must meet in every imputation."""
+        return [test for name in self._filled for test in self._known(self._variable(name))]
+
+    @property
     def conditions(self) -> list[str]:
-        """What a row must meet to be used. Columns that selection removed still count."""
-        account = self.fit.sample.account
+        """What a row must meet to be used, before any imputation. Columns that selection removed still count."""
+        account, filled = self.fit.sample.account, self._filled
         if account.unportable:
             raise NotApplicable(account.unportable[0])
         required = [replace(self, condition=each)._test(each.test) for each in account.conditions]
         for name, column in self.fit.sample.dataset.columns.items():
-            if account.missing[name] or (column.variable.levels and account.excluded):
+            if name not in filled and (account.missing[name] or (column.variable.levels and account.excluded)):
                 required += self._known(column.variable)
         for name in filter(None, (account.weights, self.options.trials)):
             required += [self.language.present.format(self.column(name)), f"({self.column(name)} > 0)"]
@@ -217,6 +227,18 @@ class Script:
             if legal != name:
                 shown = clipped(re.sub(r'[/"`$\s]', " ", name), 35)
                 yield f'* Rename "{shown}" to {legal}'
+
+
+def check_unpooled(fit: Fit, why_not: str = "") -> None:
+    """Refuse imputations that were made here, and any others if there is a reason."""
+    made = fit.sample.imputations
+    if made and made.chains:
+        raise NotApplicable(
+            "no other program draws the same imputed values. To pool them elsewhere, save model.imputations(), which "
+            "stacks them and numbers them in the column Imputation_"
+        )
+    if made and why_not:
+        raise NotApplicable(why_not)
 
 
 def _bare(code: str) -> str:

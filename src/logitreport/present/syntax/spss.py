@@ -8,7 +8,7 @@ from ...models.fit import Fit
 from ...options import Options
 from .lines import pieces, wrapped
 from .names import Naming
-from .script import Language, Script
+from .script import Language, Script, check_unpooled
 
 
 def _text(text: str) -> str:
@@ -46,6 +46,7 @@ SPSS = Language(
 
 
 def program(fit: Fit, options: Options) -> str:
+    check_unpooled(fit, "it pools with other degrees of freedom, so its intervals and p-values would differ")
     return "\n".join(wrapped(f"{each}.", "\n  ") for each in _commands(Script(fit, options, SPSS)))
 
 

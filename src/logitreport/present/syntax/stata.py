@@ -8,7 +8,7 @@ from ...models.fit import Fit
 from ...options import Options
 from .lines import pieces, wrapped
 from .names import Naming
-from .script import Language, Script
+from .script import Language, Script, check_unpooled
 
 
 def _text(text: str) -> str:
@@ -30,6 +30,7 @@ STATA = Language(
 
 
 def program(fit: Fit, options: Options) -> str:
+    check_unpooled(fit, "its mi estimate needs the imputations to be declared first, with mi import")
     statements = _statements(Script(fit, options, STATA))
     return "\n".join(wrapped(each, "\n* " if each.startswith("*") else " ///\n  ") for each in statements)
 
