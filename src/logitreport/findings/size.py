@@ -138,11 +138,12 @@ def sparse_cells(analysis: Analysis) -> Iterator[Finding]:
     fit.family.require(Trait.BINARY)
     sparse = {t: thin for t in fit.blueprint.terms if t not in fit.separation and (thin := _thin_cells(fit, t, SPARSE))}
     if sparse:
+        when = " before imputation" if fit.imputations else ""
         yield Finding(
             code="sparse-cells",
             severity="warning",
             variables=_variables(*sparse),
-            message=f"Some groups have fewer than {SPARSE} of one outcome{' before imputation' if fit.imputations else ''}: "
+            message=f"Some groups have fewer than {SPARSE} of one outcome{when}: "
             f"{_some([c for own in sparse.values() for c in own])}. Their estimates are imprecise and tend to be "
             "exaggerated.",
             advice="Join small levels where that makes clinical sense"

@@ -55,7 +55,8 @@ def influence(c: Context) -> str:
     heavy = verdicts.heavy_rows(c.analysis)["row"].nunique()
     unit = ("row", "rows") if c.fit.sampling.counted else c.unit
     who = f"We found {c.counted(heavy, unit)} with" if heavy else f"No {unit[0]} had"
-    return f"{who} a large influence on the fit (largest{pooled.aside(c, 'mean')} Cook's distance {numbers.significant(largest, 2)})."
+    size = f"largest{pooled.aside(c, 'mean')} Cook's distance {numbers.significant(largest, 2)}"
+    return f"{who} a large influence on the fit ({size})."
 
 
 def tests_spread(c: Context) -> bool:

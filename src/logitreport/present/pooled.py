@@ -3,8 +3,6 @@
 from collections.abc import Iterable, Iterator
 from typing import Any
 
-import numpy as np
-
 from ..formula.imputations import Chains, Imputations
 from ..models.traits import Trait
 from ..phrases import joined, noun, opening
@@ -53,7 +51,7 @@ def degrees(df: float) -> str:
 
 def test_df(c: Context, test: Any) -> str:
     """A pooled F has a denominator of its own."""
-    if not c.fit.imputations or numbers.absent(test.p_value):
+    if not c.fit.imputations or numbers.absent(test.p_value) or not hasattr(test, "residual_df"):
         return str(test.df)
     return f"{test.df} and {degrees(test.residual_df)}"
 
@@ -74,7 +72,8 @@ def _names(c: Context, names: Iterable[str], last: str = "and") -> str:
 
 def incomplete(c: Context) -> int:
     """The rows analysed that have an imputed value."""
-    return len(np.unique(np.concatenate([own.rows for own in _made(c).filled.values()])))
+    assert c.analysis.imputation is not None
+    return c.analysis.imputation.incomplete
 
 
 def _outcome_columns(c: Context) -> set[str]:
@@ -145,7 +144,7 @@ def methods(c: Context, cite: Citations) -> Iterator[str]:
         f"We fitted the model to each imputed data set, and pooled the results by Rubin's rules{cite.of([RUBIN])} with "
         f"Barnard and Rubin's small-sample correction{cite.of([BARNARD])}."
     )
-    if "complete cases" in c.numbers:
+    if c.predictors and (complete := c.analysis.complete_cases) and not complete.failure:
         yield "For comparison, we also fitted it to the complete cases."
 
 
@@ -190,13 +189,6 @@ def amounts(c: Context) -> Iterator[str]:
         f"Of the {c.counted(people)} analysed, {count:,} ({numbers.percent(count / people)}) had at least one value "
         f"imputed: {each}{c.cite('missing patterns')}."
     )
-
-
-def beside_complete_cases(c: Context) -> Iterator[str]:
-    if where := c.cite("complete cases").strip(" ()"):
-        complete = c.fit.sampling.people - incomplete(c)
-        cases = c.counted(complete, ("complete case", "complete cases"))
-        yield f"{where} sets the pooled estimates beside those from the {cases}."
 
 
 def checks(c: Context, averaged: bool, tested: bool) -> Iterator[str]:

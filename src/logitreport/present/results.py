@@ -5,7 +5,7 @@ clause takes its number, direction, comparison and condition from one row.
 """
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 
 from .. import phrases
 from ..formula.blueprint import Predictor, Term
@@ -240,3 +240,23 @@ def main_results(c: Context, most: int = MAX_SENTENCES) -> list[str]:
     if unclear:
         sentences.append(f"There was no clear evidence of an association for {names_of(unclear, 'or')}.")
     return [*sentences, *trends(c, [p for p in c.predictors if p not in clear[:most]]), *interactions(c)]
+
+
+def beside_complete_cases(c: Context) -> Iterator[str]:
+    """With the exposure's own estimate, if it has just one."""
+    if not c.predictors or not (complete := c.analysis.complete_cases):
+        return
+    if complete.failure:
+        yield f"The model could not be fitted to the complete cases alone, as {complete.failure}."
+        return
+    cases, exposure = c.counted(complete.n, ("complete case", "complete cases")), c.analysis.study.exposure
+    pairs = zip(c.effects, complete.effects, strict=True)
+    own = [alone for row, alone in pairs if exposure and row.term == exposure.name and not row.reference]
+    if exposure and len(own) == 1 and own[0] and not c.blueprint.modifiers(exposure):
+        how = ", by Firth's penalized likelihood" if complete.separated else ""
+        yield (
+            f"In the {cases} alone{c.cite('complete cases')}, the {c.words.effect} for {subject_of(c, own[0])} "
+            f"was {c.words.quoted(own[0])}{how}."
+        )
+    elif where := c.cite("complete cases").strip(" ()"):
+        yield f"{where} sets the pooled estimates beside those from the {cases}."

@@ -279,7 +279,7 @@ def _effects(c: Context) -> Iterator[str]:
     if c.predictors and (where := c.cite("effects", "forest").strip(" ()").replace(", ", " and ")):
         yield f"The {c.words.effect}s are shown in {where}."
     if c.options.chosen_aim == "prediction" and c.predictors:
-        yield from pooled.beside_complete_cases(c)
+        yield from results.beside_complete_cases(c)
         return
     yield from results.main_results(c)
     if c.strata and (where := c.cite("strata").strip(" ()")):
@@ -293,7 +293,7 @@ def _effects(c: Context) -> Iterator[str]:
     if exposure and not exposure.levels and "s-curves" in c.covered and c.has(Trait.POPULATION):
         yield across(c, exposure, c.cite("s-curves"))
     yield from results.adjusters_trends(c)
-    yield from pooled.beside_complete_cases(c)
+    yield from results.beside_complete_cases(c)
 
 
 def _performance(c: Context) -> Iterator[str]:

@@ -47,8 +47,8 @@ def appendix(c: Context) -> Iterator[Block]:
 def _conventions(c: Context) -> Iterator[Block]:
     fit = c.fit
     text = [
-        f"The model was fitted{pooled.aside(c, 'to each imputation')} in {fit.fitted_by} {c.method.estimation}. Effects have "
-        f"{c.method.intervals}, at the "
+        f"The model was fitted{pooled.aside(c, 'to each imputation')} in {fit.fitted_by} {c.method.estimation}. "
+        f"Effects have {c.method.intervals}, at the "
         f"{100 * c.options.confidence:g}% level."
     ]
     text.append(

@@ -59,12 +59,14 @@ def calculator(c: Context) -> Iterator[Block]:
     saved = encode(equation, c.options.cutoff)
     model = {
         **{key: saved[key] for key in ("kind", "coefficients", "covariance_root", "residual_sd")},
+        **{key: saved[key] for key in ("imputations", "between_root")},
         "columns": [parameter.expression for parameter in blueprint.parameters],
         "aliases": [(alias.parameter.expression, alias.weights) for alias in blueprint.aliases],
         "levels": [(p.expression, p.points) for p in blueprint.predictors if not p.numeric],
         "offset": blueprint.offset.expression if blueprint.offset else 0,
         "fields": fields,
         "critical": equation.critical,
+        "criticals": equation.criticals_by_share(),
         "response": c.words.response,
         "ci": c.words.ci,
     }
