@@ -1,0 +1,65 @@
+"""Where one column needs values: in single rows, or in whole clusters."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ...data.arrays import Array
+from .table import Table
+
+_BY_CHANCE = 0.05
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Gaps:
+    """A unit is a row, or a cluster if the column is `of_clusters`. `values` has each unit's, as observed.
+
+    `units` are those that lack one, and `rows` are their rows, of which the first are `analysed`. `owners` has the
+    place in `units` of each of the rows.
+    """
+
+    name: str
+    of_clusters: bool
+    values: Array
+    units: Array
+    rows: Array
+    owners: Array
+    analysed: int
+
+    @property
+    def share(self) -> float:
+        return len(self.units) / len(self.values)
+
+    def by_row(self, size: int) -> Array:
+        """The owner of every row, or −1."""
+        owners = np.full(size, -1)
+        owners[self.rows] = self.owners
+        return owners
+
+
+def gaps_of(table: Table, name: str) -> Gaps:
+    values, unit_of = table.columns[name], np.arange(table.size)
+    shared = None if table.clusters is None else _shared(values, table.clusters)
+    if shared is not None and table.clusters is not None:
+        values, unit_of = shared, table.clusters
+    units, rows = np.flatnonzero(np.isnan(values)), np.flatnonzero(np.isnan(values[unit_of]))
+    return Gaps(
+        name=name,
+        of_clusters=shared is not None,
+        values=values,
+        units=units,
+        rows=rows,
+        owners=np.searchsorted(units, unit_of[rows]),
+        analysed=int(np.searchsorted(rows, len(table.y))),
+    )
+
+
+def _shared(values: Array, clusters: Array) -> Array | None:
+    """Each cluster's value, if its rows always agree, and enough clusters have several for that not to be chance."""
+    known, own = ~np.isnan(values), np.full(clusters.max() + 1, np.nan)
+    own[clusters[known]] = values[known]
+    if (own[clusters[known]] != values[known]).any():
+        return None
+    counts = np.unique(own[~np.isnan(own)], return_counts=True)[1]
+    agreement = np.square(counts / counts.sum()).sum()
+    return own if agreement ** (known.sum() - counts.sum()) < _BY_CHANCE else None
