@@ -32,7 +32,9 @@ def summaries(r, text):
         "count": "categorical variables by counts and percentages",
     }
     parts = [own for kind, own in words.items() if kind in used]
-    assert text == (", and ".join(filter(None, [", ".join(parts[:-1]), parts[-1]])))
+    once = ", counting each family's own characteristics once" if r.clustered and "income" in r.columns else ""
+    observed = ", from the observed values" if r.imputed else ""
+    assert text == ", and ".join(filter(None, [", ".join(parts[:-1]), parts[-1]])) + once + observed
 
 
 @says(
@@ -95,4 +97,4 @@ def shared(r, groups):
 
 
 fixed("The inclusion criteria were applied in the order shown.", "sample", lambda r: len(r.o.get("subset", ())) > 1)
-fixed("Some lacked more than one value.", "sample", lambda r: (r.eligible[r.columns].isna().sum(axis=1) > 1).any())
+fixed("Some lacked more than one value.", "sample", lambda r: (r.eligible[r.required].isna().sum(axis=1) > 1).any())

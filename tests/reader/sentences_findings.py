@@ -348,10 +348,11 @@ advice(
 
 @finding(
     "sparse-cells",
-    "Some groups have fewer than 5 of one outcome: ~. Their estimates are imprecise and tend to be exaggerated. Join "
-    "small levels where that makes clinical sense<, or use method='firth'|>.",
+    "Some groups have fewer than 5 of one outcome< before imputation|>: ~. Their estimates are imprecise and tend to "
+    "be exaggerated. Join small levels where that makes clinical sense<, or use method='firth'|>.",
 )
-def sparse(r, text, firth):
+def sparse(r, before, text, firth):
+    iff(before, r.imputed)
     cells(r, text, 5)
     iff(firth, r.odds and not (r.firth or r.clustered or r.matched))
 

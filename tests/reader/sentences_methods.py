@@ -149,8 +149,9 @@ def firth(r, because, profile):
 )
 def used_firth(r, because, numbers):
     iff(because != "We", r.separated)
+    iff("imputation" in because, r.separated and r.imputed)
     if r.separated:
-        named = set().union(*map(r.product, items(because[35:-4])))
+        named = set().union(*map(r.product, items(because[35:-4].removesuffix(" in at least one imputation"))))
         assert named == set(one(r.j.findings, code="separation").variables)
     cites(r, numbers, "Firth", "Heinze")
 
@@ -293,7 +294,7 @@ fixed("Each row of the data was counted as many times as its frequency.", "manus
 @says(
     "We excluded ~ with a missing value in any of these variables (complete-case analysis).",
     "manuscript",
-    lambda r: r.lost,
+    lambda r: r.lost and not r.imputed,
 )
 def complete_cases(r, unit):
     assert unit == r.unit
@@ -345,7 +346,8 @@ def interval_kind(r):
 )
 def reported(r, crude, name, level, kind, test):
     iff(crude, r.several)
-    assert (name, f"{level} CI", kind.strip() or "Student's t", test) == (r.measure, r.ci, interval_kind(r), r.test)
+    assert (name, f"{level} CI", test) == (r.measure, r.ci, r.test)
+    assert not kind if r.imputed else (kind.strip() or "Student's t") == interval_kind(r)
 
 
 cited("Interaction on the additive scale was measured by the RERI", "Knol", additive)
@@ -382,8 +384,9 @@ def checked(r, names):
         r.tell("method", CHECKS[name])
 
 
-@says(f"Fit was assessed with the Hosmer-Lemeshow test{CITE}.")
-def assessed(r, numbers):
+@says(f"Fit was assessed< in each imputation|> with the Hosmer-Lemeshow test{CITE}.")
+def assessed(r, each, numbers):
+    iff(each, r.imputed)
     cites(r, numbers, "Hosmer")
     r.tell("method", "hosmer-lemeshow")
 
@@ -480,6 +483,7 @@ FITS = {
     "p-values, at the # level. Terms have type II ~ tests. All p-values are two-sided, with no correction for "
     "multiple testing. Only complete rows are used.",
     "methods",
+    lambda r: not r.imputed,
 )
 def conventions(r, how, robust, kind, p_values, level, test):
     assert robust == ("cluster-robust " if r.clustered else "robust " if r.poisson else "")

@@ -501,11 +501,12 @@ def has_influence(r):
 
 
 @says(
-    "<No ~ had|We found ~ with> a large influence on the fit (largest Cook's distance #).",
+    "<No ~ had|We found ~ with> a large influence on the fit (largest< mean|> Cook's distance #).",
     "assumptions:alone manuscript",
     has_influence,
 )
-def influence(r, who, distance):
+def influence(r, who, mean, distance):
+    iff(mean, r.imputed)
     count, unit = len({row.row for row in heavy(r)}), row_unit(r)
     if count:
         r.counted(*gaps("We found ~ with", who), count, unit)
@@ -518,7 +519,7 @@ def influence(r, who, distance):
 @says(
     "Cook's distance of <each row|the # most influential rows>. The largest is #.",
     "assumptions:influence-plot",
-    has_influence,
+    lambda r: has_influence(r) and not r.imputed,
 )
 def influence_plot(r, which, distance):
     same(distance, r.j.influence.largest_cooks_distance)

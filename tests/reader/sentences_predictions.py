@@ -71,7 +71,7 @@ def across(r, subject, low, high, words, first, last, after, held, figure):
 def the_standardized_curves_are_mean_predictions(r):
     """Three points are enough to tell everyone's mean from one person's. A holdout's rows are not known here."""
     points = [x for x in r.j.s_curves or [] if x.term in r.columns and x.estimate is not None]
-    if r.predicts and not {"holdout", "weights", "trials"} & set(r.o):
+    if r.predicts and not {"holdout", "weights", "trials"} & set(r.o) and not r.imputed:
         for point in points[:: len(points) // 3 + 1]:
             assert math.isclose(everyone_at(r, point.term, point.value), point.estimate, rel_tol=1e-6, abs_tol=1e-9)
 

@@ -23,7 +23,8 @@ def included(r, verb, who, split, table):
     r.cited(table, "flow")
     if r.trial:
         sizes = r.rows[r.exposure].value_counts().sort_index()
-        assert items(split[2:]) == [f"{n} in the {arm} arm" for arm, n in sizes.items()]
+        unknown = [f"{n} whose arm was imputed" for n in [r.rows[r.exposure].isna().sum()] if n]
+        assert items(split[2:]) == [*(f"{n} in the {arm} arm" for arm, n in sizes.items()), *unknown]
     else:
         assert split == (f": {cases_and_controls(r)}" if r.binary and not r.population else "")
 
@@ -58,7 +59,7 @@ def unmet(r, n, text):
 
 
 @says(
-    "Of <the remaining |>#< rows read|>, <the analysis excluded ~|none was excluded, and none had a missing value>.",
+    "Of <the remaining |>#< rows read|>, <the analysis excluded ~|none was excluded<, and none had a missing value|>>.",
     "sample",
 )
 def excluded(r, remaining, n, read, fate):
@@ -68,9 +69,15 @@ def excluded(r, remaining, n, read, fate):
     due = (f"{count:,} for {why}" for why, count in r.j.sample.excluded.items() if "holdout" not in why)
     assert " and ".join(told) == " and ".join(due)
     assert r.lost == len(r.eligible) - len(r.rows)
+    iff("none had" in fate, not told and not r.imputed)
 
 
-@says("Of ~, # (#) <was|were> excluded for missing values.", "manuscript", lambda r: r.lost)
+@says("Of ~, # (#) <was|were> excluded for missing values@.", "manuscript", lambda r: r.lost and not r.imputed)
+def lost_with_patterns(r, among, count, share, verb, figure):
+    r.cited(figure, "missing patterns")
+    lost(r, among, count, share, verb)
+
+
 def lost(r, among, count, share, verb):
     assert among == (f"the remaining {len(r.eligible)}" if "subset" in r.o else f"{len(r.eligible)} {row_unit(r)}")
     same(count, r.lost, share, r.lost / len(r.eligible))
@@ -165,8 +172,9 @@ def cluster_sizes(r, count, smallest, to, unit, median):
     assert unit == r.unit
 
 
-@says("The working correlation within <a|an> ~ is #.", "clusters", lambda r: "correlation" in r.o)
-def working_correlation(r, article, group, number):
+@says("The working correlation within <a|an> ~ is #< on average over the imputations|>.", "clusters", lambda r: "correlation" in r.o)
+def working_correlation(r, article, group, number, mean):
+    iff(mean, r.imputed)
     iff(article == "an", group[0] in "aeiou")
     assert group == singular(r.groups)
     same(number, r.j.groups.correlation)

@@ -111,6 +111,8 @@ class Reading(Reader):
         self.separated = "separation" in self.codes
         plain = "F" if self.linear else "penalized likelihood-ratio" if self.firth else "likelihood-ratio"
         self.test = "robust Wald" if self.clustered or self.poisson else plain
+        self.imputed = j.get("imputation")
+        self.test = "pooled Wald" if self.imputed else self.test
 
     def read_report(self):
         """The first page and the manuscript each spell out their own abbreviations."""
@@ -155,12 +157,27 @@ class Reading(Reader):
     @cached_property
     def eligible(self):
         data = self.study.data
+        data = data[data[self.o["imputed"]] == 0] if "imputed" in self.o else data
         return data.query(" and ".join(self.o["subset"])) if "subset" in self.o else data
 
     @cached_property
     def rows(self):
-        """Those that are complete, with any holdout."""
-        return self.eligible.dropna(subset=self.columns)
+        """Those that are complete, with any holdout, or else those that imputation completes."""
+        return self.eligible.dropna(subset=self.required)
+
+    @cached_property
+    def required(self):
+        """The columns that a row must have."""
+        return [self.j.model.outcome, *filter(None, [self.o.get("cluster")])] if self.imputed else self.columns
+
+    @cached_property
+    def copies(self):
+        """Those rows in each imputation, or else just once."""
+        if not self.imputed:
+            return [self.rows]
+        stack = self.study.data if "imputed" in self.o else self.study.model.imputations()
+        original, *copies = (own.reset_index(drop=True) for _, own in stack.groupby("Imputation_"))
+        return [own.loc[self.rows.index] if len(own) > len(self.rows) else own for own in copies]
 
     def cells(self, term):
         """A predictor's value in each of those rows."""

@@ -13,19 +13,21 @@ from . import (  # noqa: F401
     sentences_described,
     sentences_findings,
     sentences_further,
+    sentences_imputed,
     sentences_predictions,
     sentences_screening,
     sentences_shapes,
     sentences_summary,
     studies_further,
+    studies_imputed,
 )
 from .sentences import OVERALL, PATTERNS
 from .sentences_comparison import Comparison
 from .sentences_study import Reading
 from .studies import LABELS, USUAL, Study, people, with_gaps
 
-SHAPES = [*sentences_shapes.SHAPES, *studies_further.SHAPES]
-USUAL = [*USUAL, "further", "further, trial"]
+SHAPES = [*sentences_shapes.SHAPES, *studies_further.SHAPES, *studies_imputed.SHAPES]
+USUAL = [*USUAL, "further", "further, trial", "stacked", "chained, validated"]
 READINGS = [*((shape, "all") for shape in SHAPES), *itertools.product(USUAL, ("default", "manuscript"))]
 COMPARED = {
     "nested": [("y ~ smoke", {}), ("y ~ smoke + age + dose", {}), ("y ~ smoke + age + dose + exposed", {})],
@@ -35,7 +37,7 @@ COMPARED = {
 
 
 def study(shape):
-    return (studies_further if shape in studies_further.SHAPES else sentences_shapes).study(shape)
+    return next((own for own in (studies_further, studies_imputed) if shape in own.SHAPES), sentences_shapes).study(shape)
 
 
 def read(r):

@@ -26,7 +26,7 @@ FOR_THE_AUTHORS = (
     "handled skewed variables, categories and any interactions.]"
 )
 _DRAWN_BY = {
-    "matching": "predictive mean matching, which draws from the observed values,",
+    "matching": "predictive mean matching, which does not assume normality,",
     "logistic": "logistic regression",
     "multinomial": "multinomial logistic regression",
 }
@@ -165,13 +165,13 @@ def _chained(c: Context, chains: Chains, cite: Citations) -> Iterator[str]:
     yield f"The imputation model included the outcome and the analysis model's variables ({others}){helped}."
     drawn = {how: [name for name in made.filled if chains.methods.get(name) == how] for how in _DRAWN_BY}
     *first, last = (f"{_DRAWN_BY[how]} for {_names(c, names)}" for how, names in drawn.items() if names)
-    yield f"We used {'; '.join([*first, f'and {last}']) if first else last}."
+    yield f"To draw values, we used {'; '.join([*first, f'and {last}']) if first else last}."
     derived = any(each[0] != "column" for each in c.fit.design.imputed_inputs if isinstance(each, tuple))
     shaped = (term for term in blueprint.terms if len(term.predictors) > 1 or term.predictors[0].curved)
     plain = (p for p in blueprint.predictors if p.step not in (None, p.expression))
     touched = (*(p for term in shaped for p in term.predictors), *plain)
     if derived or any(made.filled.keys() & set(p.variables) for p in touched):
-        yield "Any transformed, nonlinear or interaction term was computed from the imputed values at every step."
+        yield "Any transformed, nonlinear or interaction term was computed from the imputed values."
     if once := [name for name in chains.of_clusters if name in made.filled]:
         yield f"We imputed {_names(c, once)} once for each {c.group_unit[0]}."
     if chains.helping:

@@ -255,8 +255,8 @@ def beside_complete_cases(c: Context) -> Iterator[str]:
     if exposure and len(own) == 1 and own[0] and not c.blueprint.modifiers(exposure):
         how = ", by Firth's penalized likelihood" if complete.separated else ""
         yield (
-            f"In the {cases} alone{c.cite('complete cases')}, the {c.words.effect} for {subject_of(c, own[0])} "
-            f"was {c.words.quoted(own[0])}{how}."
+            f"In the {cases} alone{c.cite('complete cases')}, the {measure(c, exposure)} for "
+            f"{subject_of(c, own[0])} was {c.words.quoted(own[0])}{how}."
         )
     elif where := c.cite("complete cases").strip(" ()"):
         yield f"{where} sets the pooled estimates beside those from the {cases}."

@@ -44,6 +44,12 @@ def appendix(c: Context) -> Iterator[Block]:
     yield from (*_conventions(c), *_omitted(c), Heading(reproduction.TITLE), *reproduction.blocks(c))
 
 
+def _complete_rows(c: Context) -> str:
+    varied = c.analysis.variations if "sensitivity" in c.numbers else []
+    imputes = any(each.rerun.equation.imputations for each in varied)
+    return f"Only complete rows are used{' in the main analysis' if imputes else ''}."
+
+
 def _conventions(c: Context) -> Iterator[Block]:
     fit = c.fit
     text = [
@@ -55,7 +61,7 @@ def _conventions(c: Context) -> Iterator[Block]:
         f"Terms have type II {c.method.test} tests. All p-values are two-sided, with no correction for multiple "
         "testing."
     )
-    text += list(pooled.conventions(c)) or ["Only complete rows are used."]
+    text += list(pooled.conventions(c)) or [_complete_rows(c)]
     if fit.fitted_by == "statsmodels":
         text.append("Crude models and any refits for tests or validation are by logitreport's own solver.")
     if c.method.convention:
