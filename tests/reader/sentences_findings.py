@@ -49,18 +49,6 @@ def lacks_main_effect(r, product, lacking):
 
 
 @finding(
-    "missing-data",
-    "Missing values excluded # of # rows (#): ~. <If those rows differ from the rest, the results may be biased. "
-    "Compare the excluded rows with the rest, and consider multiple imputation|State the number excluded in the "
-    "paper>.",
-)
-def missing(r, count, n, share, text, then):
-    same(count, r.lost, n, len(r.eligible), share, r.lost / len(r.eligible))
-    assert set(items(text)) == {f"{name} in {gap}" for name, gap in r.eligible[r.columns].isna().sum().items() if gap}
-    iff("biased" in then, r.block.severity != "note")
-
-
-@finding(
     "aliased",
     "~ <is an exact combination of ~|does not vary within any matched set|has a combination with too few rows to "
     "tell apart>, so it was dropped from the model.",

@@ -14,6 +14,7 @@ from . import (  # noqa: F401
     sentences_findings,
     sentences_further,
     sentences_imputed,
+    sentences_missing,
     sentences_predictions,
     sentences_screening,
     sentences_shapes,

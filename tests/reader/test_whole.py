@@ -14,6 +14,8 @@ from .studies import BY_AIM, SHAPES, USUAL, study
 from .tables import READ_ELSEWHERE
 from .tables_page import Page
 
+DESCRIBING = ("sample", "included and excluded")
+
 
 def exhibits(*sections):
     return [b for section in sections for b in section.blocks if isinstance(b, Table | Figure) and b.number]
@@ -84,7 +86,7 @@ def precisions(table):
     """
     page, found = Page(table), defaultdict(set)
     for line in page.lines:
-        is_own = table.name == "sample" or page.first == "Measure"
+        is_own = table.name in DESCRIBING or page.first == "Measure"
         for column, text in line.cells.items():
             if (
                 re.search(r"(^|: )p( when removed)?$", column)
@@ -95,7 +97,7 @@ def precisions(table):
                 continue
             quantity = (line.under or line.label) if is_own else ""
             numbers = [x for x in re.findall(NUMBER, text) if "∞" not in x and not re.search("10[⁻⁰¹²³⁴⁵⁶⁷⁸⁹]", x)]
-            numbers = numbers[1:] if table.name == "sample" and quantity.endswith("n (%)") else numbers
+            numbers = numbers[1:] if table.name in DESCRIBING and quantity.endswith("n (%)") else numbers
             is_ratio = re.search(r"[OPR]R\b|ratio", column) or (column.endswith("% CI") and "exp(B)" in table.note)
             least = 0.05 if "%" in text else 0.01 if is_ratio else 0
             numbers = [x for x in numbers if not 0 < value(x)[0] < least]

@@ -1,0 +1,141 @@
+"""The findings on missing values and their imputation, and the captions of their figures."""
+
+import re
+
+from .sentences import fixed, iff, items, largest, same, says
+from .sentences_study import noun
+from .tables_missing import everyone, is_category, smd
+
+
+def is_finding(r):
+    return getattr(r.block, "title", None) == "missing-data"
+
+
+def is_grave(r):
+    return is_finding(r) and r.block.severity != "note"
+
+
+def gaps_of(r):
+    return original(r)[r.columns].isna()
+
+
+@says("Missing values excluded # of # rows (#): ~.", when=is_finding)
+def excluded(r, count, n, share, text):
+    same(count, r.lost, n, len(r.eligible), share, r.lost / len(r.eligible))
+    assert r.lost == gaps_of(r).any(axis=1).sum()
+    assert set(items(text)) == {f"{name} in {gap}" for name, gap in gaps_of(r).sum().items() if gap}
+    iff("bias" in r.block.text, is_grave(r))
+
+
+@says(
+    "Of the variables that most of those rows have, they differ most from the rest in _ (standardized mean difference "
+    "#).",
+    when=is_grave,
+)
+def differ(r, words, size):
+    d = everyone(r.eligible, r.columns, r.o)
+    incomplete = d.isna().any(axis=1).to_numpy()
+    sizes = {noun(r.label(v)): smd(x, incomplete) for v, x in d.items() if x[incomplete].notna().mean() > 0.5}
+    largest(words, sizes)
+    same(size, sizes[words])
+
+
+fixed("Leaving those rows out may bias the results.", when=is_grave)
+fixed("State the number excluded in the paper.", when=lambda r: is_finding(r) and not is_grave(r))
+
+
+@says('See the table of ~ rows<, and pass impute="auto" for multiple imputation|>.', when=is_grave)
+def remedy(r, groups, imputing):
+    iff(imputing, not {"weights", "trials", "strata", "select", "holdout"} & set(r.o) and r.o.get("ci") != "profile")
+    assert any(table.caption == f"Characteristics of {groups} {r.unit}" for table in r.document.tables)
+
+
+@says(
+    "Patterns of missing values. Each column is a pattern, under its number of ~, and a square marks a missing value."
+    "< Variables with no missing value are not shown.|>",
+    "sample",
+    lambda r: gaps_of(r).any(axis=None),
+)
+def patterns(r, unit, hidden):
+    assert unit == r.unit
+    iff(hidden, not all(r.j.sample.missing.values()))
+
+
+def has_imputed(r):
+    return bool(r.j.imputation)
+
+
+def original(r):
+    """The eligible rows as observed."""
+    return r.eligible[r.eligible[r.o["imputed"]] == 0] if "imputed" in r.o else r.eligible
+
+
+def analysed(r):
+    return original(r).dropna(subset=[r.j.model.outcome, *([r.o["cluster"]] if r.clustered else [])])[r.columns]
+
+
+@says("Values were imputed in # of # rows (#): ~.", when=lambda r: is_finding(r) and has_imputed(r))
+def imputed(r, count, n, share, text):
+    gaps = analysed(r).isna()
+    same(count, gaps.any(axis=1).sum(), n, len(gaps), share, gaps.any(axis=1).mean())
+    assert set(items(text)) == {f"{name} in {gap}" for name, gap in gaps.sum().items() if gap}
+    iff("excluded" in r.block.text, len(gaps) < len(original(r)))
+
+
+@says("Another # rows lacked <the outcome|a value that was not imputed>, and were excluded.", when=is_finding)
+def still_excluded(r, count, what):
+    lost = len(original(r)) - len(analysed(r))
+    same(count, lost)
+    iff(what == "the outcome", original(r)[r.j.model.outcome].isna().sum() == lost)
+
+
+fixed(
+    "A row that lacks the outcome is left out even where the imputations filled it.",
+    when=lambda r: "imputed" in r.o and original(r)[r.j.model.outcome].isna().any(),
+)
+fixed(
+    "Imputation assumes that values are missing at random: that, given what was observed, whether a value is missing "
+    "does not depend on that value. The data cannot test this, so say why it is plausible.",
+    when=lambda r: is_finding(r) and has_imputed(r),
+)
+
+
+@says(
+    "With # imputations and up to # of the information missing, chance in the imputations moves an estimate by about "
+    "# of its standard error. <Pass impute=#|Make at least # imputations> to bring that to about 10% or less.",
+    when=lambda r: "few-imputations" in r.codes,
+)
+def too_few(r, count, fraction, error, advice):
+    most, made = max(row.fraction_missing or 0 for row in r.j.effects), r.j.imputation.imputations
+    same(count, made, fraction, most, error, (most / made) ** 0.5)
+    assert 0 <= int(re.search(r"\d+", advice)[0]) - 100 * most < 10
+    iff("Make" in advice, "imputed" in r.o)
+
+
+def kinds_imputed(r):
+    """Whether any is a number, and whether any is a category."""
+    categories = [is_category(x) for _, x in analysed(r).items() if x.isna().any()]
+    return not all(categories), any(categories)
+
+
+@says(
+    "Convergence of the imputations: ~, at each cycle of each of the # chains. Lines that mingle, with no trend in "
+    "the later cycles, suggest convergence.",
+    "imputation",
+    lambda r: has_imputed(r) and "impute" in r.o,
+)
+def convergence(r, drawn, count):
+    same(count, r.j.imputation.imputations)
+    parts = ("the mean of the imputed values", "the share imputed at the level named")
+    assert items(drawn, "or") == [part for part, due in zip(parts, kinds_imputed(r), strict=True) if due]
+
+
+@says(
+    "Observed values, and the imputed values of all imputations together.< Boxes show the median and quartiles, and "
+    "lines the 5th and 95th percentiles.|>< Points show the share at each level.|> The two may differ if the "
+    "incomplete ~ differ in other ways.",
+    "imputation",
+    has_imputed,
+)
+def observed_and_imputed(r, boxes, points, unit):
+    assert (bool(boxes), bool(points), unit) == (*kinds_imputed(r), r.unit)
