@@ -2,6 +2,7 @@
 
 VIEWS = {"all": {"sections": "all"}, "default": {}, "manuscript": {"layout": "manuscript"}}
 _ALWAYS = "summary sample effects interactions curves predictions coefficients clusters selection fit assumptions"
+_ALWAYS += " imputation"
 _APPARENT = "calibration accuracy roc cutoffs decisions"
 _OWN = {
     None: "forest additive categories calibration accuracy roc bootstrap",

@@ -16,7 +16,7 @@ def is_grave(r):
 
 
 def gaps_of(r):
-    return original(r)[r.columns].isna()
+    return r.eligible[r.columns].isna()
 
 
 @says("Missing values excluded # of # rows (#): ~.", when=is_finding)
@@ -61,42 +61,29 @@ def patterns(r, unit, hidden):
     iff(hidden, not all(r.j.sample.missing.values()))
 
 
-def has_imputed(r):
-    return bool(r.j.imputation)
-
-
-def original(r):
-    """The eligible rows as observed."""
-    return r.eligible[r.eligible[r.o["imputed"]] == 0] if "imputed" in r.o else r.eligible
-
-
-def analysed(r):
-    return original(r).dropna(subset=[r.j.model.outcome, *([r.o["cluster"]] if r.clustered else [])])[r.columns]
-
-
-@says("Values were imputed in # of # rows (#): ~.", when=lambda r: is_finding(r) and has_imputed(r))
+@says("Values were imputed in # of # rows (#): ~.", when=lambda r: is_finding(r) and r.imputed)
 def imputed(r, count, n, share, text):
-    gaps = analysed(r).isna()
+    gaps = r.rows[r.columns].isna()
     same(count, gaps.any(axis=1).sum(), n, len(gaps), share, gaps.any(axis=1).mean())
     assert set(items(text)) == {f"{name} in {gap}" for name, gap in gaps.sum().items() if gap}
-    iff("excluded" in r.block.text, len(gaps) < len(original(r)))
+    iff("excluded" in r.block.text, len(gaps) < len(r.eligible))
 
 
 @says("Another # rows lacked <the outcome|a value that was not imputed>, and were excluded.", when=is_finding)
 def still_excluded(r, count, what):
-    lost = len(original(r)) - len(analysed(r))
+    lost = len(r.eligible) - len(r.rows)
     same(count, lost)
-    iff(what == "the outcome", original(r)[r.j.model.outcome].isna().sum() == lost)
+    iff(what == "the outcome", r.eligible[r.j.model.outcome].isna().sum() == lost)
 
 
 fixed(
     "A row that lacks the outcome is left out even where the imputations filled it.",
-    when=lambda r: "imputed" in r.o and original(r)[r.j.model.outcome].isna().any(),
+    when=lambda r: "imputed" in r.o and r.eligible[r.j.model.outcome].isna().any(),
 )
 fixed(
     "Imputation assumes that values are missing at random: that, given what was observed, whether a value is missing "
     "does not depend on that value. The data cannot test this, so say why it is plausible.",
-    when=lambda r: is_finding(r) and has_imputed(r),
+    when=lambda r: is_finding(r) and r.imputed,
 )
 
 
@@ -114,7 +101,7 @@ def too_few(r, count, fraction, error, advice):
 
 def kinds_imputed(r):
     """Whether any is a number, and whether any is a category."""
-    categories = [is_category(x) for _, x in analysed(r).items() if x.isna().any()]
+    categories = [is_category(x) for _, x in r.rows[r.columns].items() if x.isna().any()]
     return not all(categories), any(categories)
 
 
@@ -122,7 +109,7 @@ def kinds_imputed(r):
     "Convergence of the imputations: ~, at each cycle of each of the # chains. Lines that mingle, with no trend in "
     "the later cycles, suggest convergence.",
     "imputation",
-    lambda r: has_imputed(r) and "impute" in r.o,
+    lambda r: r.imputed and "impute" in r.o,
 )
 def convergence(r, drawn, count):
     same(count, r.j.imputation.imputations)
@@ -135,7 +122,7 @@ def convergence(r, drawn, count):
     "lines the 5th and 95th percentiles.|>< Points show the share at each level.|> The two may differ if the "
     "incomplete ~ differ in other ways.",
     "imputation",
-    has_imputed,
+    lambda r: r.imputed,
 )
 def observed_and_imputed(r, boxes, points, unit):
     assert (bool(boxes), bool(points), unit) == (*kinds_imputed(r), r.unit)

@@ -52,8 +52,8 @@ def test_the_table_of_imputed_variables(where):
             f"Shares are of the {len(ANALYSED)} observations analysed.": True,
             f"The {COPIES} imputations came with the data, which do not say how they were made.": not here,
             f"Each of the {COPIES} imputations is the end of its own chain of {cycles} cycles. R-hat compares the "
-            "chains over the later half of those. It is near 1 if they agree, though chains this short often give up "
-            "to 1.5.": here,
+            "chains over the later half of those. It is near 1 if they agree, though chains this short can give "
+            "1.5 by chance.": here,
         }
     )
 

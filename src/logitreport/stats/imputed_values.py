@@ -7,7 +7,6 @@ import numpy as np
 import pandas as pd
 
 from ..data.arrays import Array
-from ..data.column import Column
 from ..data.names import find, plain
 from ..errors import InputError
 from ..formula.design import MAX_CELLS
@@ -27,21 +26,22 @@ def observed_and_imputed(sample: Sample) -> pd.DataFrame:
         for name, own in columns.items()
         if name in filled
         for which, values in (("observed", own.values[~np.isnan(own.values)]), ("imputed", filled[name].values.ravel()))
-        for summary in _summaries(own, values)
+        for summary in _summaries(levels_of(sample, name), values)
     ]
     return pd.DataFrame(rows, columns=["name", "label", "values", "level", "share", *PERCENTILES])
 
 
-def levels_of(own: Column) -> dict[float, str]:
-    """By value. A number has none."""
-    if not own.variable.levels and is_two_valued(own.values):
-        return {x: plain(x) for x in (float(np.nanmin(own.values)), float(np.nanmax(own.values)))}
+def levels_of(sample: Sample, name: str) -> dict[float, str]:
+    """By value, in order. A number has none, unless it was imputed as a category."""
+    own, chains = sample.dataset.columns[name], sample.imputations.chains if sample.imputations else None
+    if not own.variable.levels and (chains.methods[name] != "matching" if chains else is_two_valued(own.values)):
+        return {x: plain(x) for x in np.unique(own.values[~np.isnan(own.values)]).tolist()}
     return {float(place): level.label for place, level in enumerate(own.variable.levels)}
 
 
-def _summaries(own: Column, values: Array) -> Iterator[dict[str, Any]]:
-    if levels := levels_of(own):
-        counts = np.bincount((values - min(levels)).astype(np.intp), minlength=len(levels))
+def _summaries(levels: dict[float, str], values: Array) -> Iterator[dict[str, Any]]:
+    if levels:
+        counts = np.bincount(np.searchsorted(list(levels), values), minlength=len(levels))
         for level, count in zip(levels.values(), counts, strict=True):
             yield {"level": level, "share": count / len(values)}
     else:

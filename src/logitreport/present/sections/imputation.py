@@ -41,7 +41,7 @@ def variables(c: Context) -> Iterator[Block]:
         notes.append(
             f"Each of the {own.imputations:,} imputations is the end of its own chain of {own.cycles} cycles. R-hat "
             "compares the chains over the later half of those. It is near 1 if they agree, though chains this short "
-            "often give up to 1.5."
+            "can give 1.5 by chance."
         )
     headings = ("Imputed", "Share")
     yield Table(
@@ -110,7 +110,7 @@ def imputed_names(c: Context) -> list[str]:
 
 def trace_painter(c: Context, name: str) -> Painter:
     column, trace = c.fit.sample.dataset.columns[name], (c.analysis.traces or {})[name]
-    levels, label = levels_of(column), column.variable.label
+    levels, label = levels_of(c.fit.sample, name), column.variable.label
     if levels:
         commonest = max(levels, key=lambda value: (column.values == value).sum())
         label = f"{label}: {level_text(levels[commonest])}"
@@ -140,7 +140,7 @@ def _pages(c: Context) -> Iterator[tuple[list[str], str]]:
 
 
 def _level_counts(c: Context, names: list[str]) -> dict[str, int]:
-    return {name: len(levels_of(c.fit.sample.dataset.columns[name])) for name in names}
+    return {name: len(levels_of(c.fit.sample, name)) for name in names}
 
 
 def convergence(c: Context) -> Iterator[Block]:
