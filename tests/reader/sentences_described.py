@@ -46,7 +46,8 @@ def comparisons(r, groups, source, tests):
     iff(groups == "arms", between_arms(r))
     cites(r, source, "Yang")
     within = "the matching" if r.matched else f"clustering within {r.groups}"
-    named = tests_named(r.j.table_one, len(r.j.table_one[0].columns) == 3, within, noun)
+    unknown = bool(r.imputed and r.exposure and r.cells(r.exposure).isna().any())  # these have a column too
+    named = tests_named(r.j.table_one, len(r.j.table_one[0].columns) == 3 + unknown, within, noun)
     assert tests == (f", with p-values from {named}" if named and not between_arms(r) else "")
 
 

@@ -110,13 +110,13 @@ def printed_z(r, rows):
 def the_equation_gives_the_predictions(r):
     assert len(r.facts("coefficients", "equation")) == 1
     if r.predicts and r.population:
-        predicted = r.study.model.predict(r.rows).iloc[:, 0].to_numpy()
-        z, link, reach = printed_z(r, r.rows), LINKS[r.j.model.kind][1], 0.003
+        predicted = r.study.model.predict(r.copies[0]).iloc[:, 0].to_numpy()
+        z, link, reach = printed_z(r, r.copies[0]), LINKS[r.j.model.kind][1], 0.003
         reach *= r.rows[r.j.model.outcome].std() if r.linear else 1
         assert ((link(z - reach) <= predicted) & (predicted <= link(z + reach))).all()
     elif r.poisson:
         for point in r.j.s_curves[::7]:
-            mean = np.exp(printed_z(r, r.rows.assign(**{point.term: point.value}))).mean()
+            mean = np.mean([np.exp(printed_z(r, own.assign(**{point.term: point.value}))) for own in r.copies])
             assert mean > 0.997 if point.estimate is None else math.isclose(mean, point.estimate, rel_tol=0.003)
     else:
         for row in (row for row in r.j.effects if row.order == 1 and not row.at and not row.reference):

@@ -307,7 +307,10 @@ def cells(r, text, below):
         assert min(y.sum(), (~y).sum()) < below
 
 
-finding("separation", "The data have ~.")(lambda r, text: cells(r, text, 1))
+@finding("separation", "The <observed |>data have ~.")
+def empty_cells(r, observed, text):
+    iff(observed, r.imputed)
+    cells(r, text, 1)
 
 
 @finding(

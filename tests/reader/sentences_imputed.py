@@ -42,7 +42,9 @@ def columns_named(r, text):
 
 def lacked(r):
     gaps = r.eligible[r.required].isna().any().tolist()
-    return " or ".join(words for words, holds in zip(("the outcome", "a family identifier"), gaps, strict=False) if holds)
+    return " or ".join(
+        words for words, holds in zip(("the outcome", "a family identifier"), gaps, strict=False) if holds
+    )
 
 
 @cache
@@ -335,14 +337,22 @@ for sentence, where, applies in [
     ("No value was imputed in those data.", "manuscript", lambda r: imputed(r) and r.unseen),
     ("Imputed values are left out.", "sample:distributions", imputed),
     ("The grey histogram shows where the observed data lie.", "", imputed),
-    ("Imputed values shape the curves, and are not themselves drawn.", "predictions", lambda r: imputed(r) and r.binary),
+    (
+        "Imputed values shape the curves, and are not themselves drawn.",
+        "predictions",
+        lambda r: imputed(r) and r.binary,
+    ),
     ("Rows with an imputed value are not drawn.", "predictions", lambda r: imputed(r) and r.linear),
     (
         "The plots are of the first imputation, and the numbers are from all of them.",
         "assumptions",
         lambda r: imputed(r) and r.linear,
     ),
-    ("The AUC is pooled by Rubin's rules, without transformation.", "classification:roc", lambda r: imputed(r) and r.j.auc),
+    (
+        "The AUC is pooled by Rubin's rules, without transformation.",
+        "classification:roc",
+        lambda r: imputed(r) and r.j.auc,
+    ),
     ("Estimates are pooled over imputations, and counts are means over them, rounded.", "", imputed),
     (
         "A standardized prediction is made in each imputation, and pooled as a probability.",
@@ -350,6 +360,16 @@ for sentence, where, applies in [
         lambda r: imputed(r) and r.binary,
     ),
     ("Any knots, cut points and centring are the same in every imputation.", "methods", imputed),
+    (
+        "The imputation model allowed for clustering with random intercepts.",
+        "manuscript",
+        lambda r: chained(r) and r.clustered,
+    ),
+    (
+        "Syntax: no program has a faithful equivalent; in R, it has no built-in Firth fit to pool.",
+        "methods:syntax",
+        lambda r: stacked(r) and r.firth,
+    ),
     ("ANOVA table: sums of squares cannot be pooled.", "methods", lambda r: imputed(r) and r.linear),
     (
         "Syntax: no other program draws the same imputed values. To pool them elsewhere, save model.imputations(), "

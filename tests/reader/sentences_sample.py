@@ -44,8 +44,8 @@ def row_unit(r):
 
 @says("Of ~, <#|none> failed to meet the inclusion criteria.", "manuscript", lambda r: "subset" in r.o)
 def ineligible(r, among, count):
-    r.counted(among, len(r.study.data), row_unit(r))
-    same(count.replace("none", "0"), len(r.study.data) - len(r.eligible))
+    r.counted(among, len(r.original), row_unit(r))
+    same(count.replace("none", "0"), len(r.original) - len(r.eligible))
 
 
 @says("Of # rows read, <# did not meet ~>.", "sample", lambda r: "subset" in r.o)
@@ -172,7 +172,11 @@ def cluster_sizes(r, count, smallest, to, unit, median):
     assert unit == r.unit
 
 
-@says("The working correlation within <a|an> ~ is #< on average over the imputations|>.", "clusters", lambda r: "correlation" in r.o)
+@says(
+    "The working correlation within <a|an> ~ is #< on average over the imputations|>.",
+    "clusters",
+    lambda r: "correlation" in r.o,
+)
 def working_correlation(r, article, group, number, mean):
     iff(mean, r.imputed)
     iff(article == "an", group[0] in "aeiou")

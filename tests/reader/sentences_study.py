@@ -155,9 +155,13 @@ class Reading(Reader):
         return [name for name in self.study.data if re.search(rf"\b{name}\b", self.study.formula)]
 
     @cached_property
-    def eligible(self):
+    def original(self):
         data = self.study.data
-        data = data[data[self.o["imputed"]] == 0] if "imputed" in self.o else data
+        return data[data[self.o["imputed"]] == 0] if "imputed" in self.o else data
+
+    @cached_property
+    def eligible(self):
+        data = self.original
         return data.query(" and ".join(self.o["subset"])) if "subset" in self.o else data
 
     @cached_property

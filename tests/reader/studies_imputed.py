@@ -54,7 +54,11 @@ SHAPES = {
     "stacked, gee": ("y ~ age + smoke", {**STACKED, **GEE}, both(with_gaps, stacked)),
     "stacked, risk ratios": ("y ~ age + smoke", {**STACKED, **POISSON}, ELSEWHERE),
     "stacked, separated": ("y ~ age + smoke + site", STACKED, both(separated, with_gaps, stacked)),
-    "chained": ("y ~ smoke * sex + rcs(age, 3)", {**CHAINED, "exposure": "smoke", "auxiliary": ["dose"]}, incomplete),
+    "chained": (
+        "y ~ smoke * sex + age + I(age^2)",
+        {**CHAINED, "exposure": "smoke", "auxiliary": ["dose"]},
+        incomplete,
+    ),
     "chained, trial": (
         "y ~ arm + age",
         {**CHAINED, "design": "trial", "exposure": "arm", "subgroups": ["sex"], "sensitivity": VARIED},

@@ -38,7 +38,9 @@ COMPARED = {
 
 
 def study(shape):
-    return next((own for own in (studies_further, studies_imputed) if shape in own.SHAPES), sentences_shapes).study(shape)
+    return next((own for own in (studies_further, studies_imputed) if shape in own.SHAPES), sentences_shapes).study(
+        shape
+    )
 
 
 def read(r):

@@ -172,6 +172,8 @@ def _chained(c: Context, chains: Chains, cite: Citations) -> Iterator[str]:
     touched = (*(p for term in shaped for p in term.predictors), *plain)
     if derived or any(made.filled.keys() & set(p.variables) for p in touched):
         yield "Any transformed, nonlinear or interaction term was computed from the imputed values."
+    if c.has(Trait.CLUSTERED):
+        yield "The imputation model allowed for clustering with random intercepts."
     if once := [name for name in chains.of_clusters if name in made.filled]:
         yield f"We imputed {_names(c, once)} once for each {c.group_unit[0]}."
     if chains.helping:
