@@ -50,7 +50,7 @@ def ineligible(r, among, count):
 
 @says("Of # rows read, <# did not meet ~>.", "sample", lambda r: "subset" in r.o)
 def unmet(r, n, text):
-    rows = r.study.data
+    rows = r.original
     same(n, len(rows))
     for part, condition in zip(items(text), r.o["subset"], strict=True):
         count, words = gaps("# did not meet the condition ~", part)

@@ -180,7 +180,7 @@ class Reading(Reader):
         if not self.imputed:
             return [self.rows]
         stack = self.study.data if "imputed" in self.o else self.study.model.imputations()
-        original, *copies = (own.reset_index(drop=True) for _, own in stack.groupby("Imputation_"))
+        _, *copies = (own.reset_index(drop=True) for _, own in stack.groupby("Imputation_"))
         return [own.loc[self.rows.index] if len(own) > len(self.rows) else own for own in copies]
 
     def cells(self, term):
