@@ -46,11 +46,12 @@ class Possible:
                     observed = np.array([observed.min(), observed.max()])
                 again = np.isin(gaps[name], gaps[name][rows]) & (gaps[name] >= 0)
                 values[name][again] = generator.choice(observed, gaps[name].max() + 1)[gaps[name][again]]
-        first = min(self.numbers[rows].min() for rows in wrong.values())
+        row = min(rows[0] for rows in wrong.values())
+        names = [name for name, rows in wrong.items() if row in rows and np.isnan(self.table.columns[name][row])]
         raise InputError(
-            f"No observed value of {listed(map(repr, wrong))} can fill the gap in row {first}: each leaves a term of "
-            "the formula undefined, or gives it a level that no row has. Change the transform, or make the term a "
-            "column of its own."
+            f"No observed value of {listed(map(repr, names))} can fill the gap in row {self.numbers[row]}: each "
+            "leaves a term of the formula undefined, or gives it a level that no row has. Change the transform, or "
+            "make the term a column of its own."
         )
 
 
