@@ -119,3 +119,8 @@ def test_chains_that_mix_are_seldom_doubted_and_those_that_stick_mostly_are(chai
 
     assert doubted(0.6) < 0.01
     assert doubted(0.99) > 0.9
+
+
+def test_codes_are_noticed_in_a_number_that_was_imputed():
+    data = lacking().assign(z=lambda d: np.where(d.index % 9, d.index % 4 + 1, np.nan))
+    assert finding(lr.fit("y ~ x + z", data, impute=2, bootstrap=0), "category-codes").variables == ("z",)

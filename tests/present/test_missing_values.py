@@ -151,10 +151,13 @@ def test_the_figures_of_imputation_draw_the_stacked_values():
     boxes = Plot(model.plot_imputed())
     assert list(boxes.ticks("y").values()) == ["Observed", "Imputed"]
     assert_same(boxes.segments[:2, [0, 2]], [x.quantile([0.05, 0.95]) for x in (observed["x"], pd.concat(filled["x"]))])
-    shares = Plot(model.plot_imputed("group"))
-    for key, x in (("Observed", observed["group"]), ("Imputed", pd.concat(filled["group"]))):
-        due = x.value_counts(normalize=True)[list(shares.ticks("y").values())]
-        assert_same(shares.legend()[key].get_xdata(), due)
+    rows = {row.label: row for row in Plot(model.plot_imputed("group")).rows()[1]}
+    assert len(rows) == 6
+    for which, x in (("observed", observed["group"]), ("imputed", pd.concat(filled["group"]))):
+        for level, share in x.value_counts(normalize=True).items():
+            row = rows[f"{level}, {which}"]
+            assert (row.heading, row.text) == ("group", f"{share:.1%}")
+            assert_same(row.bar, [0, share])
     with pytest.raises(lr.InputError, match="No value of 'z' was imputed"):
         model.plot_imputed("z")
 

@@ -1,8 +1,9 @@
 """What each aim's report is meant to hold. A part is a section, or something within one that an aim can do without."""
 
 VIEWS = {"all": {"sections": "all"}, "default": {}, "manuscript": {"layout": "manuscript"}}
-_ALWAYS = "summary sample effects interactions curves predictions coefficients clusters selection fit assumptions"
-_ALWAYS += " imputation"
+_ALWAYS = (
+    "summary sample effects interactions curves imputation predictions coefficients clusters selection fit assumptions"
+)
 _APPARENT = "calibration accuracy roc cutoffs decisions"
 _OWN = {
     None: "forest additive categories calibration accuracy roc bootstrap",

@@ -52,7 +52,7 @@ def remedy(r, groups, imputing):
 
 @says(
     "Patterns of missing values. Each column is a pattern, under its number of ~, and a square marks a missing value."
-    "< Variables with no missing value are not shown.|>",
+    "< Variables that would have no square are left out.|>",
     "sample",
     lambda r: gaps_of(r).any(axis=None),
 )
@@ -106,7 +106,7 @@ def kinds_imputed(r):
 
 
 @says(
-    "Convergence of the imputations: ~, at each cycle of each of the # chains. Lines that mingle, with no trend in "
+    "Convergence of the imputations: ~, at each cycle of the # chains. Lines that mingle, with no trend in "
     "the later cycles, suggest convergence.",
     "imputation",
     lambda r: r.imputed and "impute" in r.o,
@@ -117,12 +117,23 @@ def convergence(r, drawn, count):
     assert items(drawn, "or") == [part for part, due in zip(parts, kinds_imputed(r), strict=True) if due]
 
 
+fixed(
+    "Observed and imputed numbers. Boxes show the median and quartiles, and lines the 5th and 95th percentiles.",
+    "imputation",
+    lambda r: r.imputed and kinds_imputed(r)[0],
+)
+fixed(
+    "Observed and imputed categories: the share at each level.",
+    "imputation",
+    lambda r: r.imputed and kinds_imputed(r)[1],
+)
+
+
 @says(
-    "Observed values, and the imputed values of all imputations together.< Boxes show the median and quartiles, and "
-    "lines the 5th and 95th percentiles.|>< Points show the share at each level.|> The two may differ if the "
-    "incomplete ~ differ in other ways.",
+    "All imputations are taken together. They may differ from what was observed if the incomplete ~ differ in other "
+    "ways.",
     "imputation",
     lambda r: r.imputed,
 )
-def observed_and_imputed(r, boxes, points, unit):
-    assert (bool(boxes), bool(points), unit) == (*kinds_imputed(r), r.unit)
+def may_differ(r, unit):
+    assert unit == r.unit

@@ -10,7 +10,8 @@ from ..data.names import matches
 from ..errors import InputError, NotApplicable, clipped, suggestion
 from ..present.build import context_for
 from ..present.plots.missing import paint_patterns, patterns_figure
-from ..present.sections.imputation import trace_painter, values_painter
+from ..present.plots.rows import paint_rows, rows_figure
+from ..present.sections.imputation import SHARES, boxes_painter, share_lines, trace_painter
 from ..present.sections.missing import grid_of
 from ..stats import imputation, imputed_values
 from ..stats.analysis import Analysis
@@ -141,4 +142,8 @@ class MissingHelpers:
         >>> births["lwt"] = births["lwt"].mask(births.index % 5 == 0)
         >>> lr.fit("low ~ age + lwt", births, impute=5).plot_imputed("lwt").figure.savefig("imputed.png")
         """
-        return plotted(values_painter(context_for(self._analysis), self._imputed_name(variable)), ax)
+        name, context = self._imputed_name(variable), context_for(self._analysis)
+        if not imputed_values.levels_of(self._analysis.fit.sample, name):
+            return plotted(boxes_painter(context, name), ax)
+        lines = share_lines(context, [name])
+        return plotted(partial(paint_rows, lines=lines, axis=SHARES), ax, partial(rows_figure, lines, SHARES))

@@ -1,4 +1,4 @@
-"""Patterns of missing values, the traces of chains, and observed against imputed shares."""
+"""Patterns of missing values, and the traces of the chains that impute them."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -9,8 +9,6 @@ import numpy as np
 from ...data.arrays import Array
 from .canvas import (
     BLUE,
-    GREY,
-    INK,
     PALE,
     SERIES,
     SIZE,
@@ -19,7 +17,6 @@ from .canvas import (
     blank,
     dress,
     inches,
-    key,
     name_axes,
     scale,
     told_apart,
@@ -73,7 +70,7 @@ def patterns_figure(grid: Grid) -> "Figure":
     left, height = max(map(inches, grid.names)) + 0.12, grid.step * len(grid.labels)
     width = len(grid.headings) * max(0.4, max(inches(text, SIZE - 0.5) for text in grid.headings) + 0.06)
     margin = max((WIDTH - left - width) / 2, 0.05)
-    figure = blank(left + width + 2 * margin, height + 0.24 + 0.12 * any("\n" in text for text in grid.headings))
+    figure = blank(left + width + 2 * margin, height + 0.26 + 0.18 * any("\n" in text for text in grid.headings))
     paint_patterns(axes(figure, margin + left, 0.04, width, height), grid)
     return figure
 
@@ -88,17 +85,3 @@ def paint_traces(ax: "Axes", trace: Array, labels: tuple[str, str], is_share: bo
     scale(ax, "x", 1, len(cycles), most=min(5, len(cycles) - 1))
     scale(ax, "y", trace.min() - margin, trace.max() + margin, "percent" if is_share else "plain", most=4)
     name_axes(ax, *labels)
-
-
-def paint_shares(ax: "Axes", label: str, levels: Sequence[str], observed: Array, imputed: Array) -> None:
-    dress(ax)
-    y, handles = np.arange(len(levels)), []
-    for shares, shift, marker, face in ((observed, -0.12, "o", "white"), (imputed, 0.12, "s", BLUE)):
-        style = {"marker": marker, "markerfacecolor": face, "markersize": 4, "markeredgewidth": 0.7}
-        handles += ax.plot(shares, y + shift, linestyle="none", color=INK, clip_on=False, **style)
-    scale(ax, "x", 0, min(1.15 * max(observed.max(), imputed.max()), 1), "percent", most=4)
-    _name_ticks(ax, "y", told_apart(levels, 0.58))
-    ax.set_ylim(len(y) - 0.5, -0.5 - 0.45 * len(y))  # with room for the key
-    key(ax, handles, ["Observed", "Imputed"], "upper right")
-    ax.get_legend().get_frame().set(edgecolor=GREY, linewidth=0.5)  # or its markers would pass for points
-    name_axes(ax, label)

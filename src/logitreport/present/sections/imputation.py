@@ -3,11 +3,11 @@
 from collections.abc import Iterator
 from functools import partial
 
-import numpy as np
+import pandas as pd
 
 from ...document import Block, Figure, Row, Table
 from ...models.traits import Trait
-from ...phrases import joined, level_text, noun
+from ...phrases import joined, level_text
 from ...stats.effect import Effect
 from ...stats.imputation import CompleteCases
 from ...stats.imputed_values import PERCENTILES, levels_of
@@ -15,9 +15,11 @@ from .. import effect_rows, numbers
 from ..context import MAX_PANELS, Context
 from ..plots.canvas import Painter, panels
 from ..plots.curves import paint_boxes
-from ..plots.missing import paint_shares, paint_traces
+from ..plots.missing import paint_traces
+from ..plots.rows import Axis, Line, pages, rows_figure
 
-MAX_CHAINS, MAX_LEVELS, _IN_A_FIGURE = 20, 6, 9  # that are drawn
+MAX_CHAINS, _IN_A_FIGURE = 20, 9  # that are drawn
+SHARES = Axis("Share of the observed or of the imputed values", "Share", "percent", bars=True)
 _METHODS = {
     "matching": "Predictive mean matching",
     "logistic": "Logistic regression",
@@ -117,38 +119,43 @@ def trace_painter(c: Context, name: str) -> Painter:
     return partial(paint_traces, trace=trace[:MAX_CHAINS], labels=("Cycle", label), is_share=bool(levels))
 
 
-def values_painter(c: Context, name: str) -> Painter:
+def boxes_painter(c: Context, name: str) -> Painter:
+    own = _summaries(c, name)
+    quantiles = own[list(PERCENTILES)].to_numpy(float)
+    return partial(paint_boxes, label=own["label"].iloc[0], groups=("Observed", "Imputed"), quantiles=quantiles)
+
+
+def share_lines(c: Context, names: list[str]) -> list[Line]:
+    tables, lines = [_summaries(c, name) for name in names], []
+    decimals = numbers.share_decimals(share for own in tables for share in own["share"])
+    for own in tables:
+        lines.append(Line(own["label"].iloc[0]))
+        for level, pair in own.groupby("level", sort=False):
+            for which, share in zip(pair["values"], pair["share"], strict=True):
+                label, text = f"{level_text(level)}, {which}", numbers.percent(share, decimals)
+                lines.append(Line(label=label, text=text, estimate=share, indent=True, hollow=which == "observed"))
+    return lines
+
+
+def _summaries(c: Context, name: str) -> pd.DataFrame:
     table = c.analysis.observed_and_imputed
     assert table is not None
-    own = table[table["name"] == name]
-    label = own["label"].iloc[0]
-    if own["level"].isna().all():
-        quantiles = own[list(PERCENTILES)].to_numpy(float)
-        return partial(paint_boxes, label=label, groups=("Observed", "Imputed"), quantiles=quantiles)
-    observed, imputed = own["share"].to_numpy().reshape(2, -1)
-    shown = np.sort(np.argsort(-observed, kind="stable")[:MAX_LEVELS])
-    levels = [level_text(level) for level in own["level"].iloc[shown]]
-    return partial(paint_shares, label=label, levels=levels, observed=observed[shown], imputed=imputed[shown])
+    return table[table["name"] == name]
 
 
-def _pages(c: Context) -> Iterator[tuple[list[str], str]]:
+def _pages(names: list[str]) -> Iterator[tuple[list[str], str]]:
     """The variables of each figure, and what its caption must add."""
-    names = imputed_names(c)
     cut = f" The first {MAX_PANELS} of {len(names)} variables are drawn." if len(names) > MAX_PANELS else ""
     names = names[:MAX_PANELS]
     return ((names[at : at + _IN_A_FIGURE], cut) for at in range(0, len(names), _IN_A_FIGURE))
 
 
-def _level_counts(c: Context, names: list[str]) -> dict[str, int]:
-    return {name: len(levels_of(c.fit.sample, name)) for name in names}
-
-
 def convergence(c: Context) -> Iterator[Block]:
-    for names, cut in _pages(c) if c.analysis.traces else ():
-        sizes, count = _level_counts(c, names).values(), c.fit.imputations
-        drawn = ["the mean of the imputed values"] if not all(sizes) else []
-        drawn += ["the share imputed at the level named"] if any(sizes) else []
-        chains = f"each of the first {MAX_CHAINS} of {count:,}" if count > MAX_CHAINS else f"each of the {count}"
+    for names, cut in _pages(imputed_names(c)) if c.analysis.traces else ():
+        levels, count = [levels_of(c.fit.sample, name) for name in names], c.fit.imputations
+        drawn = ["the mean of the imputed values"] if not all(levels) else []
+        drawn += ["the share imputed at the level named"] if any(levels) else []
+        chains = f"the first {MAX_CHAINS} of {count:,}" if count > MAX_CHAINS else f"the {count}"
         caption = (
             f"Convergence of the imputations: {joined(drawn, 'or')}, at each cycle of {chains} chains. Lines that "
             f"mingle, with no trend in the later cycles, suggest convergence.{cut}"
@@ -157,15 +164,17 @@ def convergence(c: Context) -> Iterator[Block]:
 
 
 def values(c: Context) -> Iterator[Block]:
-    for names, cut in _pages(c):
-        sizes, columns = _level_counts(c, names), c.fit.sample.dataset.columns
-        sentences = ["Observed values, and the imputed values of all imputations together."]
-        if not all(sizes.values()):
-            sentences.append("Boxes show the median and quartiles, and lines the 5th and 95th percentiles.")
-        if any(sizes.values()):
-            sentences.append("Points show the share at each level.")
-        if many := [noun(columns[name].variable.label) for name in names if sizes[name] > MAX_LEVELS]:
-            sentences.append(f"Only the {MAX_LEVELS} commonest levels are drawn for {joined(many)}.")
-        sentences.append(f"The two may differ if the incomplete {c.unit[1]} differ in other ways.")
-        draw = partial(panels, [values_painter(c, name) for name in names], 1.45 if any(sizes.values()) else 0.7)
-        yield Figure("observed and imputed", " ".join(sentences) + cut, draw)
+    categories = [name for name in imputed_names(c) if levels_of(c.fit.sample, name)]
+    together = (
+        f"All imputations are taken together. They may differ from what was observed if the incomplete {c.unit[1]} "
+        "differ in other ways."
+    )
+    for names, cut in _pages([name for name in imputed_names(c) if name not in categories]):
+        caption = (
+            "Observed and imputed numbers. Boxes show the median and quartiles, and lines the 5th and 95th "
+            f"percentiles. {together}{cut}"
+        )
+        yield Figure("observed and imputed", caption, partial(panels, [boxes_painter(c, name) for name in names], 0.62))
+    for page in pages(share_lines(c, categories)) if categories else ():
+        caption = f"Observed and imputed categories: the share at each level. {together}"
+        yield Figure("observed and imputed", caption, partial(rows_figure, page, SHARES))

@@ -24,8 +24,9 @@ def grid_of(own: Missingness) -> Grid:
         count = numbers.count(row.people) if row.people > 0 else uncounted
         headings.append(count if row.missing is not None else f"Other\n{count}")
     shown = own.patterns["missing"].dropna()
-    missing = np.array([[name in names for names in shown] for name in own.labels])
-    return Grid(list(own.labels.values()), headings, missing)
+    drawn = [name for name in own.labels if any(name in names for names in shown)] or list(own.labels)
+    missing = np.array([[name in names for names in shown] for name in drawn])
+    return Grid([own.labels[name] for name in drawn], headings, missing)
 
 
 def patterns(c: Context) -> Iterator[Block]:
@@ -36,9 +37,9 @@ def patterns(c: Context) -> Iterator[Block]:
         )
         if (others := own.patterns["patterns"].iloc[-1]) > 1:
             caption += f" The last column sums {others:,} rarer patterns."
-        if len(own.labels) < len(c.fit.sample.account.missing):
-            caption += " Variables with no missing value are not shown."
-        yield Figure("missing patterns", caption, partial(patterns_figure, grid_of(own)))
+        if len((grid := grid_of(own)).labels) < len(c.fit.sample.account.missing):
+            caption += " Variables that would have no square are left out."
+        yield Figure("missing patterns", caption, partial(patterns_figure, grid))
 
 
 def comparison(c: Context) -> Iterator[Block]:
