@@ -366,7 +366,7 @@ for sentence, where, applies in [
         lambda r: chained(r) and r.clustered,
     ),
     (
-        "Syntax: no program has a faithful equivalent; in R, it has no built-in Firth fit to pool.",
+        "Syntax: no program has a faithful equivalent; in R, it has no built-in fit of this sort to pool.",
         "methods:syntax",
         lambda r: stacked(r) and r.firth,
     ),

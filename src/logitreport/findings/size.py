@@ -71,7 +71,8 @@ def _separated_by(fit: Fit, term: Term) -> str:
         if len(events) and len(others) and (events.min() >= others.max() or events.max() <= others.min()):
             touch = events.min() == others.max() or events.max() == others.min()
             return (
-                f"{term.label} is {events.min():g} to {events.max():g} among events and {others.min():g} to "
+                f"{term.label}{', where observed,' if fit.imputations else ''} "
+                f"is {events.min():g} to {events.max():g} among events and {others.min():g} to "
                 f"{others.max():g} among non-events, {'which meet at one value only' if touch else 'with no overlap'}."
             )
     return ""

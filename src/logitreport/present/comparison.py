@@ -7,7 +7,7 @@ from ..findings.finding import counted
 from ..options import Options
 from ..phrases import joined, opening
 from ..stats.comparison import Comparison
-from . import effect_rows, numbers, pooled
+from . import effect_rows, numbers
 from .build import numbered, titled
 from .context import Context
 from .sections import fit, summary
@@ -39,7 +39,7 @@ def comparison_document(comparison: Comparison, options: Options) -> Document:
                 (
                     f"Model {t.larger} against Model {t.smaller}",
                     numbers.fixed(t.statistic),
-                    pooled.test_df(first, t),
+                    str(t.df),
                     numbers.p_value(t.p_value),
                 )
             )
@@ -128,10 +128,7 @@ def _side_by_side(contexts: list[Context], names: list[str]) -> Table:
         *(Row((name, *(own.get(name, "") for own in measures))) for name in shown if name in measures[0]),
     ]
     words = contexts[0].words
-    methods = [
-        "by Rubin's rules" if c.fit.imputations else opening(c.method.intervals).split(" intervals")[0]
-        for c in contexts
-    ]
+    methods = [opening(c.method.intervals).split(" intervals")[0] for c in contexts]
     how = (
         methods[0]
         if len(set(methods)) == 1

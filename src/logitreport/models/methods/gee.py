@@ -76,9 +76,11 @@ class Gee(Sandwich):
     def r(self, variables: Variables) -> Statements:
         syntax.check_trials(variables, possible=False)
         model = f"{syntax.r_formula(variables)}, {self.family.kind.names.r}, data = d"
+        fitting = f'm <- geepack::geeglm({model}, id = m_group, corstr = "exchangeable")'
         return Statements(
             setup=[*syntax.r_expansion(variables), f"d <- d[order({variables.group}), ]"],
-            fit=[f'm <- geepack::geeglm({model}, id = m_group, corstr = "exchangeable")', "summary(m)"],
+            fit=[fitting, "summary(m)"],
+            to_pool=[fitting, syntax.R_COVARIANCE],
         )
 
     def stata(self, variables: Variables) -> Statements:

@@ -47,7 +47,7 @@ class LeastSquares(Method):
 
     def r(self, variables: Variables) -> Statements:
         fit = [f"m <- lm({syntax.r_formula(variables)}, data = d)", "summary(m)", syntax.r_limits(variables, "confint")]
-        return Statements(setup=syntax.r_expansion(variables), fit=fit)
+        return Statements(setup=syntax.r_expansion(variables), fit=fit, to_pool=[fit[0], syntax.R_COVARIANCE])
 
     def stata(self, variables: Variables) -> Statements:
         return Statements(fit=syntax.stata_model(variables))

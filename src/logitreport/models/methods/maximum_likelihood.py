@@ -25,7 +25,7 @@ class MaximumLikelihood(Method):
     def r(self, variables: Variables) -> Statements:
         model = f"m <- glm({syntax.r_formula(variables)}, {self.family.kind.names.r}, {syntax.r_data(variables)})"
         limits = syntax.r_limits(variables, "confint" if variables.profile else "confint.default")
-        return Statements(fit=[model, "summary(m)", limits])
+        return Statements(fit=[model, "summary(m)", limits], to_pool=[model, syntax.R_COVARIANCE])
 
     def stata(self, variables: Variables) -> Statements:
         return Statements(fit=syntax.stata_model(variables))

@@ -105,7 +105,7 @@ class Sandwich(Method):
         model = f"lm({formula}" if self.family.has(Trait.CONTINUOUS) else f"glm({formula}, {self.family.kind.names.r}"
         variance = "vcovCL(m, cluster = d$m_group)" if variables.group else "sandwich(m)"
         fit = [f"m <- {model}, data = d)", f"v <- sandwich::{variance}", "cbind(B = coef(m), SE = sqrt(diag(v)))"]
-        return Statements(setup=syntax.r_expansion(variables), fit=fit)
+        return Statements(setup=syntax.r_expansion(variables), fit=fit, to_pool=fit[:-1])
 
     def stata(self, variables: Variables) -> Statements:
         syntax.check_trials(variables, possible=variables.binomial)

@@ -8,6 +8,8 @@ from ...errors import NotApplicable
 from ..family import Family
 from ..traits import Trait
 
+R_COVARIANCE = "v <- vcov(m)"
+
 
 @dataclass(frozen=True, kw_only=True)
 class Variables:
@@ -41,10 +43,14 @@ class Variables:
 
 @dataclass(frozen=True, kw_only=True)
 class Statements:
-    """`setup` prepares the rows, and `fit` fits the model and prints it."""
+    """`setup` prepares the rows, and `fit` fits the model and prints it.
+
+    In R, `to_pool` leaves the model in m and its covariance in v, if it can be pooled over imputations.
+    """
 
     setup: Sequence[str] = ()
     fit: Sequence[str]
+    to_pool: Sequence[str] = ()
 
 
 def check_trials(v: Variables, possible: bool) -> None:

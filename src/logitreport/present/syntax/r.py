@@ -49,7 +49,7 @@ _HAVEN = {".sav": "read_sav", ".zsav": "read_sav", ".dta": "read_dta", ".sas7bda
 
 
 def program(fit: Fit, options: Options) -> str:
-    check_unpooled(fit, "it has no built-in Firth fit to pool" if fit.method.penalized else "")
+    check_unpooled(fit)
     script = Script(fit, options, R)
     own = fit.method.r(script.defined)
     rest = _pooling(script, own) if fit.imputations else [*_selection(script), *_columns(script, own.setup), *own.fit]
@@ -122,6 +122,8 @@ def _pooling(script: Script, own: Statements) -> Iterator[str]:
     """The original data choose the rows, and each imputation is fitted to those."""
     stack, equation = script.fit.sample.stack, script.fit.equation
     assert stack is not None
+    if not own.to_pool:
+        raise NotApplicable("it has no built-in fit of this sort to pool")
     if (np.diff(stack.places) <= 0).any() or (stack.places[1:] == stack.places[0]).any():
         raise NotApplicable("the imputations do not each hold every row, in one order")
     number, original = _column(stack.column), 1 + int((stack.places[:, 0] < stack.places[0, 0]).sum())
@@ -133,8 +135,7 @@ def _pooling(script: Script, own: Statements) -> Iterator[str]:
     yield "each <- lapply(copies, function(d) {"
     yield "d <- d[which(use), , drop = FALSE]"
     yield from _columns(script, own.setup)
-    yield from (statement for statement in own.fit if statement.startswith("m <- "))
-    yield next((statement for statement in own.fit if statement.startswith("v <- ")), "v <- vcov(m)")
+    yield from own.to_pool
     yield "data.frame(term = names(coef(m)), estimate = coef(m), std.error = sqrt(diag(v)))"
     yield "})"
     yield f"mice::pool.table(do.call(rbind, each), dfcom = {equation.df:.0f}, conf.level = {equation.confidence:g})"
