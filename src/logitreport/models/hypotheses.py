@@ -24,6 +24,11 @@ class Test:
     residual_df: float = np.inf
 
 
+def columns_for_tests(fit: Fit) -> list[str]:
+    """Those of a table of tests, after its own. Only an F has residual degrees of freedom."""
+    return ["statistic", "df", "p_value", *(["residual_df"] if fit.equation.uses_t else [])]
+
+
 def referred(chi_square: float, df: int, residual_df: float) -> Test:
     if not df:
         return Test(np.nan, 0, np.nan)

@@ -9,7 +9,7 @@ from ..errors import InputError
 from ..models.equation import Estimator
 from ..models.fit import Fit
 from ..models.fitting import refit
-from ..models.hypotheses import tests
+from ..models.hypotheses import columns_for_tests, tests
 from ..models.retained import with_statsmodels
 from ..models.traits import Trait
 from ..options import Options
@@ -75,7 +75,7 @@ def term_tests(fit: Fit) -> pd.DataFrame:
     ]
     tested = zip(blueprint.terms, tests(fit, hypotheses) if hypotheses else [], strict=True)
     rows = [{"term": term.name, "label": term.label, **asdict(test)} for term, test in tested]
-    return pd.DataFrame(rows, columns=["term", "label", "statistic", "df", "p_value"])
+    return pd.DataFrame(rows, columns=["term", "label", *columns_for_tests(fit)])
 
 
 def interaction_tests(fit: Fit, term_tests: pd.DataFrame) -> pd.DataFrame:
@@ -95,4 +95,4 @@ def association_tests(fit: Fit) -> pd.DataFrame:
     interacting = [predictor for predictor in blueprint.predictors if blueprint.modifiers(predictor)]
     tested = tests(fit, [(unit[blueprint.involving(p)], unit[:0]) for p in interacting]) if interacting else []
     rows = [{"term": p.name, "label": p.label, **asdict(test)} for p, test in zip(interacting, tested, strict=True)]
-    return pd.DataFrame(rows, columns=["term", "label", "statistic", "df", "p_value"])
+    return pd.DataFrame(rows, columns=["term", "label", *columns_for_tests(fit)])

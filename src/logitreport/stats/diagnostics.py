@@ -11,7 +11,7 @@ from ..formula.blueprint import Term
 from ..formula.expression import column, evaluate
 from ..formula.splines import harrell_knots, restricted_cubic
 from ..models.fit import Fit
-from ..models.hypotheses import score_tests
+from ..models.hypotheses import columns_for_tests, score_tests
 from ..models.leverage import Unclustered
 from .describe import places_of
 from .record import Record
@@ -80,7 +80,7 @@ def linearity(fit: Fit) -> pd.DataFrame:
                     **asdict(test),
                 }
             )
-    return pd.DataFrame(rows, columns=["term", "label", "knots", "statistic", "df", "p_value"])
+    return pd.DataFrame(rows, columns=["term", "label", "knots", *columns_for_tests(fit)])
 
 
 @dataclass(frozen=True, eq=False, repr=False)

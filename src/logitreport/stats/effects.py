@@ -15,7 +15,7 @@ from ..formula.blueprint import Blueprint, Predictor
 from ..formula.newrows import profile_inputs
 from ..models.equation import Estimator
 from ..models.fit import Fit
-from ..models.hypotheses import tests
+from ..models.hypotheses import columns_for_tests, tests
 from ..models.traits import Trait
 from .contrasts import At, Move, chosen, combine, difference, evaluate, steps
 from .describe import level_counts
@@ -163,7 +163,7 @@ def curve_tests(fit: Fit) -> pd.DataFrame:
                 hypotheses.append((contrasts, unit[:0]))
                 rows.append({"term": predictor.name, "label": predictor.label, "test": name})
     tested = [{**row, **asdict(test)} for row, test in zip(rows, tests(fit, hypotheses) if rows else [], strict=True)]
-    return pd.DataFrame(tested, columns=["term", "label", "test", "statistic", "df", "p_value"])
+    return pd.DataFrame(tested, columns=["term", "label", "test", *columns_for_tests(fit)])
 
 
 def _bends(fit: Fit, predictor: Predictor) -> Array:

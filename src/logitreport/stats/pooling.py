@@ -10,7 +10,7 @@ from scipy import special
 from ..data.arrays import Array
 from ..errors import NotApplicable
 from ..models.fit import Fit
-from ..models.hypotheses import Test, omnibus, referred
+from ..models.hypotheses import Test, columns_for_tests, omnibus, referred
 from ..models.rubin import Pooled, d2
 from ..models.traits import Trait
 from ..sampling import Sampling
@@ -133,7 +133,7 @@ def _linearity(values: list[pd.DataFrame], fit: Fit) -> pd.DataFrame:
         df = int(own["df"].min())
         chi_squares = special.chdtri(df, own["p_value"].clip(lower=1e-300))
         rows.append({**own.iloc[0], **asdict(_by_d2(chi_squares, df))})
-    return pd.DataFrame(rows, columns=values[0].columns)
+    return pd.DataFrame(rows, columns=["term", "label", "knots", *columns_for_tests(fit)])
 
 
 def _spread(values: list[Spread], fit: Fit) -> Spread:
