@@ -18,6 +18,8 @@ from logitreport.present.sections.flow import flow_of
 from .sentences import gaps, same
 from .sentences_study import Reading
 from .studies_imputed import COPIES, SHAPES, study
+from .tables import READ_ELSEWHERE
+from .test_whole import precisions
 
 
 def table(shape, name):
@@ -164,3 +166,10 @@ def test_the_program_for_r_gives_the_pooled_coefficients(shape, tmp_path):
     theirs, ours = pd.read_csv(tmp_path / "pooled.csv"), pd.DataFrame(report.to_dict()["coefficients"])
     for name in ("estimate", "std_error", "conf_low", "p_value"):
         assert theirs[name.replace("_", ".")].to_numpy() == pytest.approx(ours[name].to_numpy(), rel=1e-3, abs=1e-5)
+
+
+@pytest.mark.parametrize("shape", SHAPES)
+def test_a_column_has_one_precision(shape):
+    tables = [each for each in study(shape).report().document.tables if each.name not in READ_ELSEWHERE]
+    mixed = {(each.name, *key) for each in tables for key, own in precisions(each).items() if len(own) > 1}
+    assert mixed <= {(name, "df", "") for name in ("term tests", "curve tests", "linearity")}  # whole, and then not
