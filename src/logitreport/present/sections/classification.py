@@ -129,6 +129,8 @@ def cutoffs(c: Context) -> Iterator[Block]:
     if not c.fit.slopes:
         return
     names = [name for name in NAMES if name != "accuracy" and (c.has(Trait.POPULATION) or name not in ("ppv", "npv"))]
+    if c.fit.imputations:  # sums of fractions of a person can miss 0% or 100% by a rounding error
+        table = table.round(dict.fromkeys(names, 12))
     best = next(table[table["best"]].itertuples())
     shown = _best_cutoff(c, best.cutoff)
     yield Paragraph(
