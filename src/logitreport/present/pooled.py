@@ -51,7 +51,7 @@ def degrees(df: float) -> str:
 
 def test_df(c: Context, test: Any) -> str:
     """A pooled F has a denominator of its own."""
-    if not c.fit.imputations or numbers.absent(test.p_value) or not hasattr(test, "residual_df"):
+    if not c.fit.imputations or numbers.absent(test.p_value):
         return str(test.df)
     return f"{test.df} and {degrees(test.residual_df)}"
 

@@ -130,7 +130,7 @@ def cutoffs(c: Context) -> Iterator[Block]:
         return
     names = [name for name in NAMES if name != "accuracy" and (c.has(Trait.POPULATION) or name not in ("ppv", "npv"))]
     if c.fit.imputations:  # sums of fractions of a person can miss 0% or 100% by a rounding error
-        table = table.round(dict.fromkeys(names, 12))
+        table = table.round(dict.fromkeys(names, 7))
     best = next(table[table["best"]].itertuples())
     shown = _best_cutoff(c, best.cutoff)
     yield Paragraph(
