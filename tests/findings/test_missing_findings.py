@@ -78,7 +78,8 @@ def test_nothing_to_impute(data, options, due):
 
 
 @pytest.mark.parametrize(
-    ("fraction", "severity", "enough"), [(0.2, None, 0), (0.201, "note", 30), (0.8, "note", 80), (0.801, "warning", 90)]
+    ("fraction", "severity", "enough"),
+    [(0.312, None, 0), (0.313, "note", 40), (0.8, "note", 80), (0.801, "warning", 90)],
 )
 def test_too_few_imputations(fraction, severity, enough):
     own = finding(imputed(lacking(), imputations=20, largest_fraction_missing=fraction), "few-imputations")

@@ -251,3 +251,8 @@ def test_subgroups_are_imputed_so_as_to_keep_their_own_effects():
     model = lr.fit("y ~ x + z", gaps, impute=5, **options)
     assert model.subgroups()["estimate"].to_numpy() == pytest.approx(whole, abs=0.15)
     assert np.array_equal(estimates(model), estimates(lr.fit("y ~ x + z", gaps, impute=5)))
+
+
+def test_turned_off_it_leaves_the_complete_cases_of_the_original_data():
+    options = {"select": "univariable", "threshold": 0.01}
+    assert estimates(pooled(impute=0, **options)) == near(estimates(lr.fit(MAIN, ORIGINAL, **options)))

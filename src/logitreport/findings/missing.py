@@ -15,7 +15,7 @@ from ..stats.imputation import later_cycles
 from .finding import Finding, Severity, counted
 
 _SLIGHT, _GRAVE = 0.05, 0.4  # shares excluded
-_NOTICED, _UNSTABLE = 0.1, 0.2  # Monte Carlo errors, as shares of the standard error
+_SMALL, _NOTICED, _UNSTABLE = 0.1, 0.125, 0.2  # Monte Carlo errors, as shares of the standard error
 _MOSTLY = 0.5
 # The variance between the means of sound chains, over that within them, where each cycle is correlated with the last.
 _SOUND_RATIO, _CHANCE = 1.0, 0.001
@@ -114,7 +114,7 @@ def few_imputations(analysis: Analysis) -> Iterator[Finding]:
         return
     fraction = own.largest_fraction_missing
     if (error := round(math.sqrt(fraction / own.imputations), 9)) > _NOTICED:
-        enough = min(10 * math.ceil(round(fraction / _NOTICED**2 / 10, 9)), MAX_IMPUTATIONS)
+        enough = min(10 * math.ceil(round(fraction / _SMALL**2 / 10, 9)), MAX_IMPUTATIONS)
         how = f"Make at least {enough} imputations" if own.column else f"Pass impute={enough}"
         yield Finding(
             code="few-imputations",
@@ -122,7 +122,7 @@ def few_imputations(analysis: Analysis) -> Iterator[Finding]:
             variables=(),
             message=f"With {own.imputations} imputations and up to {fraction:.0%} of the information missing, chance "
             f"in the imputations moves an estimate by about {error:.0%} of its standard error.",
-            advice=f"{how} to bring that to about {_NOTICED:.0%} or less.",
+            advice=f"{how} to bring that to about {_SMALL:.0%} or less.",
         )
 
 

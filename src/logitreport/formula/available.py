@@ -38,7 +38,7 @@ class Available:
     @cached_property
     def _eligible(self) -> Eligible:
         sample = self.design.sample
-        eligible = eligible_rows(sample.formula.text, sample.source, self.options)
+        eligible = eligible_rows(sample.formula.text, sample.table, self.options)
         columns = {name: _recoded(eligible.columns[name], own) for name, own in sample.dataset.columns.items()}
         return replace(eligible, columns=columns)
 

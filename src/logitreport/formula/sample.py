@@ -73,6 +73,11 @@ class Sample:
     stack: Stack | None = None  # the copies of `source`, if it was imputed elsewhere
     imputations: Imputations | None = None
 
+    @property
+    def table(self) -> Source:
+        """All that was read, any imputations included."""
+        return self.stack.whole if self.stack else self.source
+
     def take(self, rows: Array, counts: Array | None = None) -> "Sample":
         """These rows in the same coding, with new counts if given."""
         columns = {name: replace(column, values=column.values[rows]) for name, column in self.dataset.columns.items()}

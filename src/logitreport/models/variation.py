@@ -29,7 +29,7 @@ def varied(study: Study, changes: Mapping[str, Any]) -> tuple[Study, tuple[str, 
     main = study.fit.sample
     text = changes.get("formula", main.formula.text)
     options = _options(study, parse(text, main.source.names), changes)
-    sample = sample_of(text, main.stack.whole if main.stack else main.source, family_of(options), options)
+    sample = sample_of(text, main.table, family_of(options), options)
     formula, constant = _without_constants(sample, options)
     options = replace(options, keep=tuple(name for name in options.keep if name not in constant))
     return fit_sample(replace(sample, formula=formula), options), constant

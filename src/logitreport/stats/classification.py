@@ -91,7 +91,10 @@ def cutoff_table(ranking: Ranking, population: bool = True) -> pd.DataFrame:
     cutoffs = np.union1d(usual[useful], best)
     with np.errstate(invalid="ignore"):
         table = pd.DataFrame(
-            {"cutoff": cutoffs, **{k: a / b for k, (a, b) in _shares(ranking, cutoffs, population).items()}}
+            {
+                "cutoff": cutoffs,
+                **{k: np.minimum(a / b, 1) for k, (a, b) in _shares(ranking, cutoffs, population).items()},
+            }
         )
     return table.assign(youden=table["sensitivity"] + table["specificity"] - 1, best=cutoffs == best)
 

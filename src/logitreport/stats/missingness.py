@@ -61,7 +61,7 @@ def missingness(study: Study) -> Missingness | None:
     whole = study.preparation.whole
     if not (whole.dataset.gaps or whole.account.excluded.get("a missing value")):
         return None
-    eligible = eligible_rows(whole.formula.text, whole.stack.whole if whole.stack else whole.source, study.options)
+    eligible = eligible_rows(whole.formula.text, whole.table, study.options)
     roles = {own.variable.name: own for own in eligible.roles.values()}
     columns, size = roles | dict(eligible.columns), len(eligible.source.rows)
     absent = {name: gaps for name, own in columns.items() if (gaps := np.isnan(own.values)).any()}
