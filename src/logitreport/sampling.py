@@ -7,20 +7,36 @@ import numpy as np
 from scipy import sparse
 
 from .data.arrays import Array
+from .survey import Survey
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Sampling:
-    """`counts` has the people in each row. `clusters` and matched `sets` are numbered from 0."""
+    """`counts` has the people in each row. `clusters`, any `inner` groups within them, and matched `sets` count from 0.
+
+    A `survey` has its sampling units to itself: they are not `clusters`.
+    """
 
     counts: Array
     clusters: Array | None = None
     sets: Array | None = None
+    inner: Array | None = None
+    survey: Survey | None = None
 
     @property
     def weights(self) -> Array:
         """What each row weighs in an estimate or an average. To say how many people there are, use `counts`."""
-        return self.counts
+        return self.survey.weights if self.survey else self.counts
+
+    @property
+    def independent(self) -> bool:
+        """Whether a share of the people has a binomial variance."""
+        return self.clusters is None and self.survey is None
+
+    @property
+    def levels(self) -> tuple[Array, ...]:
+        """The nested groups, outermost first."""
+        return tuple(groups for groups in (self.clusters, self.inner) if groups is not None)
 
     @cached_property
     def people(self) -> float:
@@ -40,14 +56,22 @@ class Sampling:
         return float(np.average(values, weights=self.weights))
 
     def take(self, rows: Array, counts: Array | None = None) -> "Sampling":
-        clusters, sets = (
+        clusters, sets, inner = (
             None if groups is None else np.unique(groups[rows], return_inverse=True)[1]
-            for groups in (self.clusters, self.sets)
+            for groups in (self.clusters, self.sets, self.inner)
         )
-        return Sampling(counts=self.counts[rows] if counts is None else counts, clusters=clusters, sets=sets)
+        return Sampling(
+            counts=self.counts[rows] if counts is None else counts,
+            clusters=clusters,
+            sets=sets,
+            inner=inner,
+            survey=self.survey and self.survey.take(rows),
+        )
 
     def residual_df(self, parameters: int | Array) -> float | Array:
-        """People less parameters, or clusters less one."""
+        """People less parameters, clusters less one, or a survey's units less its strata."""
+        if self.survey:
+            return float(self.survey.df)
         return self.people - parameters if self.clusters is None else float(self.clusters.max())
 
     def score_variance(
@@ -57,6 +81,8 @@ class Sampling:
 
         A `resample` has the people taken from each row. The correction is the G / (G − 1) of R's vcovCL and Stata.
         """
+        if self.survey:
+            return self.survey.variance(basis, scores)
         taken = self.counts if resample is None else resample
         if self.clusters is None:
             each = basis * (scores / np.sqrt(np.maximum(taken, 1)))
@@ -68,6 +94,8 @@ class Sampling:
 
     def resamples(self, generator: np.random.Generator, count: int) -> Array:
         """How many people each bootstrap resample takes from each row. Clusters are taken whole."""
+        if self.survey:
+            return np.array([self.survey.resample(generator) for _ in range(count)])
         if self.clusters is None and self.counted:
             return generator.multinomial(int(self.people), self.counts / self.people, count).astype(float)
         units = len(self.counts) if self.clusters is None else int(self.clusters.max()) + 1

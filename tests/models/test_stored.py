@@ -115,6 +115,7 @@ def test_a_published_range_is_saved_as_given(tmp_path):
 
 
 ADDED = {"version": 3, "design": None, "imputations": 0, "between_root": None}
+ADDED |= {"random_sds": [], "random_sd_root": None, "variance_slopes": None}
 
 
 def test_a_file_of_version_1_is_saved_again_whole(tmp_path):

@@ -58,7 +58,7 @@ def fit(formula: str, data: Data, **options: Any) -> Model:
 
 
 def _fitted(formula: str, data: Data, chosen: Options, *other_inputs: PathLike) -> Model:
-    family_of(chosen)  # before a large file is read
+    family_of(chosen, formula)  # before a large file is read
     bar = Bar()
     return Model(Analysis(fit_study(formula, read(data, chosen), chosen, bar), bar), paths_of(data, *other_inputs))
 

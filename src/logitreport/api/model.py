@@ -116,7 +116,7 @@ class Model(PaperHelpers, MissingHelpers, PredictionModel):
             raise InputError(f"The option '{early[0]}' changes the model, so give it to lr.fit, not to report.")
         analysis = self._analysis
         if options:
-            family_of(chosen)
+            family_of(chosen, analysis.fit.sample.formula.text)
             study.check_values(analysis.study.candidates, chosen)
             whole = analysis.study.preparation.whole
             if whole.dataset.gaps:

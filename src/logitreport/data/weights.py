@@ -19,10 +19,7 @@ _SURVEY_NAME = re.compile(
     rf".*(survey|svy|sampl?|sampling|sample|design|final|fnl|person|pop|prob|strat|llcp)[ _.]?({_WEIGHT}|w)\d*"
     rf"|(p|s|d|hh|per|ps|ps?sp)[ _.]?{_WEIGHT}.*|wt[ _.]?(fa|mec|int|saf|dr|ss).*|s?ip[tc]?w|[hm]?v005"
 )
-_NOT_FITTED = (
-    "Survey or propensity weights need other standard errors, and cannot be fitted here yet: use software for "
-    "complex samples."
-)
+_SURVEY = "If they are survey or propensity weights, pass survey_weights={!r}."
 
 
 def weight_column(source: Source, options: Options) -> str | None:
@@ -33,6 +30,8 @@ def weight_column(source: Source, options: Options) -> str | None:
                 f"The option weighting='none' cannot be combined with weights={options.weights!r}: it only turns off "
                 "an SPSS file's WEIGHT BY. Leave one out."
             )
+        return None
+    if options.survey_weights:  # they take the place of any WEIGHT BY
         return None
     name = options.weights or source.weight
     if name is None:
@@ -47,10 +46,10 @@ def weight_column(source: Source, options: Options) -> str | None:
             raise InputError(
                 f"The option 'weights' counts people, but '{name}' looks like survey weights. {_inflation(values)} "
                 f"If they are counts, pass weighting='counts'. To analyse the rows unweighted, leave out 'weights'. "
-                f"{_NOT_FITTED}"
+                f"{_SURVEY.format(name)}"
             )
         return name
-    unweighted = f"To analyse the rows unweighted, pass weighting='none'. {_NOT_FITTED}"
+    unweighted = f"To analyse the rows unweighted, pass weighting='none'. {_SURVEY.format(name)}"
     if not fractions.empty:
         raise InputError(
             f"The SPSS file has WEIGHT BY {name} on, and a weight of {plain(float(fractions.iloc[0]))} cannot be "

@@ -17,6 +17,7 @@ from .eligible import Eligible
 from .imputations import Imputations
 from .outcome import OutcomeReader, numeric_outcome
 from .sample import Account, Sample
+from .surveyed import NO_WEIGHT
 from .value import Dataset
 
 MAX_PEOPLE = 1e12
@@ -30,13 +31,17 @@ def complete_cases(eligible: Eligible, options: Options, read_outcome: OutcomeRe
     lost = absent | _still_absent(eligible, options)
     incomplete = np.logical_or.reduce([np.zeros(len(source.rows), dtype=bool), *lost.values()])
     people = roles.get("weights", np.ones(len(incomplete))) * roles.get("trials", 1.0)
-    kept, missing = ~incomplete & (people > 0), {name: int(mask.sum()) for name, mask in absent.items()}
+    kept, missing = (
+        ~incomplete & (people * roles.get("survey_weights", 1.0) > 0),
+        {name: int(mask.sum()) for name, mask in absent.items()},
+    )
     _check_some(kept, {name: int(mask.sum()) for name, mask in lost.items()})
     rows: Array | slice = slice(None) if kept.all() else np.flatnonzero(kept)
     columns = {name: _checked(column.take(rows)) for name, column in eligible.columns.items()}
     gaps = [name for name in columns if missing[name] and absent[name][rows].any()]
     dataset = Dataset(columns=columns, weights=people[rows], rows=source.rows[rows], gaps=bool(gaps))
-    excluded = {"a missing value": int(incomplete.sum()), "a count of 0": int((~incomplete & ~kept).sum())}
+    nothing = NO_WEIGHT if eligible.survey else "a count of 0"
+    excluded = {"a missing value": int(incomplete.sum()), nothing: int((~incomplete & ~kept).sum())}
     account = Account(
         file=source.file,
         settings=source.settings,
@@ -47,7 +52,7 @@ def complete_cases(eligible: Eligible, options: Options, read_outcome: OutcomeRe
         people_missing=float(np.nansum(people[incomplete])),
         notes=_notes(eligible, dataset, options),
         weights=eligible.weights,
-        repeated_identifier=None if roles else _repeated_identifier(source, rows),
+        repeated_identifier=None if roles.keys() - {"survey_weights"} else _repeated_identifier(source, rows),
         conditions=eligible.conditions,
         eligible=eligible.keys,
         doubts=eligible.doubts,
@@ -55,16 +60,12 @@ def complete_cases(eligible: Eligible, options: Options, read_outcome: OutcomeRe
     )
     read_outcome = numeric_outcome if options.trials else read_outcome
     outcome = read_outcome(eligible.formula, dataset, options.event, eligible.ordered)
-    clusters, sets = (
-        np.unique(roles[role][rows], return_inverse=True)[1] if role in roles else None
-        for role in ("cluster", "strata")
-    )
     sample = Sample(
         formula=eligible.formula,
         dataset=dataset,
         outcome=outcome,
         y=dataset.values(outcome.expression, outcome.name),
-        sampling=Sampling(counts=dataset.weights, clusters=clusters, sets=sets),
+        sampling=_sampling(eligible, rows, dataset.weights),
         keys=eligible.keys[rows],
         account=account,
         source=eligible.whole,
@@ -83,6 +84,18 @@ def complete_cases(eligible: Eligible, options: Options, read_outcome: OutcomeRe
             f"The outcome '{outcome.name}' is the same for everyone analysed, so there is nothing to model."
         )
     return sample
+
+
+def _sampling(eligible: Eligible, rows: Array | slice, counts: Array) -> Sampling:
+    if eligible.survey:
+        return Sampling(counts=counts, survey=eligible.survey.take(rows))
+    clusters, sets, inner = (
+        np.unique(eligible.roles[role].values[rows], return_inverse=True)[1] if role in eligible.roles else None
+        for role in ("cluster", "strata", "inner")
+    )
+    if inner is not None and clusters is not None:  # one patient's tooth 16 is not another's
+        inner = np.unique(clusters * (inner.max() + 1) + inner, return_inverse=True)[1]
+    return Sampling(counts=counts, clusters=clusters, sets=sets, inner=inner)
 
 
 def _still_absent(eligible: Eligible, options: Options) -> dict[str, Array]:

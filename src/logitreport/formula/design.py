@@ -108,7 +108,8 @@ class Design:
         if not blueprint.predictors:
             return None
         sample, inputs = self.sample, {each.expression: self.inputs[each.expression] for each in blueprint.inputs}
-        if self.offset is None and sample.sampling.groups is None and sample.outcome.levels and not sample.imputations:
+        plain = sample.sampling.independent and sample.sampling.sets is None and not sample.imputations
+        if self.offset is None and plain and sample.outcome.levels:
             codes, distinct = pd.factorize(inputs[predictor.expression])
             if 4 * len(distinct) < len(codes):
                 cells = 2 * codes + sample.y.astype(np.intp)

@@ -21,15 +21,18 @@ from ..data.units import split_unit
 from ..data.weights import weight_by_place, weight_column
 from ..errors import InputError
 from ..options import Options
+from ..survey import Survey
 from .copies import original_of
+from .intercepts import without_intercepts
 from .parse import Formula, parse
 from .subset import Condition, places_in, restrict
+from .surveyed import design_names, survey_of
 from .tokens import quoted, tight
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Eligible:
-    """`columns` are the formula's. `roles` has any of weights, trials, cluster and strata.
+    """`columns` are the formula's. `roles` has any of weights, trials, cluster, inner, strata and a survey's.
 
     `ordered` names the columns whose levels the user listed, and `keys` tell rows apart between two models.
     """
@@ -47,6 +50,7 @@ class Eligible:
     keys: pd.Index
     doubts: tuple[Doubt, ...]
     unportable: tuple[str, ...]
+    survey: Survey | None
     stack: Stack | None
     stacked: Mapping[str, Column]  # the formula's columns, in all of the stack
 
@@ -56,8 +60,9 @@ def eligible_rows(text: str, source: Source, options: Options) -> Eligible:
     source = stack.original if stack else source
     weights = weight_column(source, options)
     named = {"weights": weights, "trials": options.trials, "cluster": options.cluster, "strata": options.strata}
+    named |= dict(zip(("cluster", "inner"), without_intercepts(text)[1], strict=False)) | design_names(options)
     places = {role: find(name, source.names) for role, name in named.items() if name}
-    groups = {place for role, place in places.items() if role in ("cluster", "strata")}
+    groups = {place for role, place in places.items() if role in ("cluster", "inner", "strata", "survey_strata")}
     formula = parse(text, source.names, {*places.values(), *weight_by_place(source), *bookkeeping(source, options)})
     told = instructions(source, options)
     whole, unique = source, source.frame.index.is_unique
@@ -70,7 +75,9 @@ def eligible_rows(text: str, source: Source, options: Options) -> Eligible:
             name: replace(original_of(own, stack, source.rows), notes=columns[name].notes)
             for name, own in stacked.items()
         }
-    roles = {
+    survey, design = survey_of(whole, options, told) if options.survey_weights else (None, {})
+    met = np.searchsorted(whole.rows, source.rows) if conditions else slice(None)
+    roles = {role: replace(own, values=own.values[met]) for role, own in design.items()} or {
         role: _counts(source, place, told[place], role)
         if role in ("weights", "trials")
         else group_column(source, place, told[place])
@@ -95,6 +102,7 @@ def eligible_rows(text: str, source: Source, options: Options) -> Eligible:
         keys=source.frame.index if unique else pd.Index(np.searchsorted(whole.rows, source.rows)),
         doubts=tuple(dict.fromkeys([*doubts, *(doubt for column in read for doubt in column.doubts)])),
         unportable=tuple(column.unportable for column in read if column.unportable),
+        survey=survey and survey.take(met),
         stack=stack,
         stacked=stacked,
     )
@@ -160,6 +168,6 @@ def _counts(source: Source, place: int, told: Instructions, role: str) -> Column
         raise InputError(
             f"The option '{role}' needs whole counts of people, but '{name}' is {plain(column.values[at])} in row "
             f"{source.rows[at]}. Fractional weights are survey or propensity weights, which need other standard "
-            "errors; use software for complex samples."
+            f"errors: pass survey_weights={name!r}."
         )
     return column

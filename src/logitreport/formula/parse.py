@@ -9,8 +9,9 @@ from typing import Any
 from patsy import ModelDesc, PatsyError
 from patsy.parse_formula import parse_formula
 
-from ..data.names import cleaned
+from ..data.names import cleaned, find
 from ..errors import InputError, clipped
+from . import intercepts
 from .tokens import Vocabulary, rewrite
 
 MAX_TERMS = 2_000  # before any are removed
@@ -29,6 +30,7 @@ class Formula:
     terms: tuple[tuple[ast.expr, ...], ...]
     offsets: tuple[ast.expr, ...]
     intercept: bool
+    random: tuple[str, ...] = ()  # the columns of the random intercepts, outermost first
 
     def code(self, tree: ast.expr) -> str:
         return self.vocabulary.restored(ast.unparse(tree).replace("k_", ""))
@@ -40,6 +42,7 @@ class Formula:
             return template.format(self.code(tree)) if {*self.columns(tree).values()} == {*columns} else self.code(tree)
 
         terms = [":".join(map(written, term)) for term in self.terms] + list(map(self.code, self.offsets))
+        terms += [intercepts.written(self.random)] if self.random else []
         return f"{self.code(self.outcome)} ~ {' + '.join(terms if self.intercept else ['0', *terms])}"
 
     def places(self) -> dict[int, str]:
@@ -77,7 +80,8 @@ def parse(text: str, names: Sequence[str], not_in_dot: Collection[int] = ()) -> 
     if not isinstance(text, str):
         raise InputError(f'The formula must be text, such as "low ~ age + smoke", not {type(text).__name__}.')
     vocabulary = Vocabulary(names)
-    code = rewrite(text, vocabulary, not_in_dot)
+    fixed, random = intercepts.without_intercepts(text)
+    code = rewrite(fixed, vocabulary, {*not_in_dot, *(find(name, names) for name in random)})
     if code.count("~") != 1 or code.startswith("~") or code.endswith("~"):
         raise InputError(f"Write the formula as outcome ~ predictors, with one ~. It was: {clipped(text, 200)!r}")
     try:
@@ -106,6 +110,7 @@ def parse(text: str, names: Sequence[str], not_in_dot: Collection[int] = ()) -> 
         terms=tuple(sorted((term for term in terms if term and term not in offsets), key=len)),
         offsets=tuple(term[0] for term in offsets),
         intercept=() in terms,
+        random=random,
     )
 
 

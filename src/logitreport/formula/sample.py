@@ -83,7 +83,7 @@ class Sample:
         columns = {name: replace(column, values=column.values[rows]) for name, column in self.dataset.columns.items()}
         sampling = self.sampling.take(rows, counts)
         dataset = replace(
-            self.dataset, columns=columns, weights=sampling.weights, rows=self.dataset.rows[rows], wider=None
+            self.dataset, columns=columns, weights=sampling.counts, rows=self.dataset.rows[rows], wider=None
         )
         return replace(
             self,

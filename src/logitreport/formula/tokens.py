@@ -44,7 +44,7 @@ _SIGNS = {"^": "**", "&": "and", "&&": "and", "|": "or", "||": "or", "!": "not",
 _SIGNS |= {"≥": ">=", "≤": "<=", "∼": "~", "˜": "~", "～": "~", "×": "*"}
 _NAME = r"""[^\s~∼˜～+\-−–*×/:^()\[\]{},<>≤≥=!&|%`'"‘’“”;@#$\\?]+"""
 _OPERAND = r"[vs]?\d[\d.e+-]*"
-_TOKEN = re.compile(
+TOKEN = re.compile(
     rf"""\s*(?:`(?P<quoted>[^`]+)`
     |Q\(\s*(?P<mark>['"])(?P<q>.+?)(?P=mark)\s*\)
     |(?P<text>"[^"]*"|'[^']*'|“[^”]*”|‘[^’]*’)
@@ -102,7 +102,7 @@ def tight(term: str) -> str:
 def names_in(term: str) -> list[str]:
     """The columns that a term mentions, where there is no data to look them up in."""
     names = []
-    for token in _TOKEN.finditer(term):
+    for token in TOKEN.finditer(term):
         name = token["quoted"] or token["q"]
         if token["name"] not in (None, *_CONSTANTS) and not re.match(r"\s*(\(|=(?!=))", term[token.end() :]):
             name = token["name"]
@@ -116,7 +116,7 @@ def rewrite(formula: str, vocabulary: Vocabulary, not_in_dot: Collection[int] = 
     formula, at, depth, calls = formula.strip(), 0, 0, [False]
     words: list[str] = []
     while at < len(formula):
-        token = _TOKEN.match(formula, at)
+        token = TOKEN.match(formula, at)
         if not token:
             rest = formula[at:].strip()
             raise InputError(
@@ -159,9 +159,8 @@ def rewrite(formula: str, vocabulary: Vocabulary, not_in_dot: Collection[int] = 
 def _random_effect(rest: str) -> InputError:
     group = re.split(r"[)/:+]", rest)[0].strip(" `")
     return InputError(
-        f"In a formula, | writes a random effect, and random intercepts and slopes are not fitted. Leave that term out "
-        f"and pass cluster={clipped(group)!r} to allow for the grouping. If you meant 'or', put the condition inside "
-        "I()."
+        f"In a formula, | writes a random effect. A random intercept goes in brackets, as in (1 | {clipped(group)}). "
+        "If you meant 'or', put the condition inside I()."
     )
 
 

@@ -1,8 +1,9 @@
 """Which options go together. One that would have no effect is refused by name."""
 
 from ..errors import InputError
+from ..formula.intercepts import without_intercepts, written
 from ..options import Options
-from .family import CLUSTERED, EXCHANGEABLE, INDEPENDENT, MATCHED, Family
+from .family import CLUSTERED, EXCHANGEABLE, INDEPENDENT, MATCHED, MIXED, SURVEYED, Family
 from .kinds import KINDS
 from .methods.firth import Firth
 from .traits import FOR_ONE_PERSON, Trait
@@ -14,6 +15,8 @@ _NEEDS = {
     "keep": "select",
     "clusters_are": "cluster",
     "auxiliary": "impute",
+    "survey_strata": "survey_weights",
+    "survey_population": "survey_weights",
 }
 _EXCLUDES = {
     ("strata", "cluster"): "the conditional likelihood already allows for the matched sets",
@@ -21,8 +24,20 @@ _EXCLUDES = {
     ("strata", "trials"): "each row of a matched set must be one person",
     ("trials", "event"): "the outcome already counts the events",
     ("criterion", "threshold"): "selection by AIC has no threshold",
+    ("survey_weights", "weights"): "each row of a survey must be one person",
+    ("survey_weights", "trials"): "each row of a survey must be one person",
+    ("survey_weights", "weighting"): "survey weights take the place of any others",
+    ("survey_weights", "strata"): "that is for matched sets, and a survey's strata go in 'survey_strata'",
+    ("survey_weights", "correlation"): "the design already allows for the sampling units",
+    ("survey_weights", "holdout"): "it would split the design; the bootstrap validates instead",
 }
-_STRUCTURES = {"strata": MATCHED, "correlation": EXCHANGEABLE, "cluster": CLUSTERED}
+_NOT_MIXED = {
+    "cluster": "the random intercept already allows for the grouping",
+    "strata": "the conditional likelihood already allows for the matched sets",
+    "survey_weights": "a multilevel model needs a weight for each level; give the sampling units as 'cluster'",
+    "select": "selection is for models without one, so choose the terms with 'cluster' in its place",
+}
+_STRUCTURES = {"survey_weights": SURVEYED, "strata": MATCHED, "correlation": EXCHANGEABLE, "cluster": CLUSTERED}
 # The traits that an option needs, where it is given (or has this value).
 _TRAITS: dict[tuple[str, object], tuple[Trait, ...]] = {
     ("event", None): (Trait.BINARY,),
@@ -62,10 +77,24 @@ def check_imputing(options: Options, weights: str | None) -> None:
         raise InputError(f"The option '{option}' cannot be combined with {other}: {reason}. {way}.")
 
 
-def family_of(options: Options) -> Family:
+def _check_mixed(options: Options, term: str) -> None:
+    reasons = {f"'{name}'": reason for name, reason in _NOT_MIXED.items() if getattr(options, name)}
+    if Trait.LIKELIHOOD not in KINDS[options.kind].traits:
+        reasons[f"kind={options.kind!r}"] = "that kind allows for groups by the option 'cluster'"
+    if options.method == "firth":
+        reasons["method='firth'"] = "Firth's fit is for ordinary logistic regression"
+    if options.ci == "profile":
+        reasons["ci='profile'"] = "a mixed model's coefficients have Wald intervals"
+    for other, reason in reasons.items():
+        raise InputError(f"The option {other} cannot be combined with the random intercept {term}: {reason}.")
+
+
+def family_of(options: Options, formula: str = "") -> Family:
     given = {name: value for name, value in options.given().items() if name not in ("bootstrap", "impute") or value}
+    if random := without_intercepts(formula)[1]:
+        _check_mixed(options, written(random))
     for name, needed in _NEEDS.items():
-        if name in given and needed not in given:
+        if name in given and needed not in given and not (random and name == "clusters_are"):
             raise InputError(f"The option '{name}' has no effect without '{needed}'. Pass both, or neither.")
     if options.select == "univariable" and "criterion" in given:
         raise InputError(
@@ -75,7 +104,7 @@ def family_of(options: Options) -> Family:
     for (first, second), reason in _EXCLUDES.items():
         if first in given and second in given:
             raise InputError(f"The options '{first}' and '{second}' cannot be combined: {reason}. Leave one out.")
-    structure = next((own for option, own in _STRUCTURES.items() if option in given), INDEPENDENT)
+    structure = next((own for option, own in _STRUCTURES.items() if option in given), MIXED if random else INDEPENDENT)
     family = Family(kind=KINDS[options.kind], structure=structure, design=options.design)
     for (name, value), traits in _TRAITS.items():
         lacking = [trait for trait in traits if not family.has(trait)]
@@ -83,6 +112,8 @@ def family_of(options: Options) -> Family:
             other = (
                 "'strata'"
                 if options.strata
+                else "'survey_weights'"
+                if options.survey_weights and lacking[0] not in family.structure.traits
                 else "'cluster'"
                 if lacking[0] not in family.structure.traits
                 else "'design'"

@@ -1,6 +1,7 @@
 """A model without its data: all that prediction, curves and Wald contrasts need."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple, Protocol
 
 import numpy as np
@@ -9,8 +10,10 @@ from scipy import special
 from ..data.arrays import Array
 from ..formula.blueprint import Blueprint
 from ..formula.expression import Inputs, evaluate
+from .averaging import Averaged
 from .family import Family
 from .rubin import Pooled
+from .traits import Trait
 
 
 class Intervals(NamedTuple):
@@ -28,6 +31,10 @@ class Equation:
     A published equation may have no root, or standard errors alone (`correlated` is false).
     One that is pooled over `imputations` also has a root of the covariance `between` them, and `df` is then that of
     complete data.
+
+    `sds` are those of any random intercepts, outermost first. `sd_root` has their rows of a root of the covariance of
+    all the estimates; it is wider than `root`, whose other columns would be zero. `residual_sd` then takes in the
+    intercepts' variance too. `variance_slopes` give a contrast Satterthwaite's degrees of freedom.
     """
 
     blueprint: Blueprint
@@ -40,6 +47,9 @@ class Equation:
     correlated: bool = True
     imputations: int = 0
     between: Array | None = None
+    sds: tuple[float, ...] = ()
+    sd_root: Array | None = None
+    variance_slopes: Array | None = None
 
     @property
     def equation(self) -> "Equation":
@@ -55,6 +65,56 @@ class Equation:
         """The multiple of a standard error on each side of an estimate, where nothing was imputed."""
         share = (1 + self.confidence) / 2
         return float(special.stdtrit(self.df, share) if self.uses_t else special.ndtri(share))
+
+    @cached_property
+    def averaging(self) -> Averaged | None:
+        """A continuous outcome needs none, as its effects average out."""
+        random = any(self.sds) and self.family.has(Trait.BINARY)
+        return Averaged(self.family.kind.link, float(np.linalg.norm(self.sds))) if random else None
+
+    def averaged(self, eta: Array) -> Array:
+        """The linear predictor for someone new, from that of a group whose own intercept is average."""
+        return self.averaging.predictor(eta)[0] if self.averaging else eta
+
+    def mean(self, eta: Array) -> Array:
+        return self.family.kind.link.inverse(self.averaged(eta))
+
+    def mean_slopes(self, eta: Array) -> tuple[Array, Array, Array | None]:
+        """The mean, its derivative, and its derivative in the standard deviation of any random intercepts."""
+        link = self.family.kind.link
+        if not self.averaging:
+            return link.inverse(eta), link.derivative(eta), None
+        averaged, in_eta, in_sd = self.averaging.predictor(eta)
+        slope = link.derivative(averaged)
+        return link.inverse(averaged), slope * in_eta, slope * in_sd
+
+    @cached_property
+    def total_sd_root(self) -> Array:
+        """The row of `sd_root` for all the levels together."""
+        assert self.sd_root is not None
+        return np.asarray(np.divide(self.sds, np.linalg.norm(self.sds)) @ self.sd_root)
+
+    def spread(self, gradients: Array, in_sd: Array | None = None) -> Array:
+        """Rows of a root of some estimates' covariance, from their gradients in the coefficients and in that SD."""
+        assert self.root is not None
+        if in_sd is None or self.sd_root is None:
+            return np.asarray(gradients @ self.root)
+        rows = np.outer(in_sd, self.total_sd_root)
+        rows[:, : self.root.shape[1]] += gradients @ self.root
+        return rows
+
+    def satterthwaite(self, gradients: Array) -> Array:
+        """Each estimate's degrees of freedom, as R's lmerTest gives them."""
+        assert self.variance_slopes is not None and self.root is not None
+        spread = gradients @ self.root
+        with np.errstate(all="ignore"):
+            spread = spread / np.linalg.norm(spread, axis=1, keepdims=True)
+            return np.asarray(2 / np.square(np.vecdot(spread @ self.variance_slopes, spread)).sum(axis=0))
+
+    def own_df(self, gradients: Array) -> Array | float:
+        if pooled := self.pooled(gradients):
+            return pooled.df
+        return self.df if self.variance_slopes is None else self.satterthwaite(gradients)
 
     def std_errors(self, contrasts: Array) -> Array:
         if self.root is None:
@@ -82,16 +142,21 @@ class Equation:
 
     def around(self, estimate: Array, gradients: Array) -> Intervals:
         """Wald intervals for any smooth functions of the coefficients, by the delta method."""
-        error, pooled, critical = self.std_errors(gradients), self.pooled(gradients), self.criticals(gradients)
+        return self.with_errors(estimate, self.std_errors(gradients), self.own_df(gradients))
+
+    def with_errors(self, estimate: Array, error: Array, df: Array | float) -> Intervals:
+        share = (1 + self.confidence) / 2
         with np.errstate(all="ignore"):
             z = -np.abs(estimate / error)
-        p_value = 2 * (special.stdtr(pooled.df if pooled else self.df, z) if self.uses_t else special.ndtr(z))
+            reach = (
+                np.where(error == 0, 0, error * special.stdtrit(df, share)) if self.uses_t else error * self.critical
+            )
         return Intervals(
             estimate=estimate,
             std_error=error,
-            conf_low=estimate - critical * error,
-            conf_high=estimate + critical * error,
-            p_value=p_value,
+            conf_low=estimate - reach,
+            conf_high=estimate + reach,
+            p_value=2 * (special.stdtr(df, z) if self.uses_t else special.ndtr(z)),
         )
 
     def intervals(self, contrasts: Array) -> Intervals:

@@ -1,7 +1,7 @@
 """A kind of model, on rows of some structure, in a study of some design. Together they decide what applies."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 
 from ..errors import NotApplicable
@@ -17,6 +17,7 @@ class Structure:
     traits: frozenset[Trait]
     model: str = "{}"
     title: str = "{}"
+    reasons: Mapping[Trait, str] = field(default_factory=dict, compare=False)  # for traits that it lacks
 
 
 _WITH_INTERCEPT = frozenset({Trait.FITTED, Trait.PREDICTS, Trait.POPULATION})
@@ -28,7 +29,18 @@ EXCHANGEABLE = Structure(name="gee", traits=CLUSTERED.traits, title="{} by gener
 MATCHED = Structure(
     name="matched", traits=frozenset({Trait.MATCHED, Trait.INDEPENDENT, Trait.LIKELIHOOD}), model="conditional {}"
 )
-STRUCTURES = {structure.name: structure for structure in (INDEPENDENT, CLUSTERED, EXCHANGEABLE, MATCHED)}
+MIXED = Structure(name="mixed", traits=CLUSTERED.traits | {Trait.RANDOM, Trait.LIKELIHOOD}, model="mixed-effects {}")
+SURVEYED = Structure(
+    name="survey",
+    traits=_WITH_INTERCEPT | {Trait.SURVEY},
+    model="survey-weighted {}",
+    reasons={
+        Trait.LIKELIHOOD: "a survey-weighted fit has no true likelihood",
+        Trait.INDEPENDENT: "it assumes a simple random sample, and this is a weighted survey",
+        Trait.CLUSTERED: "a survey's sampling units are part of its design",
+    },
+)
+STRUCTURES = {each.name: each for each in (INDEPENDENT, CLUSTERED, EXCHANGEABLE, MATCHED, MIXED, SURVEYED)}
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -63,9 +75,10 @@ class Family:
     def lacks(self) -> Mapping[Trait, str]:
         """The reason for each trait that is absent."""
         sampled = {Trait.POPULATION: "a case-control study fixes the share of cases, so it cannot estimate risks"}
+        own = self.structure.reasons
         return {
             **(sampled if self.case_control else {}),
-            **{t: t.value.structure for t in Trait if t.value.structure and t not in self.structure.traits},
+            **{t: own.get(t, t.value.structure) for t in Trait if t.value.structure and t not in self.structure.traits},
             **{t: self.kind.reasons.get(t, t.value.kind) for t in Trait if t.value.kind and t not in self.kind.traits},
         }
 

@@ -90,7 +90,8 @@ class Fit:
 
     @cached_property
     def fitted(self) -> Array:
-        return self.family.kind.link.inverse(self.eta)
+        """Without the effect of a row's own group, where there are random intercepts."""
+        return self.equation.mean(self.eta)
 
     @cached_property
     def null_deviance(self) -> float:

@@ -18,6 +18,7 @@ from .family import Family
 from .fit import Fit, Solved
 from .methods import method_for
 from .methods.method import Method
+from .methods.mixed import check_groups
 from .ordering import by_content
 from .pooled import pooled_fit
 from .retained import with_statsmodels
@@ -44,7 +45,7 @@ def solve(design: Design, family: Family, options: Options) -> Fit:
     if design.sample.imputations:
         return pooled_fit(design, lambda copy, own: solve(copy, family, own), options)
     design, problem, dropped = estimable(design, family)
-    _check_size(design, problem)
+    _check_size(design, problem, family)
     method, order = method_for(family), partial(by_content, design.sample)
     maximum, separation = method.maximum(problem, order), tuple[Term, ...]()
     doubtful = family.has(Trait.BINARY) and (maximum is None or not maximum.flattest > _SHARP)
@@ -62,7 +63,7 @@ def solve(design: Design, family: Family, options: Options) -> Fit:
 
 def _fit_at(maximum: Maximum, problem: Problem, design: Design, method: Method, confidence: float) -> Fit:
     theta, sampling, residual_sd = maximum.theta, problem.sampling, None
-    deviance = -2 * method.log_likelihood(problem, theta)
+    deviance = method.deviance(problem, maximum)
     if method.family.has(Trait.CONTINUOUS):
         if deviance < 1e-20 * sampling.people:
             raise InputError(
@@ -80,6 +81,7 @@ def _fit_at(maximum: Maximum, problem: Problem, design: Design, method: Method, 
         df=float(method.residual_df(sampling, len(theta))),
         residual_sd=residual_sd,
     )
+    equation = method.completed(equation, problem, maximum)
     solved = Solved(problem=problem, maximum=maximum, theta=theta, covariance=covariance, exact_covariance=covariance)
     deviance *= problem.unit**2
     return Fit(equation=equation, design=design, method=method, deviance=deviance, profile=False, solved=solved)
@@ -88,17 +90,21 @@ def _fit_at(maximum: Maximum, problem: Problem, design: Design, method: Method, 
 def _advice(method: Method, options: Options) -> str:
     if options.correlation:
         return "Leave out correlation: cluster-robust errors need none."
+    if method.family.has(Trait.RANDOM):
+        return "The groups may differ too much to measure. Leave out the random intercept, and pass 'cluster'."
     firth = ", or pass method='firth'" if method.for_separation else ""
     return f"The data are probably close to separated. Use fewer terms{firth}."
 
 
-def _check_size(design: Design, problem: Problem) -> None:
+def _check_size(design: Design, problem: Problem, family: Family) -> None:
     sampling = design.sample.sampling
     if sampling.people <= len(problem.triangle):
         raise InputError(
             f"The model needs more rows than parameters, and only {sampling.people:,.0f} rows are complete. "
             "Use fewer predictors, or leave out those with many missing values."
         )
+    if family.has(Trait.RANDOM):
+        check_groups(design.sample)
     if sampling.clusters is not None and sampling.clusters.max() < 1:
         raise InputError("The column given as 'cluster' has one value, so there is a single cluster. Check the column.")
 

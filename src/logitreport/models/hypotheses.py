@@ -8,7 +8,7 @@ from scipy import special
 
 from ..data.arrays import Array
 from ..solver.basis import centred_within
-from ..solver.newton import FIRST, inverse
+from ..solver.newton import inverse
 from .fit import Fit
 from .methods import method_for
 from .rubin import d1
@@ -39,18 +39,34 @@ def referred(chi_square: float, df: int, residual_df: float) -> Test:
     return Test(statistic=chi_square / df, df=df, p_value=p_value, residual_df=residual_df)
 
 
+def _beyond(fit: Fit, contrasts: Array, given: Array) -> Array:
+    """What the contrasts hold that is uncorrelated with those that are `given`."""
+    spread = fit.equation.spread
+    return contrasts - np.linalg.lstsq(spread(given).T, spread(contrasts).T)[0].T @ given if len(given) else contrasts
+
+
+def _referred(fit: Fit, chi_square: float, contrasts: Array, given: Array) -> Test:
+    equation, size, residual_df = fit.equation, len(contrasts), fit.equation.df
+    if size and equation.variance_slopes is not None:  # Fai and Cornelius (1996), as in lmerTest
+        contrasts = _beyond(fit, contrasts, given)
+        each = equation.satterthwaite(np.linalg.svd(equation.spread(contrasts), full_matrices=False)[0].T @ contrasts)
+        mean = float((each / (each - 2)).sum())
+        residual_df = float(each[0]) if size == 1 else 2 * mean / (mean - size) if each.min() > 2 else 2.0
+    statistic, residual_df = fit.method.adjusted(chi_square, size, residual_df)
+    return referred(statistic, size, residual_df) if residual_df > 0 else Test(np.nan, size, np.nan)
+
+
 def _pooled_test(fit: Fit, contrasts: Array, given: Array) -> Test:
     """D1 of what the contrasts hold beyond those that are `given`."""
     equation, size = fit.equation, len(contrasts)
     assert equation.root is not None and equation.between is not None
-    clusters = fit.sampling.clusters
-    if not size or (clusters is not None and size + len(given) > clusters.max()):
+    if not size or (not fit.sampling.independent and size + len(given) > equation.df):
         return Test(np.nan, size, np.nan)
-    if len(given):
-        contrasts = contrasts - np.linalg.lstsq((given @ equation.root).T, (contrasts @ equation.root).T)[0].T @ given
+    contrasts = _beyond(fit, contrasts, given)
     estimates, root, between = (contrasts @ each for each in (equation.coefficients, equation.root, equation.between))
-    statistic, residual_df = d1(estimates, root, between, equation.imputations, equation.df)
-    return referred(statistic * size, size, residual_df)
+    shrunk, complete_df = fit.method.adjusted(size, size, equation.df)
+    statistic, residual_df = d1(estimates, root, between, equation.imputations, complete_df)
+    return referred(statistic * shrunk, size, residual_df)
 
 
 def _directions_of(fit: Fit, contrasts: Array) -> Array:
@@ -86,16 +102,16 @@ def tests(fit: Fit, hypotheses: Sequence[tuple[Array, Array]]) -> list[Test]:
     both = [_directions_of(fit, np.vstack(pair)) for pair in hypotheses]
     given = [_directions_of(fit, pair[1]) for pair in hypotheses]
     whole, part = np.split(_distances(fit, both + given), 2)
-    return [referred(a - b, len(pair[0]), fit.equation.df) for a, b, pair in zip(whole, part, hypotheses, strict=True)]
+    return [_referred(fit, a - b, *pair) for a, b, pair in zip(whole, part, hypotheses, strict=True)]
 
 
 def _test_within(fit: Fit, subspace: Array) -> Test:
     """Test that theta lies in the span of some independent columns: the model against a smaller one."""
     others = np.linalg.qr(subspace, mode="complete")[0][:, subspace.shape[1] :]
+    contrasts = others.T @ fit.solved.problem.triangle
     if fit.imputations:
-        contrasts = others.T @ fit.solved.problem.triangle
         return _pooled_test(fit, contrasts, contrasts[:0])
-    return referred(_distances(fit, [others])[0], others.shape[1], fit.equation.df)
+    return _referred(fit, _distances(fit, [others])[0], contrasts, contrasts[:0])
 
 
 def nested_test(smaller: Fit, larger: Fit) -> Test | None:
@@ -125,10 +141,9 @@ def score_tests(fit: Fit, additions: Sequence[Array]) -> list[Test]:
         added /= max(np.linalg.norm(added), 1e-300)
     problem = replace(fit.solved.problem, rows=replace(fit.solved.problem.rows, basis=basis))
     method = method_for(fit.family)  # the score is that of the likelihood, without any penalty
-    objective, theta = method.objective(problem), np.append(fit.solved.theta, np.zeros(len(basis) - size))[None]
-    (value,), (gradient,) = objective.evaluate(theta, FIRST)
-    information = objective.information(theta, FIRST)[0]
-    spread = method.score_variance(problem, theta[0], information)
+    theta = np.append(fit.solved.theta, np.zeros(len(basis) - size))
+    value, gradient, information = method.score(problem, theta, fit.solved.maximum)
+    spread = method.score_variance(problem, theta, information)
     # What is left of the new columns once the model's own are allowed for.
     rest = np.vstack([-inverse(information[:size, :size]) @ information[:size, size:], np.eye(len(basis) - size)])
     results = []

@@ -12,7 +12,6 @@ from .equation import root_of
 from .family import INDEPENDENT
 from .fit import Fit
 from .methods import method_for
-from .traits import Trait
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,10 +31,10 @@ class Unclustered:
     def std_errors(self) -> Array:
         """Those that the same kind of model would report without clusters."""
         fit, problem = self.fit, self.fit.solved.problem
-        if not fit.family.has(Trait.CLUSTERED):
+        if fit.sampling.independent:
             return fit.equation.std_errors(np.eye(len(fit.equation.coefficients)))
         method = method_for(replace(fit.family, structure=INDEPENDENT))
-        apart = replace(problem, sampling=replace(problem.sampling, clusters=None))
+        apart = replace(problem, sampling=replace(problem.sampling, clusters=None, inner=None, survey=None))
         maximum = replace(fit.solved.maximum, hessian=fit.method.information(problem, fit.solved.maximum))
         return np.asarray(np.linalg.norm(problem.to_coefficients @ root_of(method.covariance(apart, maximum)), axis=1))
 

@@ -11,7 +11,9 @@ _TIED = 1e-6  # far above the rounding of a linear predictor, and of a fit
 def by_content(sample: Sample, score: Array | None = None) -> Array:
     """Sort by outcome, any `score`, and the columns in the order of their names. Only equal rows are left tied."""
     keys = [sample.dataset.columns[name].values for name in sorted(sample.dataset.columns)]
-    keys += [each for each in (sample.sampling.counts, sample.sampling.groups) if each is not None]
+    keys += [
+        each for each in (sample.sampling.weights, sample.sampling.groups, sample.sampling.inner) if each is not None
+    ]
     if score is None:
         return np.lexsort((*reversed(keys), sample.y))
     ranks = ranks_of(score)

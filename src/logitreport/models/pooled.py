@@ -106,12 +106,29 @@ def pooled_equation(equations: tuple[Equation, ...], complete_df: float) -> Equa
     between = joined_root((estimates - estimates.mean(axis=0)).T / np.sqrt(count - 1))
     within = (each.root / np.sqrt(count) for each in equations if each.root is not None)
     spreads = [each.residual_sd**2 for each in equations if each.residual_sd is not None]
-    return replace(
+    pooled = replace(
         equations[0],
         coefficients=estimates.mean(axis=0),
         root=joined_root(*within, between * np.sqrt(1 + 1 / count)),
         between=between,
+        variance_slopes=None,
         imputations=count,
         df=complete_df,
         residual_sd=float(np.sqrt(np.mean(spreads))) if spreads else None,
+    )
+    return _with_sds(pooled, equations) if pooled.sds else pooled
+
+
+def _with_sds(pooled: Equation, equations: tuple[Equation, ...]) -> Equation:
+    """The standard deviations are pooled with the coefficients, on their own scale."""
+    count, size = len(equations), len(pooled.coefficients)
+    estimates = np.array([(*each.coefficients, *each.sds) for each in equations])
+    within = (
+        np.vstack([np.pad(each.root, ((0, 0), (0, each.sd_root.shape[1] - size))), each.sd_root]) / np.sqrt(count)
+        for each in equations
+        if each.root is not None and each.sd_root is not None
+    )
+    root = joined_root(*within, (estimates - estimates.mean(axis=0)).T * np.sqrt((1 + 1 / count) / (count - 1)))
+    return replace(
+        pooled, root=root[:size, :size], sds=tuple(estimates.mean(axis=0)[size:].tolist()), sd_root=root[size:]
     )

@@ -93,7 +93,8 @@ class Recalibrator:
             return np.full(3, np.nan)
         covariance = inverse(likelihood.information(solution.theta, FIRST))[0]
         df = self.sampling.people - size if self.family.has(Trait.CONTINUOUS) else np.inf
-        if clusters is not None and clusters.max():
+        if self.sampling.survey or (clusters is not None and clusters.max()):
+            df = self.sampling.survey.df if self.sampling.survey else df
             scores = likelihood.scores(solution.theta[0], 0)
             covariance = covariance @ self.sampling.score_variance(rows.basis, scores) @ covariance
         elif self.family.has(Trait.CONTINUOUS):

@@ -24,6 +24,7 @@ from .ordering import by_content
 from .selection import Batch, eliminate
 from .traits import Trait
 from .univariable import crude_fit, forced_terms, resampled_p_values
+from .variance_parts import VarianceParts
 
 _TOLERANCE = 1e-7  # the last step is still taken, so coefficients end within about 1e-4 standard errors
 
@@ -65,6 +66,8 @@ class Resampler:
 
     def refit(self, weights: Array) -> Refits:
         """A resample that separates gets Firth's fit, as the data would. A column that it lacks gets no coefficient."""
+        if self.fit.family.has(Trait.RANDOM):
+            return self._stepped(weights)
         fit, problem, members = self.fit, self._problem, np.arange(len(weights))
         kept, usual = self._estimable(weights), method_for(fit.family)
         lost_level = np.asarray(~kept.all(axis=1))
@@ -90,6 +93,23 @@ class Resampler:
         eta = problem.rows.eta(theta)
         eta *= problem.unit
         return Refits(eta=eta, kept=kept, separated=separated, lost_level=lost_level, failed=failed)
+
+    @cached_property
+    def _moves(self) -> Array:
+        return VarianceParts(self.fit).moves
+
+    def _stepped(self, weights: Array) -> Refits:
+        """A mixed model takes one Newton step from its fit. That gives the optimism to first order."""
+        fit, problem, clusters = self.fit, self._problem, self.sampling.clusters
+        assert clusters is not None
+        first, size = np.unique(clusters, return_index=True)[1], len(fit.solved.theta)
+        moved = (weights[:, first] / self.sampling.counts[first] - 1) @ self._moves
+        eta = problem.rows.eta(fit.solved.theta + moved[:, :size]) * problem.unit
+        if averaging := fit.equation.averaging:
+            eta, _, in_sd = averaging.predictor(eta)
+            eta += in_sd * (moved[:, size:] @ fit.equation.sds / averaging.sd)[:, None]
+        none = np.zeros(len(weights), dtype=bool)
+        return Refits(eta=eta, kept=np.ones((len(weights), size), bool), separated=none, lost_level=none, failed=none)
 
     @cached_property
     def _alone(self) -> dict[Term, "Resampler | None"]:
@@ -128,7 +148,8 @@ class Resampler:
     @cached_property
     def _fragile(self) -> Array:
         """The rows that a column could rest on alone. One that k units support is lost once in e^k resamples."""
-        basis, clusters = self._problem.rows.basis, self.sampling.clusters
+        basis, survey = self._problem.rows.basis, self.sampling.survey
+        clusters = survey.units if survey else self.sampling.clusters
         share = np.einsum("pn,pn->n", basis, basis)
         return np.flatnonzero((share if clusters is None else np.bincount(clusters, share)[clusters]) > 1 / 20)
 

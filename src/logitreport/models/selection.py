@@ -141,10 +141,9 @@ def wald_p_values(
         directions = np.linalg.qr(problem.to_coefficients[list(terms[place].columns)].T)[0]
         statistic, df = wald(theta[active[sound]], covariance[sound], directions)
         df = np.maximum(df, 1)
+        statistic, own_df = method.adjusted(statistic, df, residual_df)
         p_values[sound, place] = (
-            special.chdtrc(df, statistic)
-            if np.isinf(residual_df).all()
-            else special.fdtrc(df, residual_df, statistic / df)
+            special.chdtrc(df, statistic) if np.isinf(residual_df).all() else special.fdtrc(df, own_df, statistic / df)
         )
     return p_values
 

@@ -33,6 +33,11 @@ class Study:
     def exposure(self) -> Predictor | None:
         return self.fit.blueprint.predictor(self.options.exposure) if self.options.exposure else None
 
+    @property
+    def cluster(self) -> str | None:
+        """The column of the groups that are independent of one another."""
+        return next(iter(self.fit.sample.formula.random), self.options.cluster)
+
     def copies(self) -> Iterator["Study"]:
         """Each imputation as a study of its own, fitted when it is wanted, or else this one."""
         if not self.fit.imputations:
@@ -44,11 +49,11 @@ class Study:
 
 
 def fit_study(formula: str, source: Source, options: Options, progress: Progress | None = None) -> Study:
-    return fit_sample(sample_of(formula, source, family_of(options), options), options, progress)
+    return fit_sample(sample_of(formula, source, family_of(options, formula), options), options, progress)
 
 
 def fit_sample(whole: Sample, options: Options, progress: Progress | None = None) -> Study:
-    family = family_of(options)
+    family = family_of(options, whole.formula.text)
     preparation = prepare(whole, family, options, progress)
     candidates = (fit_design if whole.dataset.gaps else solve)(preparation.design, family, options)
     _check_names(candidates, options)

@@ -30,6 +30,8 @@ class Trait(Enum):
     INDEPENDENT = Lacking(structure=_CLUSTERED)
     CLUSTERED = Lacking(structure="no clusters were given")
     MATCHED = Lacking(structure="no matched sets were given")
+    RANDOM = Lacking(structure="the formula has no random intercept")
+    SURVEY = Lacking(structure="no survey weights were given")
 
 
 FOR_ONE_PERSON = (Trait.POPULATION, Trait.PREDICTS)  # a prediction that can be given to someone new

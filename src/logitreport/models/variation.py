@@ -22,6 +22,7 @@ from .study import Study, fit_sample
 _SIDES = {ast.Gt: "below", ast.GtE: "below", ast.Lt: "above", ast.LtE: "above", ast.Eq: "both", ast.In: "both"}
 # An option goes with the one that it serves.
 _SERVES = {"correlation": "cluster", "criterion": "select", "threshold": "select", "keep": "select"}
+_SURVEY = ("survey_strata", "survey_population")
 
 
 def varied(study: Study, changes: Mapping[str, Any]) -> tuple[Study, tuple[str, ...]]:
@@ -29,7 +30,7 @@ def varied(study: Study, changes: Mapping[str, Any]) -> tuple[Study, tuple[str, 
     main = study.fit.sample
     text = changes.get("formula", main.formula.text)
     options = _options(study, parse(text, main.source.names), changes)
-    sample = sample_of(text, main.table, family_of(options), options)
+    sample = sample_of(text, main.table, family_of(options, text), options)
     formula, constant = _without_constants(sample, options)
     options = replace(options, keep=tuple(name for name in options.keep if name not in constant))
     return fit_sample(replace(sample, formula=formula), options), constant
@@ -50,6 +51,10 @@ def _options(study: Study, formula: Formula, changes: Mapping[str, Any]) -> Opti
             served, ""
         ) is None:
             given.pop(name, None)
+    if changes.get("survey_weights", "") is None:
+        given = {name: own for name, own in given.items() if name not in _SURVEY}
+    if formula.random and not sample.formula.random:  # they take the place of clusters
+        given = {name: own for name, own in given.items() if name not in ("cluster", "correlation")}
     if "impute" in changes and not changes["impute"]:
         given.pop("auxiliary", None)
     for name, own in changes.items():

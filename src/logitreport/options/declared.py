@@ -25,7 +25,7 @@ from .variation import read_variation
 MAX_RESAMPLES = 100_000
 MAX_IMPUTATIONS = 1_000
 READING, FIT, STUDY, REPORT = "reading and coding", "the fit", "the study", "the report"
-PAPER, MISSING = "the paper's other tables", "missing values"
+PAPER, SURVEY, MISSING = "the paper's other tables", "a survey", "missing values"
 Cell: TypeAlias = str | float
 Cells: TypeAlias = tuple[Cell, ...]
 Texts: TypeAlias = Given[str | Iterable[str], tuple[str, ...]]
@@ -145,7 +145,10 @@ class ModelOptions:
         None, STUDY, "The predictor that the study is about; the others are adjusters.", example="smoke"
     )
     cluster: str | None = option(
-        None, STUDY, "The column that says which rows belong together, such as teeth of one patient.", example="patient"
+        None,
+        STUDY,
+        "The column that says which rows belong together, such as teeth of one patient or a survey's unit.",
+        example="patient",
     )
     correlation: Literal["exchangeable"] | None = option(
         None, STUDY, "Fit a GEE with this correlation within clusters."
@@ -160,6 +163,13 @@ class ModelOptions:
         "Whether weights that are in doubt count people, or SPSS's WEIGHT BY is to be ignored.",
     )
     trials: str | None = option(None, STUDY, "The column of totals, when the outcome counts events.", example="total")
+    survey_weights: str | None = option(
+        None, SURVEY, "The column of a survey's weights. Its sampling units go in cluster.", example="WTMEC2YR"
+    )
+    survey_strata: str | None = option(None, SURVEY, "The column of a survey's strata.", example="SDMVSTRA")
+    survey_population: str | None = option(
+        None, SURVEY, "The column of how many units each stratum's population has, or the share sampled.", example="N"
+    )
     impute: int | str | None = option(
         None,
         MISSING,

@@ -1,7 +1,7 @@
 """The objectives of independent rows. Rows go through in blocks that fit the processor's cache."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -25,6 +25,11 @@ class Observations:
         if self.offset is not None:
             eta += self.offset[block]
         return eta
+
+    def take(self, rows: Array) -> "Observations":
+        basis, weights = (np.ascontiguousarray(values[:, rows]) for values in (self.basis, self.weights))
+        offset = None if self.offset is None else self.offset[rows]
+        return replace(self, basis=basis, y=self.y[rows], weights=weights, offset=offset)
 
     def weights_of(self, members: Array, block: slice = slice(None)) -> Array:
         shared = len(self.weights) == 1 or np.array_equal(members, np.arange(len(self.weights)))

@@ -30,10 +30,7 @@ class Problem:
         return self.rows if weights is None else replace(self.rows, weights=weights)
 
     def reordered(self, order: Array) -> "Problem":
-        rows, offset = self.rows, None if self.rows.offset is None else self.rows.offset[order]
-        basis, weights = (np.ascontiguousarray(values[:, order]) for values in (rows.basis, rows.weights))
-        moved = replace(rows, basis=basis, y=rows.y[order], weights=weights, offset=offset)
-        return replace(self, rows=moved, sampling=self.sampling.take(order))
+        return replace(self, rows=self.rows.take(order), sampling=self.sampling.take(order))
 
     @cached_property
     def constant(self) -> Array | None:

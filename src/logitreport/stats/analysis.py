@@ -10,7 +10,9 @@ from ..data.arrays import Array
 from ..data.read import read
 from ..errors import InputError, NotApplicable
 from ..formula.blueprint import Predictor
+from ..models.family import CLUSTERED
 from ..models.fit import Fit
+from ..models.fitting import solve
 from ..models.study import Study
 from ..models.traits import FOR_ONE_PERSON, Trait
 from ..options import Options
@@ -344,7 +346,13 @@ class Analysis:
 
     @statistic(Trait.FITTED, pooled=pooling.INFLUENCE)
     def influence(self) -> diagnostics.Influence:
-        return diagnostics.influence(self.unnested)
+        """That of a mixed model is judged in the same model without its random intercepts."""
+        return diagnostics.influence(self.population_averaged if self.fit.family.has(Trait.RANDOM) else self.unnested)
+
+    @statistic(Trait.RANDOM)
+    def population_averaged(self) -> Fit:
+        """The same columns with cluster-robust errors in place of random intercepts."""
+        return solve(self.unnested.design, replace(self.fit.family, structure=CLUSTERED), self.options)
 
     @statistic(key="influence")
     def most_influential(self) -> dict[str, Any]:
@@ -388,7 +396,7 @@ class Analysis:
         if self.options.validation_data is None:
             return None
         try:
-            options = replace(self.options, sheet=None, table=None, event=None)
+            options = replace(self.options, sheet=None, table=None, event=None, cluster=self.study.cluster)
             return validation.external(self.fit.equation, read(options.validation_data, options), options)
         except InputError as error:
             raise InputError(f"In validation_data: {error}") from None

@@ -63,6 +63,8 @@ def resamples_for(study: Study) -> int:
         raise NotApplicable(f"above {AUTOMATIC_ROWS:,} rows it runs only when asked for, as with bootstrap=200")
     if not study.candidates.slopes:
         raise NotApplicable("the model has no predictors")
+    if study.options.select and study.fit.sampling.survey:
+        raise NotApplicable("selection cannot be repeated in a survey's resamples, which have lost its design")
     return asked or DEFAULT
 
 
@@ -82,7 +84,7 @@ def _resampled(
 ) -> Generator[pd.DataFrame | pd.Series, None, None]:
     """The apparent performance, and then batches of resamples."""
     resampler = Resampler(study.candidates, study.options)
-    scorer = _Scorer(resampler, study.fit.eta[resampler.order])
+    scorer = _Scorer(resampler, study.fit.equation.averaged(study.fit.eta[resampler.order]))
     yield scorer.apparent()
 
     @np.errstate(all="ignore")  # a resample that goes wrong is counted, not warned about
@@ -116,7 +118,7 @@ def bootstrap(study: Study, progress: Progress | None = None) -> Bootstrap:
                 if progress:
                     progress(sum(map(len, parts)), resamples, "resample")
     every = pd.concat(parts, ignore_index=True)
-    used = every[~every["failed"] & np.isfinite(every["error"])]
+    used = every[~every["failed"] & np.isfinite(every["error"]) & ~np.isinf(every["explained"])]
     if not len(used):
         raise NotApplicable("no resample could be fitted")
     measures = _corrected(pd.DataFrame(apparent), used, fit.family.has(Trait.BINARY))
@@ -152,10 +154,10 @@ def bootstrap(study: Study, progress: Progress | None = None) -> Bootstrap:
 def shrink(study: Study, factor: float) -> Equation | None:
     """Slopes times `factor`, with the intercept that keeps the mean prediction right. It has no covariance."""
     fit = study.fit
-    if not fit.blueprint.intercept or np.isnan(factor):
+    if not fit.blueprint.intercept or fit.equation.averaging or np.isnan(factor):
         return None
     coefficients = factor * fit.equation.coefficients
-    equation = replace(fit.equation, coefficients=coefficients, root=None, between=None)
+    equation = replace(fit.equation, coefficients=coefficients, root=None, between=None, variance_slopes=None)
     etas = (equation.linear_predictor(design.inputs, design.columns) for design in fit.design.copies())
     lines = (Recalibrator(family=fit.family, sampling=fit.sampling, y=fit.sample.y, eta=eta) for eta in etas)
     coefficients[0] += np.mean([line.intercept(equation)[0] for line in lines])
@@ -181,7 +183,7 @@ class _Scorer:
 
     def __init__(self, resampler: Resampler, eta: Array) -> None:
         self.fit, order, offset = resampler.fit, resampler.order, resampler.fit.design.offset
-        self.y, self.counts, self.eta = self.fit.sample.y[order], resampler.sampling.counts, eta[None]
+        self.y, self.counts, self.eta = self.fit.sample.y[order], resampler.sampling.weights, eta[None]
         self.offset, self.binary = None if offset is None else offset[order], self.fit.family.has(Trait.BINARY)
         self.recalibrator = Recalibrator(family=self.fit.family, sampling=resampler.sampling, y=self.y, eta=eta)
 

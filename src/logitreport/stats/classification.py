@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from ..data.arrays import Array
+from ..sampling import Sampling
 from .ranking import Ranking, wilson
 from .record import Record
 
@@ -49,29 +50,36 @@ def _shares(ranking: Ranking, cutoffs: Array, population: bool) -> dict[str, tup
 
 
 def classification(ranking: Ranking, cutoff: float, population: bool = True) -> Classification:
-    """Intervals are Wilson's. With clusters they use the effective sample size."""
+    """Intervals are Wilson's. With clusters they use the effective sample size.
+
+    In a survey the shares are weighted, and the counts are of rows.
+    """
+    sampling, counted = ranking.sampling, ranking
+    if sampling.survey:
+        counted = Ranking.of(ranking.y, ranking.probability[ranking.place], Sampling(counts=sampling.counts))
+    totals, events = _shares(counted, np.array([cutoff]), population), ranking.events.sum() / ranking.people.sum()
     cutoffs, rows = np.array([cutoff]), list[dict[str, Any]]()
     for name, ((hits,), (total,)) in _shares(ranking, cutoffs, population).items():
         share = hits / total if total else np.nan
         size = total / _design_effect(ranking, cutoff, name, share, total)
         low, high = wilson(share * size, size, ranking.critical)
         limits = {"conf_low": float(low), "conf_high": float(high)}
-        rows.append({"measure": name, "estimate": share, **limits, "n": int(total), "effective_n": size})
-    tp, fp, tn, fn = (int(count[0]) for count in _counts(ranking, cutoffs))
+        rows.append({"measure": name, "estimate": share, **limits, "n": int(totals[name][1][0]), "effective_n": size})
+    tp, fp, tn, fn = (int(count[0]) for count in _counts(counted, cutoffs))
     return Classification(
         cutoff=cutoff,
         true_positive=tp,
         false_positive=fp,
         true_negative=tn,
         false_negative=fn,
-        null_accuracy=max(tp + fn, fp + tn) / (tp + fp + tn + fn),
+        null_accuracy=float(max(events, 1 - events)),
         **{row["measure"]: float(row["estimate"]) for row in rows},
         measures=pd.DataFrame(rows),
     )
 
 
 def _design_effect(ranking: Ranking, cutoff: float, name: str, share: float, total: float) -> float:
-    if ranking.sampling.clusters is None or not 0 < share < 1:
+    if ranking.sampling.independent or not 0 < share < 1:
         return 1.0
     positive, event = ranking.probability[ranking.place] >= cutoff, ranking.y == 1
     among = {"sensitivity": event, "specificity": ~event, "ppv": positive, "npv": ~positive}.get(name, True)

@@ -35,8 +35,10 @@ def coefficients(model: Estimator) -> pd.DataFrame:
     table = estimates(rows, model.intervals(np.eye(len(rows))), equation)
     statistic = table["estimate"] / table["std_error"]
     named = {"t": statistic} if equation.uses_t else {"z": statistic}
+    if np.ndim(own_df := equation.own_df(np.eye(len(rows)))):
+        named["t_df"] = own_df
     if pooled := equation.pooled(np.eye(len(rows))):
-        named |= {"t_df": pooled.df, "fraction_missing": pooled.fraction_missing}
+        named["fraction_missing"] = pooled.fraction_missing
     return table.assign(**named, wald=statistic**2, df=1)
 
 

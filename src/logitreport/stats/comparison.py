@@ -44,7 +44,8 @@ def compare(studies: Sequence[Study]) -> Comparison:
             )
         if _basis(study.fit) != _basis(first.fit) or study.options.confidence != first.options.confidence:
             raise InputError(
-                "The models must share their kind, design, confidence level and any cluster or strata option."
+                "The models must share their kind, design, confidence level and any clusters, strata, survey or "
+                "random intercept."
             )
         outcome, wanted = study.fit.sample.outcome, first.fit.sample.outcome
         if (outcome.name, outcome.event) != (wanted.name, wanted.event):
@@ -71,7 +72,13 @@ def compare(studies: Sequence[Study]) -> Comparison:
 
 
 def _basis(fit: Fit) -> tuple[object, ...]:
-    return fit.family.structure, fit.family.measure, fit.family.case_control
+    return (
+        fit.family.structure,
+        fit.sample.formula.random,
+        fit.sampling.survey and fit.sampling.survey.df,
+        fit.family.measure,
+        fit.family.case_control,
+    )
 
 
 def _rows(study: Study) -> int:
@@ -103,7 +110,7 @@ def _aligned(sample: Sample, common: pd.Index) -> Sample:
 
 def _check_same(a: Sample, b: Sample) -> None:
     """Rows are matched by their index, which proves nothing if a DataFrame was sorted or filtered and renumbered."""
-    pairs = [(a.y, b.y), (a.sampling.counts, b.sampling.counts), (a.sampling.groups, b.sampling.groups)]
+    pairs = [(a.y, b.y), (a.sampling.weights, b.sampling.weights), (a.sampling.groups, b.sampling.groups)]
     shared = [(own, b.dataset.columns[name]) for name, own in a.dataset.columns.items() if name in b.dataset.columns]
     pairs += [(one.values, two.values) for one, two in shared if one.variable.levels == two.variable.levels]
     if not all(np.array_equal(one, two) for one, two in pairs):  # type: ignore[arg-type]

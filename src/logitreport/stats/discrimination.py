@@ -24,7 +24,7 @@ def auc(ranking: Ranking) -> Auc:
     beaten = (np.cumsum(others) - others / 2) / n  # the share of non-events below an event at each probability
     beating = 1 - (np.cumsum(events) - events / 2) / m
     area = float(events @ beaten / m)
-    if ranking.sampling.clusters is not None:
+    if not ranking.sampling.independent:
         place = ranking.place
         variance = ranking.clustered_variance(
             np.where(ranking.y, (beaten[place] - area) / m, (beating[place] - area) / n)

@@ -69,7 +69,9 @@ def fit_statistics(fit: Fit) -> FitStatistics:
         summary = replace(summary, tjur=float(means[1] - means[0]), brier=brier)
     if family.has(Trait.MATCHED):  # R's clogit counts the events for BIC; the other two have no agreed n
         summary, people = replace(summary, cox_snell=None, nagelkerke=None), float(sample.y.sum())
-    if family.has(Trait.LIKELIHOOD):
+    if family.has(Trait.RANDOM):  # a pseudo R² has no agreed n or null model here
+        summary, size = replace(summary, cox_snell=None, nagelkerke=None, mcfadden=None), size + len(fit.equation.sds)
+    if family.has(Trait.LIKELIHOOD) and not family.has(Trait.RANDOM, Trait.CONTINUOUS):
         summary = replace(
             summary,
             minus_2_log_likelihood=deviance,
@@ -78,11 +80,11 @@ def fit_statistics(fit: Fit) -> FitStatistics:
         )
     else:
         summary = replace(summary, minus_2_log_likelihood=None, cox_snell=None, nagelkerke=None, mcfadden=None)
-    test, residual_df = omnibus(fit), fit.equation.df
+    test = omnibus(fit)
     summary = replace(summary, omnibus_df=test.df, omnibus_p=test.p_value)
     if not fit.equation.uses_t:
         return replace(summary, omnibus_chi2=test.statistic)
-    return replace(summary, f_statistic=test.statistic, residual_df=residual_df)
+    return replace(summary, f_statistic=test.statistic, residual_df=test.residual_df)
 
 
 def anova(fit: Fit, term_tests: pd.DataFrame) -> pd.DataFrame:

@@ -27,7 +27,7 @@ def groups(fit: Fit, coefficients: pd.DataFrame) -> Groups:
     if fit.sampling.groups is None:
         fit.family.require(Trait.CLUSTERED)
     sizes, errors = np.bincount(np.asarray(fit.sampling.groups), fit.sampling.counts), None
-    if fit.family.has(Trait.CLUSTERED):
+    if fit.family.has(Trait.CLUSTERED) and not fit.family.has(Trait.RANDOM):
         naive = Unclustered(fit).std_errors
         errors = coefficients[["term", "label", "level", "std_error"]].assign(naive_std_error=naive)
         errors["ratio"] = errors["std_error"] / naive

@@ -57,13 +57,14 @@ def nomogram(fit: Fit) -> Nomogram:
     step = round_values(0, highest, 12)[1]
     total_ticks = step * np.arange(np.ceil(highest / step - 1e-9) + 1)
     link = fit.family.kind.link
-    low, high = link.inverse(base + unit * total_ticks[[0, -1]])
+    low, high = fit.equation.mean(base + unit * total_ticks[[0, -1]])
     predictions = np.array([risk for risk in (*_RISKS, *_RARE_RISKS) if low <= risk <= high])
     if not fit.family.has(Trait.BINARY):
         predictions = round_values(low, high, 12)
     elif len(predictions) < 6:
         predictions = np.array([risk for risk in round_values(low, high, 20) if 0 < risk < 1])
-    totals = (link.forward(predictions) - base) / unit
+    etas, averaging = link.forward(predictions), fit.equation.averaging
+    totals = ((averaging.conditional(etas) if averaging else etas) - base) / unit
     return Nomogram(scales=tuple(scales), total_ticks=total_ticks, predictions=predictions, totals=totals)
 
 

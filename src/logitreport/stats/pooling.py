@@ -98,7 +98,7 @@ def _classification(values: list[Classification], fit: Fit) -> Classification:
     )
     shares, sizes = (pd.DataFrame([each.measures[name] for each in values]) for name in ("estimate", "effective_n"))
     with np.errstate(all="ignore"):
-        share = np.where(shares.notna().any(), hits / totals, np.nan)
+        share = np.where(shares.notna().any(), shares.mean() if fit.sampling.survey else hits / totals, np.nan)
         between = np.nan_to_num((1 + 1 / len(values)) * shares.var().to_numpy() / (share * (1 - share)), posinf=0)
         size = 1 / (1 / sizes.mean().to_numpy() + between)
     low, high = wilson(share * size, size, replace(fit.equation, df=np.inf).critical)
@@ -156,7 +156,8 @@ def _groups(values: list[Groups], fit: Fit) -> Groups:
     """The errors that independent rows would give have the same variance between imputations added."""
     first, unit = values[0], np.eye(len(fit.equation.coefficients))
     pooled = fit.equation.pooled(unit)
-    assert pooled is not None and first.errors is not None
+    if pooled is None or first.errors is None:
+        return first
     within = np.mean([each.errors["naive_std_error"] ** 2 for each in values if each.errors is not None], axis=0)
     naive, robust = np.sqrt(within + (1 + 1 / len(values)) * pooled.between), np.sqrt(pooled.total)
     errors = first.errors.assign(std_error=robust, naive_std_error=naive, ratio=robust / naive)

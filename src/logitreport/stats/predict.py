@@ -20,12 +20,19 @@ _BLOCK = 100_000
 
 
 def predicted(equation: Equation, inputs: Inputs, rows: int | None = None) -> dict[str, Array]:
-    """The mean with its Wald interval, made on the link's scale. A linear model adds the interval for one person."""
+    """The mean with its Wald interval, made on the link's scale. A linear model adds the interval for one person.
+
+    With random intercepts it is for someone in a new group, averaged over the effects that the group might have.
+    """
     blueprint, inverse = equation.blueprint, equation.family.kind.link.inverse
     columns = blueprint.columns(inputs, rows=rows)
     with np.errstate(invalid="ignore"):
         eta = equation.estimable_predictor(inputs, columns)
         error = equation.std_errors(columns.T) if equation.correlated else np.full(len(eta), np.nan)
+        if equation.averaging:
+            eta, slope, in_sd = equation.averaging.predictor(eta)
+            if equation.root is not None:
+                error = np.linalg.norm(equation.spread((columns * slope).T, in_sd), axis=1)
         reach = equation.criticals(columns.T) * error
         limits = {"estimate": eta, "conf_low": eta - reach, "conf_high": eta + reach}
         if equation.residual_sd is not None:

@@ -33,7 +33,7 @@ class Ranking:
     @classmethod
     def of(cls, y: Array, probability: Array, sampling: Sampling, confidence: float = 0.95) -> "Ranking":
         distinct, place = np.unique(tied(probability), return_inverse=True)
-        people, events = np.bincount(place, sampling.counts), np.bincount(place, sampling.counts * y)
+        people, events = np.bincount(place, sampling.weights), np.bincount(place, sampling.weights * y)
         return cls(
             probability=distinct,
             people=people,
@@ -42,7 +42,7 @@ class Ranking:
             y=y,
             sampling=sampling,
             confidence=confidence,
-            independent=sampling.clusters is None,
+            independent=sampling.independent,
         )
 
     @classmethod
@@ -69,10 +69,11 @@ class Ranking:
 
     @property
     def critical(self) -> float:
-        return float(special.ndtri((1 + self.confidence) / 2))
+        share, survey = (1 + self.confidence) / 2, self.sampling.survey
+        return float(special.stdtrit(survey.df, share) if survey else special.ndtri(share))
 
     def clustered_variance(self, influence: Array) -> float:
-        """The variance of a statistic from each row's influence on it, summed within clusters."""
+        """The variance of a statistic from each row's influence on it, by the clusters or the survey's design."""
         ones = np.ones((1, len(influence)))
         return float(self.sampling.score_variance(ones, self.sampling.weights * influence)[0, 0])
 

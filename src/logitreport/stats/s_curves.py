@@ -31,11 +31,11 @@ def standardized_curve(
     fit = standardizer.fit
     slow = len(fit.sample.y) > _MANY_ROWS and not standardizer.only_shifts(predictor, *held)
     grid = grid_of(predictor, 15 if slow else 61)
-    means, gradients = standardizer.means(predictor, grid, held)
-    low, high = standardizer.intervals(means, gradients)
+    means, spreads = standardizer.means(predictor, grid, held)
+    low, high = standardizer.intervals(means, spreads)
     curve = pd.DataFrame({"x": grid, "estimate": means, "conf_low": low, "conf_high": high})
     if (spread := fit.equation.residual_sd) is not None:
-        reach = fit.equation.critical * np.hypot(standardizer.around(means, gradients).std_error, spread)
+        reach = fit.equation.critical * np.hypot(standardizer.around(means, spreads).std_error, spread)
         curve = curve.assign(prediction_low=means - reach, prediction_high=means + reach)
     return curve
 
@@ -75,11 +75,15 @@ class ModelCurve:
 
 
 def model_curve(fit: Fit, ranking: Ranking) -> ModelCurve:
-    link, counts, y = fit.family.kind.link, fit.sampling.counts, fit.sample.y
+    link, counts, y = fit.family.kind.link, fit.sampling.weights, fit.sample.y
     first, last = link.forward(_ENDS)
     if fit.imputations:  # the ranking has every imputation's predictions
         counts, y = ranking.sampling.counts, ranking.y
-    eta = link.forward(ranking.probability.clip(1e-15, 1 - 1e-15))[ranking.place] if fit.imputations else fit.eta
+    eta = (
+        link.forward(ranking.probability.clip(1e-15, 1 - 1e-15))[ranking.place]
+        if fit.imputations
+        else fit.equation.averaged(fit.eta)
+    )
     # A few extreme rows would squeeze the S into a step, so the end bars also hold whoever lies beyond them.
     low, high = np.clip(eta.min(), 3 * first, first), np.clip(eta.max(), last, 3 * last)
     x, edges, within = np.linspace(low, high, 161), np.linspace(low, high, _BARS + 1), np.clip(eta, low, high)

@@ -128,7 +128,7 @@ def _tally(fit: Fit, predictors: list[_Cells], unit: float, exact: Array) -> _Ta
         most += scores.max()
         rows += _rows(cells.part, starts, scores)
     base = np.average(fit.eta - unit * totals, weights=weights)
-    risk = fit.family.kind.link.inverse(base + unit * np.arange(most + 1))
+    risk = fit.equation.mean(base + unit * np.arange(most + 1))
     gaps = np.abs(risk[totals] - exact)
     close = bool(weights @ (gaps + PRINTING_ERROR <= TOLERANCE) >= SHARE * weights.sum())
     return _Tally(unit=unit, rows=rows, totals=totals, gaps=gaps, risk=risk, close_to_model=close)
@@ -166,7 +166,7 @@ def risk_score(fit: Fit, exact_auc: float, points: int | None = None) -> RiskSco
     """`points` is the most that any one predictor can score. By default, the fewest that stay close to the model."""
     parts = parts_of(fit)
     predictors, widest = [_cells(fit, part) for part in parts], widest_effect(parts)
-    exact = fit.family.kind.link.inverse(fit.eta)
+    exact = fit.equation.mean(fit.eta)
     if points is not None:
         if isinstance(points, bool) or not isinstance(points, int) or not 1 <= points <= 100:
             raise InputError(f"The most points for a predictor must be a whole number from 1 to 100, not {points!r}.")

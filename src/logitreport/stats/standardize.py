@@ -1,11 +1,15 @@
 """Marginal standardization: predict for everyone as if they had one value, and average.
 
 This is Stata's `margins`, and `avg_predictions`, `avg_comparisons` and `avg_slopes` in R's marginaleffects.
-Intervals are by the delta method, with the other predictors taken as fixed.
+Intervals are by the delta method, with the other predictors taken as fixed. In a survey, the means at a predictor's
+levels also allow for the sampling of the others (Graubard and Korn 1999), as Stata's `vce(unconditional)` does.
+
+Each mean comes with its `spread`: its row of a root of the means' covariance. Spreads add and scale as gradients do, so
+those of differences and ratios follow from them.
 """
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import asdict, dataclass, field, fields, replace
+from dataclasses import asdict, dataclass, field, fields
 from functools import partial
 
 import numpy as np
@@ -18,6 +22,8 @@ from ..formula.blueprint import Predictor
 from ..formula.expression import JUMPS, Inputs, evaluate, nodes
 from ..models.equation import Intervals, root_of
 from ..models.fit import Fit
+from ..models.influence import linearized
+from ..models.rubin import Pooled
 from ..models.traits import Trait
 from ..sampling import group_sums
 
@@ -36,7 +42,7 @@ def limits_scale(fit: Fit) -> str:
 
 @dataclass(frozen=True, eq=False)
 class Standardizer:
-    """Means of the predictions with some predictors set, and their gradients in the coefficients."""
+    """Means of the predictions with some predictors set, and their spreads."""
 
     fit: Fit
     _known: dict[object, tuple[Array, Array]] = field(default_factory=dict)  # the table and the figure share them
@@ -46,34 +52,34 @@ class Standardizer:
         key = predictor, values.tobytes(), tuple(held.items())
         if key not in self._known:
             self._known[key] = self.estimated(lambda each: each._means(predictor, values, held))
-        means, gradients = self._known[key]
-        return means, gradients * delta_holds(self.fit, predictor, *held)
+        means, spreads = self._known[key]
+        return means, spreads * delta_holds(self.fit, predictor, *held)
 
     def estimated(self, compute: "Callable[[Standardizer], tuple[Array, Array]]") -> tuple[Array, Array]:
-        """Some estimates and their gradients, for `around`."""
+        """Some estimates and their spreads, for `around`."""
         return compute(self)
 
-    def around(self, estimate: Array, gradients: Array) -> Intervals:
-        return self.fit.equation.around(estimate, gradients)
+    def around(self, estimate: Array, spreads: Array) -> Intervals:
+        equation = self.fit.equation
+        return equation.with_errors(estimate, np.linalg.norm(spreads, axis=1), equation.df)
 
     def _means(self, predictor: Predictor, values: Array, held: Mapping[Predictor, float]) -> tuple[Array, Array]:
         fixed = {other.expression: value for other, value in held.items()}
         if not predictor.levels and self.only_shifts(predictor, *held):
-            means, gradients = self._by_shifts([predictor, *held], {**fixed, predictor.expression: values})
+            means, spreads = self._by_shifts([predictor, *held], {**fixed, predictor.expression: values})
         else:
-            average = self.averager(predictor, *held)
-            each = [average({**fixed, predictor.expression: value}) for value in values]
-            means, gradients = map(np.array, zip(*each, strict=True))
+            settings = [{**fixed, predictor.expression: value} for value in values]
+            means, spreads = self._by_passes([predictor, *held], settings, sampled=bool(predictor.levels))
         if self.fit.family.has(Trait.BINARY):
             means[means > 1] = np.nan  # a link without a ceiling has no answer there
-        return means, gradients
+        return means, spreads
 
     def slope(self, predictor: Predictor) -> tuple[Array, Array]:
         """The mean slope of the prediction, for one unit of the predictor."""
-        average, x = self.averager(predictor), self.fit.design.inputs[predictor.expression]
+        x = self.fit.design.inputs[predictor.expression]
         nudge = 1e-6 * ((predictor.span[4] - predictor.span[2]) or (predictor.span[-1] - predictor.span[0]))
-        (up, rise), (down, fall) = (average({predictor.expression: x + step}) for step in (nudge, -nudge))
-        return np.array([up - down]) / (2 * nudge), (rise - fall)[None] / (2 * nudge)
+        means, spreads = self._by_passes([predictor], [{predictor.expression: x + step} for step in (-nudge, nudge)])
+        return np.diff(means) / (2 * nudge), np.diff(spreads, axis=0) / (2 * nudge)
 
     def only_shifts(self, *predictors: Predictor) -> bool:
         """Whether setting these moves everyone's linear predictor alike."""
@@ -87,72 +93,76 @@ class Standardizer:
         rest = fit.eta - sum(fit.equation.coefficients[place] * fit.design.columns[place] for place in own)
         return own, rest, weights / weights.sum()
 
-    def averager(self, *predictors: Predictor) -> Callable[[Inputs], tuple[float, Array]]:
-        """A function of their values that takes a pass over the rows. Only their own columns are remade."""
-        blueprint, design, link = self.fit.blueprint, self.fit.design, self.fit.family.kind.link
-        coefficients, (own, rest, shares) = self.fit.equation.coefficients, self._apart(predictors)
-
-        def average(values: Inputs) -> tuple[float, Array]:
+    def _by_passes(
+        self, predictors: Sequence[Predictor], settings: Sequence[Inputs], sampled: bool = False
+    ) -> tuple[Array, Array]:
+        """A pass over the rows for each setting of the predictors. Only their own columns are remade."""
+        blueprint, design, equation = self.fit.blueprint, self.fit.design, self.fit.equation
+        own, rest, shares = self._apart(predictors)
+        means, in_sd = np.zeros((2, len(settings)))
+        gradients, deviations = np.zeros((len(settings), len(design.columns))), []
+        for place, values in enumerate(settings):
             inputs = {**design.inputs, **values}
-            columns = [evaluate(blueprint.parameters[place].expression, inputs) for place in own]
+            columns = [evaluate(blueprint.parameters[at].expression, inputs) for at in own]
             with np.errstate(invalid="ignore"):
-                eta = rest + sum(coefficients[place] * column for place, column in zip(own, columns, strict=True))
-                slope = shares * link.derivative(eta)
-                gradient, total = design.columns @ slope, slope.sum()
-                gradient[own] = [column @ slope if column.ndim else column * total for column in columns]
-                mean = np.nan if blueprint.unsupported((1, inputs)).any() else float(shares @ link.inverse(eta))
-            return mean, gradient * (1 if np.isfinite(mean) else np.nan)
-
-        return average
+                eta = rest + sum(equation.coefficients[at] * column for at, column in zip(own, columns, strict=True))
+                each, slope, widening = equation.mean_slopes(eta)
+                slope = shares * slope
+                gradients[place], total = design.columns @ slope, slope.sum()
+                gradients[place, own] = [column @ slope if column.ndim else column * total for column in columns]
+                means[place] = np.nan if blueprint.unsupported((1, inputs)).any() else shares @ each
+                in_sd[place] = 0 if widening is None else shares @ widening
+                deviations += [shares * (each - means[place])] if sampled and self.fit.sampling.survey else []
+        spreads = linearized(self.fit, gradients, deviations) if deviations else equation.spread(gradients, in_sd)
+        return means, np.where(np.isfinite(means)[:, None], spreads, np.nan)
 
     def _by_shifts(self, predictors: Sequence[Predictor], values: Inputs) -> tuple[Array, Array]:
         """Rows that are within `_ALIKE` of each other are pooled, so a whole curve takes one pass over them."""
-        fit, link, (own, rest, shares) = self.fit, self.fit.family.kind.link, self._apart(predictors)
+        fit, (own, rest, shares) = self.fit, self._apart(predictors)
         width = _ALIKE if fit.family.has(Trait.BINARY) else np.inf
         bins = pd.factorize(np.floor((rest - rest.min()) / width))[0]
         sizes = np.bincount(bins, shares)
         columns = fit.blueprint.columns(values, [fit.blueprint.parameters[place] for place in own])
         with np.errstate(invalid="ignore"):
             eta = (fit.equation.coefficients[own] @ columns)[:, None] + np.bincount(bins, shares * rest) / sizes
-            slopes = link.derivative(eta)
+            means, slopes, in_sd = fit.equation.mean_slopes(eta)
             gradients = slopes @ group_sums(bins, fit.design.columns, shares)
             gradients[:, own] = (columns * (slopes @ sizes)).T
-            return link.inverse(eta) @ sizes, gradients
+            return means @ sizes, fit.equation.spread(gradients, None if in_sd is None else in_sd @ sizes)
 
-    def intervals(self, means: Array, gradients: Array) -> tuple[Array, Array]:
+    def intervals(self, means: Array, spreads: Array) -> tuple[Array, Array]:
         """A risk's limits are made on the scale that `limits_scale` names."""
         if not self.fit.family.has(Trait.BINARY):
-            plain = self.around(means, gradients)
+            plain = self.around(means, spreads)
             return plain.conf_low, plain.conf_high
         with np.errstate(all="ignore"):
             if limits_scale(self.fit) == "log":
-                log = self.around(np.log(means), gradients / means[:, None])
+                log = self.around(np.log(means), spreads / means[:, None])
                 return np.exp(log.conf_low), np.minimum(np.exp(log.conf_high), 1)
-            logit = self.around(special.logit(means), gradients / (means * (1 - means))[:, None])
+            logit = self.around(special.logit(means), spreads / (means * (1 - means))[:, None])
         return special.expit(logit.conf_low), special.expit(logit.conf_high)
 
 
 class PooledStandardizer(Standardizer):
     """Each imputation gives its own means and their covariance, and Rubin's rules join them.
 
-    In place of a gradient, a mean gets its row of a root of the mean covariance, and then its distance from the pooled
-    value in each imputation. Those add and scale as gradients do, so differences and ratios follow in the same way.
+    A mean's spread is then that of the mean covariance, followed by its distance from the pooled value in each one.
     """
 
     def estimated(self, compute: Callable[[Standardizer], tuple[Array, Array]]) -> tuple[Array, Array]:
         count, estimates, within = self.fit.imputations, [], np.zeros(1)
         for fit in self.fit.evaluated():
-            means, gradients = compute(Standardizer(fit))
-            spread = np.nan_to_num(gradients @ fit.equation.root)
+            means, spreads = compute(Standardizer(fit))
             estimates.append(means)
-            within = within + spread @ spread.T / count
+            within = within + np.nan_to_num(spreads) @ np.nan_to_num(spreads).T / count
         pooled = np.mean(estimates, axis=0)
         return pooled, np.hstack([root_of(within), (estimates - pooled).T / np.sqrt(count - 1)])
 
-    def around(self, estimate: Array, gradients: Array) -> Intervals:
-        count, size = self.fit.imputations, gradients.shape[1]
-        root = np.diag(np.append(np.ones(size - count), np.full(count, np.sqrt(1 + 1 / count))))
-        return replace(self.fit.equation, root=root, between=np.eye(size)[:, -count:]).around(estimate, gradients)
+    def around(self, estimate: Array, spreads: Array) -> Intervals:
+        count, equation = self.fit.imputations, self.fit.equation
+        within, between = (np.square(part).sum(axis=1) for part in np.split(spreads, [-count], axis=1))
+        pooled = Pooled(total=within + (1 + 1 / count) * between, between=between, count=count, complete_df=equation.df)
+        return equation.with_errors(estimate, np.sqrt(pooled.total), pooled.df)
 
 
 def standardizer_of(fit: Fit) -> Standardizer:
@@ -198,11 +208,11 @@ def standardized_risks(standardizer: Standardizer, predictors: Sequence[Predicto
     """
     rows, one = [], 1.0 if named else np.nan
     for predictor in (p for p in predictors if p.levels):
-        risks, gradients = standardizer.means(predictor, np.array(predictor.points))
+        risks, spreads = standardizer.means(predictor, np.array(predictor.points))
         base, around = predictor.points.index(predictor.reference), standardizer.around
         with np.errstate(all="ignore"):
-            gap = around(risks - risks[base], gradients - gradients[base])
-            ratio = around(np.log(risks / risks[base]), gradients / risks[:, None] - gradients[base] / risks[base])
+            gap = around(risks - risks[base], spreads - spreads[base])
+            ratio = around(np.log(risks / risks[base]), spreads / risks[:, None] - spreads[base] / risks[base])
             compared = {
                 "risk_difference": gap.estimate,
                 "risk_difference_low": gap.conf_low,
@@ -215,7 +225,7 @@ def standardized_risks(standardizer: Standardizer, predictors: Sequence[Predicto
                 "number_needed_high": one / gap.conf_low,
             }
         risk = dict(
-            zip(("risk", "risk_low", "risk_high"), (risks, *standardizer.intervals(risks, gradients)), strict=True)
+            zip(("risk", "risk_low", "risk_high"), (risks, *standardizer.intervals(risks, spreads)), strict=True)
         )
         for place, point in enumerate(predictor.points):
             numbers = {name: float(own[place]) for name, own in risk.items()}
@@ -233,9 +243,9 @@ def marginal_effects(fit: Fit, predictors: Sequence[Predictor]) -> pd.DataFrame:
     for predictor in (p for p in predictors if not p.levels):
         if _jumps(fit, predictor):
             continue
-        slope, gradient = standardizer.estimated(partial(Standardizer.slope, predictor=predictor))
+        slope, spread = standardizer.estimated(partial(Standardizer.slope, predictor=predictor))
         per = 1.0 if predictor.step_label else predictor.per
-        intervals = standardizer.around(slope * per, gradient * per * delta_holds(fit, predictor))
+        intervals = standardizer.around(slope * per, spread * per * delta_holds(fit, predictor))
         rows.append(
             {
                 "term": predictor.name,

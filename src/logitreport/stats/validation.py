@@ -22,6 +22,7 @@ from ..formula.expression import Inputs, column, columns_in, evaluate
 from ..formula.newrows import read_rows
 from ..formula.sample import Sample
 from ..formula.subset import restrict
+from ..formula.surveyed import survey_of
 from ..formula.tokens import quoted
 from ..formula.value import Dataset
 from ..models.equation import Equation
@@ -92,21 +93,26 @@ def holdout(equation: Equation, sample: Sample, cutoff: float) -> Validation:
 
 
 def external(equation: Equation, source: Source, options: Options, outcome: str | None = None) -> Validation:
-    """The other data needs the model's columns, and those named by `weights` and `trials`."""
+    """The other data needs the model's columns, and those named by `weights` and `trials`. A survey's are optional."""
     equation.family.require(Trait.PREDICTS)
     told = instructions(source, options, strict=False)
     naming = [*(v.name for v in equation.blueprint.variables if v.levels), *filter(None, [options.cluster])]
     codes = [place for name in naming for place in matches(name, source.names)]
+    surveyed = options.survey_weights and matches(options.survey_weights, source.names)
+    whole, survey = source, survey_of(source, options, told)[0] if surveyed else None
     source, conditions = restrict(source, options.subset, told, codes)
     source = unstacked(source, options, validating=True)
-    options = replace(options, subset=(), impute=0)
+    options = replace(options, subset=(), impute=0, survey_weights=None)
     rows = read_rows(_with_outcome(equation, source, options, outcome), source, options, with_outcome=True)
     assert rows.y is not None
     eta, y, weights = _eta(equation, rows.inputs, len(rows.y)), rows.y, np.ones(len(rows.y))
     if counts := weight_column(source, options):
         weights = counts_in(source, counts, "weights", options)[rows.complete]
+    if survey:
+        survey = survey.take(np.searchsorted(whole.rows, source.rows[rows.complete]))
+        weights = weights * (survey.given > 0)
     clusters = None
-    if options.cluster and matches(options.cluster, source.names):
+    if options.cluster and matches(options.cluster, source.names) and not survey:
         place = find(options.cluster, source.names)
         groups = group_column(source, place, told[place]).values
         clusters = pd.factorize(groups[rows.complete], use_na_sentinel=False)[0]
@@ -118,7 +124,9 @@ def external(equation: Equation, source: Source, options: Options, outcome: str 
         dataset = Dataset({}, (weights * trials)[used], source.rows[rows.complete][used])
         origin, y, weights = split_trials(y[used], trials[used], dataset, equation.blueprint.outcome.name)
         eta, clusters = eta[used][origin], None if clusters is None else clusters[used][origin]
-    performance = _performance(equation, eta, y, Sampling(counts=weights, clusters=clusters), options.cutoff, excluded)
+    performance = _performance(
+        equation, eta, y, Sampling(counts=weights, clusters=clusters, survey=survey), options.cutoff, excluded
+    )
     outside = sum(condition.excluded for condition in conditions)
     return replace(performance, outside_subset=outside, doubts=rows.doubts or None)
 
@@ -146,7 +154,7 @@ def _with_outcome(equation: Equation, source: Source, options: Options, name: st
 
 
 def _eta(equation: Equation, inputs: Inputs, rows: int) -> Array:
-    return equation.estimable_predictor(inputs, equation.blueprint.columns(inputs, rows=rows))
+    return equation.averaged(equation.estimable_predictor(inputs, equation.blueprint.columns(inputs, rows=rows)))
 
 
 def _performance(

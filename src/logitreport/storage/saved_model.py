@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from ..data.arrays import Array
 from ..data.column import Level, Variable
 from ..data.rounding import outwards
 from ..errors import InputError, clipped
@@ -35,12 +36,23 @@ def encode(equation: Equation, cutoff: float) -> dict[str, Any]:
         "df": None if math.isinf(equation.df) else equation.df,
         "residual_sd": equation.residual_sd,
         "coefficients": equation.coefficients.tolist(),
-        "covariance_root": None if root is None else root.tolist(),
+        "covariance_root": _listed(root),
         "correlated": equation.correlated,
         "imputations": equation.imputations,
-        "between_root": None if equation.between is None else equation.between.tolist(),
+        "between_root": _listed(equation.between),
+        "random_sds": list(equation.sds),
+        "random_sd_root": _listed(equation.sd_root),
+        "variance_slopes": _listed(equation.variance_slopes),
         **asdict(_without_extremes(equation.blueprint)),
     }
+
+
+def _listed(values: Array | None) -> Any:
+    return None if values is None else values.tolist()
+
+
+def _shaped(values: Any, *shape: int) -> Array | None:
+    return None if values is None else np.array(values, dtype=float).reshape(shape)
 
 
 def _without_extremes(blueprint: Blueprint) -> Blueprint:
@@ -68,7 +80,9 @@ def decode(content: bytes, name: str) -> tuple[Equation, float]:
         if saved["version"] == 1:  # it knew one design
             saved["design"] = "case-control" if saved["case_control"] else None
         if saved["version"] < 3:
-            saved |= {"imputations": 0, "between_root": None}
+            saved |= {"imputations": 0, "random_sds": []} | dict.fromkeys(
+                ("between_root", "random_sd_root", "variance_slopes")
+            )
         return _equation(saved), float(saved["cutoff"])
     except InputError:
         raise
@@ -92,6 +106,9 @@ def _equation(saved: Mapping[str, Any]) -> Equation:
     between = saved["between_root"]
     if between is not None and not (saved["imputations"] >= 2 and saved["df"] > 0 and root):
         raise ValueError("a pooled model lacks its imputations")
+    sds = tuple(map(float, saved["random_sds"]))
+    if not all(0 <= sd < (100 if saved["residual_sd"] is None else math.inf) for sd in sds):
+        raise ValueError("a standard deviation is out of range")
     # Using each part once turns a damaged file into a refusal now, and not a crash later.
     known = {column(variable.name): 0.0 for variable in blueprint.variables}
     for expression in (blueprint.outcome.expression, *(each.expression for each in blueprint.inputs)):
@@ -107,13 +124,16 @@ def _equation(saved: Mapping[str, Any]) -> Equation:
             design=DEFAULTS.changed(design=saved["design"]).design,
         ),
         coefficients=coefficients,
-        root=None if root is None else np.array(root, dtype=float).reshape(size, size),
+        root=_shaped(root, size, size),
         confidence=saved["confidence"],
         df=float(saved["df"] or np.inf),
         residual_sd=saved["residual_sd"],
         correlated=bool(saved["correlated"]),
         imputations=0 if between is None else int(saved["imputations"]),
-        between=None if between is None else np.array(between, dtype=float).reshape(size, -1),
+        between=_shaped(between, size, -1),
+        sds=sds,
+        sd_root=_shaped(saved["random_sd_root"], len(sds), -1),
+        variance_slopes=_shaped(saved["variance_slopes"], -1, size, size),
     )
 
 

@@ -4,12 +4,24 @@ from ..family import Family
 from .conditional import ConditionalLikelihood
 from .gee import Gee
 from .least_squares import LeastSquares
+from .linearized import Linearized
 from .maximum_likelihood import MaximumLikelihood
 from .method import Method
+from .mixed import MixedLikelihood
+from .restricted import RestrictedLikelihood
 from .sandwich import Sandwich
 
 # The first that suits a family is its usual method. Firth's is reached from maximum likelihood.
-METHODS = (ConditionalLikelihood, Gee, Sandwich, LeastSquares, MaximumLikelihood)
+METHODS = (
+    RestrictedLikelihood,
+    MixedLikelihood,
+    Linearized,
+    ConditionalLikelihood,
+    Gee,
+    Sandwich,
+    LeastSquares,
+    MaximumLikelihood,
+)
 
 
 def method_for(family: Family) -> Method:

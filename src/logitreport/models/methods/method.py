@@ -14,6 +14,7 @@ from ...solver.likelihood import Likelihood
 from ...solver.maximum import Maximum
 from ...solver.newton import FIRST, Solution, inverse, maximize
 from ...solver.problem import Problem
+from ..equation import Equation
 from ..family import Family
 from ..sentence import Sentence
 from ..statsmodels_call import Call
@@ -87,6 +88,13 @@ class Method(ABC):
         """Without any penalty."""
         return float(Likelihood(problem.rows).evaluate(theta[None], FIRST)[0][0])
 
+    def deviance(self, problem: Problem, maximum: Maximum) -> float:
+        return -2 * self.log_likelihood(problem, maximum.theta)
+
+    def completed(self, equation: Equation, problem: Problem, maximum: Maximum) -> Equation:
+        """With whatever the method estimates beside the coefficients."""
+        return equation
+
     def null_log_likelihood(self, problem: Problem) -> float:
         return problem.null[1]
 
@@ -110,6 +118,16 @@ class Method(ABC):
     def residual_df(self, sampling: Sampling, parameters: int | Array) -> float | Array:
         """The degrees of freedom of t and F, or infinity where the reference is the normal distribution."""
         return np.inf
+
+    def adjusted(self, statistic: Any, df: Any, residual_df: Any) -> tuple[Any, Any]:
+        """Wald's statistic as it is referred, and its residual degrees of freedom."""
+        return statistic, residual_df
+
+    def score(self, problem: Problem, theta: Array, maximum: Maximum) -> tuple[float, Array, Array]:
+        """The objective, its gradient and the information, for more columns than the `maximum` was found with."""
+        objective = self.objective(problem)
+        (value,), (gradient,) = objective.evaluate(theta[None], FIRST)
+        return value, gradient, objective.information(theta[None], FIRST)[0]
 
     def score_variance(self, problem: Problem, theta: Array, information: Array) -> Array:
         return information

@@ -182,7 +182,7 @@ def tests(c: Context) -> Iterator[Block]:
 
 
 def clusters(c: Context) -> Iterator[Block]:
-    if not c.has(Trait.CLUSTERED):
+    if not c.has(Trait.CLUSTERED) or c.has(Trait.RANDOM):
         return
     groups = c.analysis.groups
     assert groups.errors is not None

@@ -1,0 +1,168 @@
+"""Random intercepts for a binary outcome, by maximum likelihood. statsmodels has only a Bayesian fit of these."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from ...data.arrays import Array
+from ...errors import InputError, NotApplicable
+from ...formula.sample import Sample
+from ...sampling import Sampling
+from ...solver.maximum import Maximum
+from ...solver.newton import inverse
+from ...solver.problem import Problem
+from ...solver.quadrature import Quadrature
+from ...solver.variances import Point, climb, with_zeros
+from ..equation import Equation, root_of
+from ..family import Family
+from ..sentence import Sentence
+from ..statsmodels_call import Call
+from ..traits import Trait
+from .method import Description, Method
+from .syntax import Statements, Variables
+
+_POINTS = (5, 9, 15, 25, 41, 67, 109, 177)
+_SAME_VALUE, _SAME_ESTIMATES = 1e-3, 1e-6  # of the log-likelihood, and in squared standard errors
+_MAX_SD = 30
+_FEW_ROWS = 5_000  # below which a finer start costs nothing
+_PINHEIRO = (
+    "Pinheiro JC, Bates DM. Approximations to the log-likelihood function in the nonlinear mixed-effects model. "
+    "J Comput Graph Stat 1995;4:12–35."
+)
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class MixedMaximum(Maximum):
+    """`hessian` is theta's, with the SDs free. `top` has them too, and `zeros` has the places of any at 0."""
+
+    top: Point
+    zeros: list[int]
+    points: tuple[int, ...] = ()
+
+
+def check_groups(sample: Sample) -> None:
+    """A level whose groups cannot be told from the rows, or from the level above, has no variance to estimate."""
+    names, sampling, above = sample.formula.random, sample.sampling, 1
+    for name, groups in zip(names, sampling.levels, strict=True):
+        advice = f"Leave '{name}' out of the random intercept." if len(names) > 1 else "Check the column."
+        if groups.max() + 1 == above:
+            within = f" within each '{names[0]}'" if above > 1 else ""
+            order = " The larger unit goes first, as in (1 | patient/tooth)." if above > 1 else ""
+            raise InputError(f"The random intercept's '{name}' has one value{within}. {advice}{order}")
+        if (above := groups.max() + 1) == sampling.people:
+            raise InputError(f"The random intercept needs rows that share a '{name}', and each has its own. {advice}")
+    means = np.bincount(groups, sample.y) / np.bincount(groups)
+    if np.abs(sample.y - means[groups]).max() <= 1e-12 * np.abs(sample.y).max():
+        raise InputError(
+            f"The outcome never varies within one '{name}', so its random intercept has no finite estimate. Analyse "
+            f"one row for each, or leave the intercept out and pass cluster={names[0]!r}."
+        )
+
+
+def _finer(likelihood: Quadrature, top: Point) -> tuple[Quadrature, Point, bool]:
+    """A rule with more points at the first level where they matter, its value at the top, and whether none do."""
+    for level, points in enumerate(likelihood.points):
+        more = (*likelihood.points[:level], _POINTS[_POINTS.index(points) + 1], *likelihood.points[level + 1 :])
+        finer = Quadrature(likelihood.rows, likelihood.levels, more)
+        point = finer.at(top.parameters)
+        moved = point.gradient @ point.covariance() @ point.gradient
+        if not (abs(point.value - top.value) < _SAME_VALUE and moved < _SAME_ESTIMATES):
+            return finer, point, False
+    return finer, point, True
+
+
+class MixedLikelihood(Method):
+    tests_by_refitting = False
+
+    @staticmethod
+    def suits(family: Family) -> bool:
+        return family.has(Trait.RANDOM)
+
+    @property
+    def name(self) -> str:
+        return "quadrature"
+
+    def maximum(self, problem: Problem, by_content: Callable[[], Array]) -> Maximum | None:
+        """From the fit without groups, with more points at each level until more change nothing."""
+        plain, levels = self.maximum_from(problem, problem.null[0]), problem.sampling.levels
+        if plain is None or not plain.flattest > 1e-6:
+            return plain and replace(plain, hessian=0 * plain.hessian)  # the data may be separated
+        likelihood = Quadrature(problem.rows, levels, (_POINTS[len(problem.rows.y) < _FEW_ROWS],) * len(levels))
+        point, size = likelihood.at(np.append(1.15 * plain.theta, np.full(len(levels), 0.9))), len(plain.theta)
+        while True:
+            # Too few points may lead nowhere, and then more start from the same place.
+            top = climb(likelihood, point, tolerance=_SAME_ESTIMATES / 10)
+            if _POINTS[-1] in likelihood.points or (top and np.abs(top.parameters[size:]).max() > _MAX_SD):
+                return None
+            finer, point, same = _finer(likelihood, top or point)
+            if top and same and (top := climb(finer, point, tolerance=_SAME_ESTIMATES / 100)):
+                break
+            likelihood = finer
+        top, zeros = with_zeros(likelihood, top)
+        return MixedMaximum(
+            objective=plain.objective,
+            theta=top.parameters[:size],
+            value=top.value,
+            hessian=inverse(top.covariance(zeros)[:size, :size]),
+            top=top,
+            zeros=zeros,
+            points=likelihood.points,
+        )
+
+    def deviance(self, problem: Problem, maximum: Maximum) -> float:
+        return -2 * maximum.value
+
+    def information(self, problem: Problem, maximum: Maximum) -> Array:
+        return maximum.hessian
+
+    def completed(self, equation: Equation, problem: Problem, maximum: Maximum) -> Equation:
+        assert isinstance(maximum, MixedMaximum)
+        size, covariance = len(maximum.theta), maximum.top.covariance(maximum.zeros)
+        root = root_of(covariance[:size, :size])
+        shared = np.linalg.solve(root, covariance[:size, size:]).T
+        return replace(
+            equation,
+            root=problem.to_coefficients @ root,
+            sds=tuple(maximum.top.parameters[size:].tolist()),
+            sd_root=np.hstack([shared, root_of(covariance[size:, size:] - shared @ shared.T)]),
+        )
+
+    def score(self, problem: Problem, theta: Array, maximum: Maximum) -> tuple[float, Array, Array]:
+        assert isinstance(maximum, MixedMaximum)
+        sds, size = maximum.top.parameters[len(maximum.theta) :], len(theta)
+        point = Quadrature(problem.rows, problem.sampling.levels, maximum.points).at(np.append(theta, sds))
+        free = size + np.flatnonzero(sds)
+        side = point.hessian[:size, free]
+        through = side @ np.linalg.solve(point.hessian[np.ix_(free, free)], side.T)
+        return point.value, point.gradient[:size], point.hessian[:size, :size] - through
+
+    def nuisance(self, maximum: Maximum) -> dict[str, float]:
+        assert isinstance(maximum, MixedMaximum)
+        return {"points": min(maximum.points)}
+
+    def reports_statsmodels(self, sampling: Sampling) -> bool:
+        return False
+
+    def in_statsmodels(self, call: Call, sampling: Sampling) -> Any:
+        raise NotApplicable("statsmodels has no maximum-likelihood fit of this mixed model")
+
+    def described(self, profile: bool, separated_by: str) -> Description:
+        used = "The model was fitted by maximum likelihood with adaptive Gauss-Hermite quadrature"
+        return Description(
+            estimation="by maximum likelihood with adaptive Gauss-Hermite quadrature",
+            test="Wald",
+            intervals="Wald intervals and p-values",
+            limits="Wald",
+            manuscript=(Sentence(used, (_PINHEIRO,)),),
+        )
+
+    def r(self, variables: Variables) -> Statements:
+        raise NotApplicable("PLACEHOLDER")
+
+    def stata(self, variables: Variables) -> Statements:
+        raise NotApplicable("PLACEHOLDER")
+
+    def spss(self, variables: Variables) -> Statements:
+        raise NotApplicable("GENLINMIXED uses a pseudo-likelihood, which gives other estimates")
