@@ -57,8 +57,20 @@
       return Math.abs(evaluate(tree) - dot(weights, row)) <= 1e-6 * size + 1e-9;
     });
     if (!Number.isFinite(eta) || !known || !supported) return null;
-    const error = Math.hypot(...row.map((_, k) => dot(row, model.covariance_root.map((line) => line[k]))));
-    return { eta, error, critical: model.between_root ? pooledCritical(row, error) : model.critical };
+    const spread = row.map((_, k) => dot(row, model.covariance_root.map((line) => line[k])));
+    const critical = model.between_root ? pooledCritical(row, Math.hypot(...spread)) : model.critical;
+    return { ...(model.averaging ? averaged(eta, spread) : { eta, error: Math.hypot(...spread) }), critical };
+  }
+
+  // For someone new, over the random intercepts: the table of models/averaging.py, with straight lines beyond it.
+  function averaged(eta, spread) {
+    const [points, values, slopes, inSd] = model.averaging.table;
+    const [width, within] = [points[1] - points[0], Math.min(Math.max(eta, points[0]), points.at(-1))];
+    const at = Math.min(Math.floor((within - points[0]) / width), points.length - 2);
+    const between = (list) => list[at] + ((within - points[at]) / width) * (list[at + 1] - list[at]);
+    const value = values[at] + ((within - points[at]) * (slopes[at] + between(slopes))) / 2;
+    const parts = model.averaging.root.map((own, k) => own * between(inSd) + (spread[k] ?? 0) * between(slopes));
+    return { eta: value + between(slopes) * (eta - within), error: Math.hypot(...parts) };
   }
 
   // Its degrees of freedom follow from the share of the variance that lies between imputations.

@@ -250,3 +250,12 @@ def test_a_pooled_model(page):
     for case in ({"age": 50, "copper": 100}, {"age": 70, "copper": 500}):
         enter(page, case)
         assert answer(page) == near(model.predict(case)[["probability", "conf_low", "conf_high"]].iloc[0], 1e-4)
+
+
+@pytest.mark.parametrize("kind", ["logistic", "probit", "cloglog"])
+def test_a_mixed_model_predicts_for_someone_new(page, visits, kind):
+    model = lr.fit("outcome ~ age + treat + (1 | patient)", visits, kind=kind)
+    page.set_content(html(model))
+    for case in ({"age": 20, "treat": visits["treat"].min()}, {"age": 65, "treat": visits["treat"].max()}):
+        enter(page, case)
+        assert answer(page) == near(model.predict(case)[["probability", "conf_low", "conf_high"]].iloc[0], 1e-4)

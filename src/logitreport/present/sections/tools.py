@@ -66,6 +66,8 @@ def calculator(c: Context) -> Iterator[Block]:
         "offset": blueprint.offset.expression if blueprint.offset else 0,
         "fields": fields,
         "critical": equation.critical,
+        "averaging": equation.averaging
+        and {"table": equation.averaging.table[:, ::2].round(7).tolist(), "root": equation.total_sd_root.tolist()},
         "criticals": equation.criticals_by_share(),
         "response": c.words.response,
         "ci": c.words.ci,
