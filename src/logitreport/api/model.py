@@ -51,6 +51,7 @@ from .paper import PaperHelpers
 from .plan import plan_text
 from .prediction import PredictionModel, plotted
 from .reports import Report
+from .survey import SurveyHelpers
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -60,7 +61,7 @@ def paths_of(*data: object) -> tuple[Path, ...]:
     return tuple(Path(each).expanduser().absolute() for each in data if isinstance(each, str | os.PathLike))
 
 
-class Model(PaperHelpers, MissingHelpers, PredictionModel):
+class Model(PaperHelpers, MissingHelpers, SurveyHelpers, PredictionModel):
     """Made by `lr.fit`. A helper that has no meaning for this kind of model raises `NotApplicable`, with the reason.
 
     >>> import logitreport as lr

@@ -2,7 +2,7 @@
 
 from ..stats.analysis import Analysis
 from ..stats.statistic import maybe
-from . import coding, design, fit, missing, size
+from . import coding, design, fit, missing, size, survey
 from .finding import SEVERITIES, Finding, Findings
 
 __all__ = ["Finding", "Findings", "findings_of"]
@@ -27,6 +27,7 @@ CHECKS = (
     design.few_clusters,
     design.uninformative_sets,
     design.selection,
+    *survey.CHECKS,
     fit.collinearity,
     fit.nonlinearity,
     fit.influential_rows,

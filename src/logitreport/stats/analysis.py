@@ -20,6 +20,7 @@ from ..progress import Progress
 from . import (
     additive,
     adjustment,
+    archer_lemeshow,
     bootstrap,
     calibration,
     classification,
@@ -43,6 +44,7 @@ from . import (
     sensitivity,
     standardize,
     subgroups,
+    survey,
     table_one,
     trend,
     validation,
@@ -315,6 +317,14 @@ class Analysis:
     @statistic(Trait.BINARY, Trait.INDEPENDENT, key="hosmer_lemeshow", pooled=pooling.left_out(_NO_POOLED_TEST))
     def hosmer_lemeshow(self) -> calibration.HosmerLemeshow:
         return calibration.hosmer_lemeshow(self.ranking)
+
+    @statistic(Trait.SURVEY, key="survey")
+    def survey(self) -> survey.Summary:
+        return survey.summary(self.fit, self.coefficients)
+
+    @statistic(Trait.SURVEY, *_RANKED, key="archer_lemeshow", pooled=archer_lemeshow.POOLED)
+    def archer_lemeshow(self) -> archer_lemeshow.ArcherLemeshow:
+        return archer_lemeshow.archer_lemeshow(self.ranking)
 
     @statistic(Trait.BINARY, key="events_per_variable")
     def events_per_variable(self) -> diagnostics.EventsPerVariable:

@@ -13,6 +13,7 @@ from ..family import Family
 from ..sentence import Sentence
 from ..statsmodels_call import Call
 from ..traits import Trait
+from . import survey_syntax
 from .method import Description
 from .sandwich import Sandwich
 from .syntax import Statements, Variables
@@ -65,10 +66,10 @@ class Linearized(Sandwich):
         )
 
     def r(self, variables: Variables) -> Statements:
-        raise NotApplicable("PLACEHOLDER")
+        return survey_syntax.r(variables)
 
     def stata(self, variables: Variables) -> Statements:
-        raise NotApplicable("PLACEHOLDER")
+        return survey_syntax.stata(variables)
 
     def spss(self, variables: Variables) -> Statements:
         raise NotApplicable("it needs a plan file of the Complex Samples module")

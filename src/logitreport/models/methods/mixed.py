@@ -20,6 +20,7 @@ from ..family import Family
 from ..sentence import Sentence
 from ..statsmodels_call import Call
 from ..traits import Trait
+from . import mixed_syntax
 from .method import Description, Method
 from .syntax import Statements, Variables
 
@@ -159,10 +160,10 @@ class MixedLikelihood(Method):
         )
 
     def r(self, variables: Variables) -> Statements:
-        raise NotApplicable("PLACEHOLDER")
+        return mixed_syntax.r(variables)
 
     def stata(self, variables: Variables) -> Statements:
-        raise NotApplicable("PLACEHOLDER")
+        return mixed_syntax.stata(variables)
 
     def spss(self, variables: Variables) -> Statements:
         raise NotApplicable("GENLINMIXED uses a pseudo-likelihood, which gives other estimates")

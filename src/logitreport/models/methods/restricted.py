@@ -19,6 +19,7 @@ from ..family import Family
 from ..sentence import Sentence
 from ..statsmodels_call import Call
 from ..traits import Trait
+from . import mixed_syntax
 from .method import Description, Method
 from .mixed import MixedMaximum
 from .syntax import Statements, Variables
@@ -103,10 +104,10 @@ class RestrictedLikelihood(Method):
         )
 
     def r(self, variables: Variables) -> Statements:
-        raise NotApplicable("PLACEHOLDER")
+        return mixed_syntax.r(variables)
 
     def stata(self, variables: Variables) -> Statements:
-        raise NotApplicable("PLACEHOLDER")
+        return mixed_syntax.stata(variables)
 
     def spss(self, variables: Variables) -> Statements:
-        raise NotApplicable("PLACEHOLDER")
+        return mixed_syntax.spss(variables)

@@ -32,6 +32,7 @@ from . import (
     sensitivity,
     subgroups,
     summary,
+    survey,
     syntax,
     tools,
     validation,
@@ -52,6 +53,7 @@ SECTIONS = {
     "sample": {
         "exclusions": Part("Exclusions", sample.account),
         "flow": Part("Flow diagram", flow.diagram),
+        "survey-design": Part("Survey design", survey.design),
         "characteristics": Part("Description", sample.description),
         "missing": Part("Missing values", sample.missing),
         "missing-patterns": Part("Patterns of missing values", missing.patterns),
@@ -105,6 +107,7 @@ SECTIONS = {
         "fit-statistics": Part("Fit", fit.statistics),
         "anova": Part("ANOVA table", fit.anova),
         "hosmer-lemeshow": Part("Hosmer-Lemeshow test", fit.hosmer_lemeshow),
+        "archer-lemeshow": Part("Archer-Lemeshow test", survey.archer_lemeshow),
         "calibration": Part("Calibration plot", fit.calibration),
     },
     "classification": {

@@ -1,0 +1,7 @@
+"""The helpers for a survey."""
+
+from ..stats.analysis import Analysis
+
+
+class SurveyHelpers:
+    _analysis: Analysis
