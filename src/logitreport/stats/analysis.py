@@ -15,6 +15,7 @@ from ..models.fit import Fit
 from ..models.fitting import solve
 from ..models.study import Study
 from ..models.traits import FOR_ONE_PERSON, Trait
+from ..models.variance_parts import VarianceParts
 from ..options import Options
 from ..progress import Progress
 from . import (
@@ -37,6 +38,7 @@ from . import (
     missingness,
     overlap,
     pooling,
+    random_effects,
     residuals,
     s_curves,
     score,
@@ -55,6 +57,7 @@ from .contrasts import At, points_of
 from .effect import Effect, crude_and_adjusted, effect_table
 from .imputation import CompleteCases, Imputation
 from .missingness import Missingness
+from .random_effects import CLUSTERING_TEST, GROUP_EFFECTS, ClusteringTest, EmptyModel, Level
 from .ranking import Ranking
 from .rerun import stacked
 from .statistic import STATISTICS, in_each, statistic
@@ -363,6 +366,35 @@ class Analysis:
     def population_averaged(self) -> Fit:
         """The same columns with cluster-robust errors in place of random intercepts."""
         return solve(self.unnested.design, replace(self.fit.family, structure=CLUSTERED), self.options)
+
+    @statistic(Trait.RANDOM, options=("at",))
+    def averaged_effects(self) -> list[Effect]:
+        return effects.effects(self.population_averaged, self.at)
+
+    @statistic(options=("at",), key="population_averaged")
+    def averaged_table(self) -> pd.DataFrame:
+        return effect_table(self.averaged_effects, self.fit.equation)
+
+    @statistic(Trait.RANDOM, key="random_effects")
+    def random_effects(self) -> list[Level]:
+        return random_effects.levels(self.fit)
+
+    @statistic(Trait.RANDOM, key="clustering_test", pooled=CLUSTERING_TEST)
+    def clustering_test(self) -> ClusteringTest:
+        return random_effects.clustering_test(self.fit)
+
+    @statistic(Trait.RANDOM, key="empty_model")
+    def empty_model(self) -> EmptyModel:
+        return random_effects.empty_model(self.fit, self.options)
+
+    @statistic(Trait.RANDOM, pooled=GROUP_EFFECTS)
+    def own_effects(self) -> tuple[Array, Array]:
+        """Those of the outermost groups in the order of their codes, with their conditional SDs."""
+        return VarianceParts(self.fit).effects()
+
+    @statistic(Trait.RANDOM)
+    def group_effects(self) -> pd.DataFrame:
+        return random_effects.ranked(self.own_effects, self.fit.equation)
 
     @statistic(key="influence")
     def most_influential(self) -> dict[str, Any]:
