@@ -28,6 +28,7 @@ _BLOCK = 150_000  # rows times nodes
 def _rule(points: int) -> tuple[Array, Array]:
     """Nodes, and the logs of their weights over the normal density."""
     nodes, weights = special.roots_hermitenorm(points)
+    nodes, weights = nodes[weights > 1e-200], weights[weights > 1e-200]
     return nodes, np.log(weights / np.sqrt(2 * np.pi)) + nodes**2 / 2
 
 

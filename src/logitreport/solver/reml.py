@@ -21,6 +21,9 @@ class Reml:
 
     def __init__(self, rows: Observations, levels: tuple[Array, ...]) -> None:
         self.rows, self.levels, self.sds = rows, levels, list(range(len(levels)))
+        # Least squares' residuals stand for the outcome, whose own squares would lose the digits that vary.
+        outcome = rows.y if rows.offset is None else rows.y - rows.offset
+        self.origin = np.linalg.lstsq(rows.basis @ rows.basis.T, rows.basis @ outcome)[0]
         self.sizes = np.bincount(levels[-1], rows.weights[0])
         self.means = group_sums(levels[-1], self._columns(), rows.weights[0]) / self.sizes[:, None]
         self.within = gram(self._deviations(), rows.weights)[0]
@@ -31,7 +34,7 @@ class Reml:
         self.unit = float(np.sqrt(max(self.within[-1, -1] - fitted, 1e-24) / (self.sizes - 1).sum()))
 
     def _columns(self) -> Array:
-        return np.vstack([self.rows.basis, self.rows.y - (0 if self.rows.offset is None else self.rows.offset)])
+        return np.vstack([self.rows.basis, self.rows.y - self.rows.eta(self.origin)])
 
     def _deviations(self) -> Array:
         return np.asarray(self._columns() - self.means.T[:, self.levels[-1]])
@@ -62,7 +65,7 @@ class Reml:
         return products / variance, float(groups + self.sizes.sum() * np.log(variance))
 
     def solved(self, parameters: Array) -> tuple[Array, Array, float]:
-        """Theta, its covariance, and the restricted log-likelihood less a constant."""
+        """Theta less the `origin`, its covariance, and the restricted log-likelihood less a constant."""
         products, determinant = self.products(parameters)
         covariance = np.linalg.inv(products[:-1, :-1])
         theta = covariance @ products[-1, :-1]

@@ -74,8 +74,9 @@ def with_zeros(likelihood: Components, point: Point) -> tuple[Point, list[int]]:
     signs[likelihood.sds] = np.sign(point.parameters[likelihood.sds])
     signs[zeros] = 0
     scores = None if point.scores is None else point.scores * signs
+    parameters = np.where(signs == 0, 0.0, point.parameters * signs)  # never −0, which prints with its sign
     flipped = point.hessian * signs * signs[:, None]
-    return replace(point, parameters=point.parameters * signs, hessian=flipped, scores=scores), zeros
+    return replace(point, parameters=parameters, hessian=flipped, scores=scores), zeros
 
 
 def sd_limits(likelihood: Components, top: Point, place: int, zeros: list[int], critical: float) -> tuple[float, float]:

@@ -1,5 +1,6 @@
 """Random intercepts for a binary outcome, by maximum likelihood. statsmodels has only a Bayesian fit of these."""
 
+import math
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import Any
@@ -9,7 +10,7 @@ import numpy as np
 from ...data.arrays import Array
 from ...errors import InputError, NotApplicable
 from ...formula.sample import Sample
-from ...sampling import Sampling
+from ...sampling import Sampling, group_sums
 from ...solver.maximum import Maximum
 from ...solver.newton import inverse
 from ...solver.problem import Problem
@@ -24,7 +25,8 @@ from . import mixed_syntax
 from .method import Description, Method
 from .syntax import Statements, Variables
 
-_POINTS = (5, 9, 15, 25, 41, 67, 109, 177)
+_POINTS = (5, 9, 15, 25, 41, 67, 109, 177, 289, 469, 761)
+_MOST_NODES = 8_000  # of all the levels together, beyond which a fit would take too long to be of use
 _SAME_VALUE, _SAME_ESTIMATES = 1e-3, 1e-6  # of the log-likelihood, and in squared standard errors
 _MAX_SD = 30
 _FEW_ROWS = 5_000  # below which a finer start costs nothing
@@ -62,6 +64,19 @@ def check_groups(sample: Sample) -> None:
         )
 
 
+def check_between(problem: Problem) -> None:
+    """Predictors that can give each group a level of its own leave nothing for the random intercept."""
+    basis, groups = problem.rows.basis, problem.sampling.levels[0]
+    if groups.max() >= len(basis):
+        return
+    sums, sizes = group_sums(groups, basis, np.ones(len(groups))), np.bincount(groups)
+    if (np.square(sums).sum(axis=1) > sizes * (1 - 1e-9)).all():  # the basis is orthonormal
+        raise InputError(
+            f"The predictors already tell all {len(sizes)} groups of the random intercept apart, so no variation is "
+            "left for it to measure. Leave out the random intercept, or the predictors that are fixed within a group."
+        )
+
+
 def _finer(likelihood: Quadrature, top: Point) -> tuple[Quadrature, Point, bool]:
     """A rule with more points at the first level where they matter, its value at the top, and whether none do."""
     for level, points in enumerate(likelihood.points):
@@ -87,6 +102,7 @@ class MixedLikelihood(Method):
 
     def maximum(self, problem: Problem, by_content: Callable[[], Array]) -> Maximum | None:
         """From the fit without groups, with more points at each level until more change nothing."""
+        check_between(problem)
         plain, levels = self.maximum_from(problem, problem.null[0]), problem.sampling.levels
         if plain is None or not plain.flattest > 1e-6:
             return plain and replace(plain, hessian=0 * plain.hessian)  # the data may be separated
@@ -95,7 +111,8 @@ class MixedLikelihood(Method):
         while True:
             # Too few points may lead nowhere, and then more start from the same place.
             top = climb(likelihood, point, tolerance=_SAME_ESTIMATES / 10)
-            if _POINTS[-1] in likelihood.points or (top and np.abs(top.parameters[size:]).max() > _MAX_SD):
+            exhausted = _POINTS[-1] in likelihood.points or math.prod(likelihood.points) > _MOST_NODES
+            if exhausted or (top and np.abs(top.parameters[size:]).max() > _MAX_SD):
                 return None
             finer, point, same = _finer(likelihood, top or point)
             if top and same and (top := climb(finer, point, tolerance=_SAME_ESTIMATES / 100)):

@@ -21,7 +21,7 @@ from ..statsmodels_call import Call
 from ..traits import Trait
 from . import mixed_syntax
 from .method import Description, Method
-from .mixed import MixedMaximum
+from .mixed import MixedMaximum, check_between
 from .syntax import Statements, Variables
 
 _SATTERTHWAITE = (
@@ -43,13 +43,14 @@ class RestrictedLikelihood(Method):
         return "reml"
 
     def maximum(self, problem: Problem, by_content: Callable[[], Array]) -> Maximum | None:
+        check_between(problem)
         likelihood = Reml(problem.rows, problem.sampling.levels)
         top = climb(likelihood, likelihood.at(likelihood.start)) if likelihood.unit > 1e-7 else None
         if top is None:
             return None
         top, zeros = with_zeros(likelihood, top)
         theta, covariance, value = likelihood.solved(top.parameters)
-        objective, hessian = self.objective(problem), inverse(covariance)
+        theta, objective, hessian = theta + likelihood.origin, self.objective(problem), inverse(covariance)
         return MixedMaximum(objective=objective, theta=theta, value=value, hessian=hessian, top=top, zeros=zeros)
 
     def residual_df(self, sampling: Sampling, parameters: int | Array) -> float | Array:
@@ -80,7 +81,7 @@ class RestrictedLikelihood(Method):
         wider = Reml(problem.rows, problem.sampling.levels)
         wider.unit = fitted.unit
         products = wider.products(maximum.top.parameters)[0]
-        return maximum.value, products[-1, :-1] - products[:-1, :-1] @ theta, products[:-1, :-1]
+        return maximum.value, products[-1, :-1] - products[:-1, :-1] @ (theta - wider.origin), products[:-1, :-1]
 
     def reports_statsmodels(self, sampling: Sampling) -> bool:
         return False
