@@ -12,7 +12,7 @@ _OWN = {
 }
 _EVERY = {*" ".join([_ALWAYS, *_OWN.values()]).split(), "methods", "distributions", "marginal", "influence-plot"}
 _PREDICTION = "summary validation calibration discrimination net-benefit equation tools"
-_BODY = "sample effects interactions curves risks imputation predictions"
+_BODY = "sample effects random-effects interactions curves risks imputation predictions"
 ORDER = {
     None: f"summary {_BODY} coefficients clusters selection fit classification assumptions validation manuscript "
     "| tools syntax checklist methods",

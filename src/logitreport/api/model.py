@@ -47,6 +47,7 @@ from ..stats.grouping import Groups
 from ..stats.statistic import maybe
 from .keywords import method_keywords_of
 from .missing import MissingHelpers
+from .mixed import MixedHelpers
 from .paper import PaperHelpers
 from .plan import plan_text
 from .prediction import PredictionModel, plotted
@@ -61,7 +62,7 @@ def paths_of(*data: object) -> tuple[Path, ...]:
     return tuple(Path(each).expanduser().absolute() for each in data if isinstance(each, str | os.PathLike))
 
 
-class Model(PaperHelpers, MissingHelpers, SurveyHelpers, PredictionModel):
+class Model(PaperHelpers, MissingHelpers, MixedHelpers, SurveyHelpers, PredictionModel):
     """Made by `lr.fit`. A helper that has no meaning for this kind of model raises `NotApplicable`, with the reason.
 
     >>> import logitreport as lr

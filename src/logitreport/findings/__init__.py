@@ -2,7 +2,7 @@
 
 from ..stats.analysis import Analysis
 from ..stats.statistic import maybe
-from . import coding, design, fit, missing, size, survey
+from . import coding, design, fit, missing, mixed, size, survey
 from .finding import SEVERITIES, Finding, Findings
 
 __all__ = ["Finding", "Findings", "findings_of"]
@@ -25,6 +25,8 @@ CHECKS = (
     design.poor_overlap,
     design.repeated_identifier,
     design.few_clusters,
+    mixed.few_groups,
+    mixed.zero_variance,
     design.uninformative_sets,
     design.selection,
     *survey.CHECKS,

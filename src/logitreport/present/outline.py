@@ -11,6 +11,7 @@ _TITLES = {
     "summary": "Summary",
     "sample": "Sample",
     "effects": "{effect}s",
+    "random-effects": "Random intercepts",
     "adjustment": "Steps of adjustment",
     "subgroups": "Subgroups",
     "sensitivity": "Sensitivity analyses",
@@ -46,20 +47,20 @@ _REGROUPED = {
 # For each aim: its sections, its appendices, and what it leaves out unless that is asked for.
 _AIMS = {
     None: (
-        "summary sample effects adjustment interactions curves risks subgroups sensitivity imputation predictions "
-        "coefficients clusters selection fit classification assumptions validation manuscript",
+        "summary sample effects random-effects adjustment interactions curves risks subgroups sensitivity imputation "
+        "predictions coefficients clusters selection fit classification assumptions validation manuscript",
         "tools syntax checklist methods",
         "distributions risks cutoffs decision-curve influence-plot manuscript tools syntax checklist",
     ),
     "association": (
-        "summary sample effects adjustment interactions curves risks subgroups sensitivity imputation predictions "
-        "assumptions manuscript",
+        "summary sample effects random-effects adjustment interactions curves risks subgroups sensitivity imputation "
+        "predictions assumptions manuscript",
         "coefficients clusters selection fit classification validation tools syntax checklist methods",
         "distributions marginal-effects influence-plot classification validation tools",
     ),
     "prediction": (
-        "summary validation calibration discrimination net-benefit equation tools sample effects adjustment "
-        "interactions curves risks subgroups sensitivity imputation predictions manuscript",
+        "summary validation calibration discrimination net-benefit equation tools sample effects random-effects "
+        "adjustment interactions curves risks subgroups sensitivity imputation predictions manuscript",
         "coefficients clusters selection fit assumptions syntax checklist methods",
         "distributions forest additive risks categories influence-plot",
     ),

@@ -26,6 +26,7 @@ from . import (
     methods,
     missing,
     predictions,
+    random_effects,
     risks,
     sample,
     screening,
@@ -64,6 +65,11 @@ SECTIONS = {
         "screening": Part("Screening", screening.table),
         "effects-table": Part("Effects", effects.table),
         "forest": Part("Forest plot", effects.forest),
+    },
+    "random-effects": {
+        "variance-table": Part("Random intercepts", random_effects.variation),
+        "group-effects": Part("Plot of the groups' effects", random_effects.effects),
+        "population-averaged": Part("Population-averaged effects", random_effects.averaged),
     },
     "adjustment": {"adjustment-table": Part("Steps of adjustment", adjustment.table)},
     "interactions": {
