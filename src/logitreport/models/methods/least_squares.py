@@ -55,5 +55,4 @@ class LeastSquares(Method):
     def spss(self, variables: Variables) -> Statements:
         start = f"REGRESSION /VARIABLES = m_outcome {' '.join(variables.predictors)} /STATISTICS = COEFF R ANOVA"
         end = f"{'' if variables.intercept else '/ORIGIN '}/DEPENDENT = m_outcome /METHOD = ENTER"
-        setup = ["COMPUTE m_outcome = m_outcome - m_offset"] if variables.offset else []
-        return Statements(setup=setup, fit=syntax.spss_procedure(variables, start, "CI", end))
+        return Statements(setup=syntax.spss_offset(variables), fit=syntax.spss_procedure(variables, start, "CI", end))

@@ -12,10 +12,20 @@ R_COVARIANCE = "v <- vcov(m)"
 
 
 @dataclass(frozen=True, kw_only=True)
-class Variables:
-    """What a program has defined before its model: m_outcome, the `predictors`, and any m_offset and m_group.
+class SurveyColumns:
+    """A design's own columns, as a program writes them, and its degrees of freedom."""
 
-    `weights`, `trials` and `group` are the data's own columns, as that program writes them.
+    weights: str
+    strata: str | None
+    population: str | None
+    df: int
+
+
+@dataclass(frozen=True, kw_only=True)
+class Variables:
+    """What a program has defined before its model: m_outcome, the `predictors`, and any m_offset, m_group, m_inner.
+
+    `weights`, `trials`, `group` and `inner` are the data's own columns, as that program writes them.
     """
 
     family: Family
@@ -30,6 +40,9 @@ class Variables:
     profile: bool
     rows_excluded: bool
     most_cases: float  # in one matched set
+    inner: str | None = None
+    points: int = 0  # of quadrature
+    survey: SurveyColumns | None = None
 
     @property
     def level(self) -> str:
@@ -51,6 +64,7 @@ class Statements:
     setup: Sequence[str] = ()
     fit: Sequence[str]
     to_pool: Sequence[str] = ()
+    coefficients: str = "coef(m)"
 
 
 def check_trials(v: Variables, possible: bool) -> None:
@@ -73,8 +87,8 @@ def r_expansion(v: Variables) -> list[str]:
     return [f"d <- d[rep(seq_len(nrow(d)), {v.weights}), ]"] if v.weights else []
 
 
-def r_limits(v: Variables, function: str) -> str:
-    limits = f"cbind(coef(m), {function}(m, level = {v.confidence:g}))"
+def r_limits(v: Variables, function: str, *more: str) -> str:
+    limits = f"cbind(coef(m), {function}({', '.join(['m', f'level = {v.confidence:g}', *more])}))"
     return f"exp({limits})" if v.family.measure.is_ratio else limits
 
 
@@ -90,24 +104,36 @@ def stata_model(v: Variables, *errors: str) -> list[str]:
     return stata_command(v, "glm", stata_family(v), "irls", *errors)
 
 
-def stata_command(v: Variables, command: str, *options: str) -> list[str]:
-    above, extra = [], list(options)
-    if v.offset and command == "regress":
+def stata_parts(v: Variables, command: str) -> tuple[list[str], list[str], list[str]]:
+    """The lines above a command, its options for the offset and the intercept, and those for what it displays."""
+    above, terms, display = [], [], []
+    if v.offset and command in ("regress", "mixed"):
         above.append("replace m_outcome = m_outcome - m_offset")
     elif v.offset:
-        extra.append("offset(m_offset)")
+        terms.append("offset(m_offset)")
     if not v.intercept and command != "clogit":
-        extra.append("noconstant")
+        terms.append("noconstant")
     if re.fullmatch(r"\d\d(\.\d\d?)?", v.level):
-        extra.append(f"level({v.level})")
+        display.append(f"level({v.level})")
     else:
         above.append(f"* Stata cannot give {v.level}% intervals, so these are at its usual level")
     if v.family.measure.is_ratio:
-        extra.append("or" if command.endswith("logit") else "eform")
+        display.append("or" if command.endswith("logit") else "eform")
     if v.profile:
         above.append("* Stata gives Wald intervals, not the profile intervals of this report")
+    return above, terms, display
+
+
+def stata_command(v: Variables, command: str, *options: str) -> list[str]:
+    above, terms, display = stata_parts(v, command)
+    extra = [*options, *terms, *display]
     rows = f"if m_use [fweight = {v.weights}]" if v.weights else "if m_use"
     return [*above, f"{' '.join([command, 'm_outcome', *v.predictors, rows])}, {' '.join(extra)}".removesuffix(", ")]
+
+
+def spss_offset(v: Variables) -> list[str]:
+    """For a linear model, whose procedures take none."""
+    return ["COMPUTE m_outcome = m_outcome - m_offset"] if v.offset else []
 
 
 def spss_procedure(v: Variables, start: str, intervals: str, end: str) -> list[str]:

@@ -82,7 +82,8 @@ def _reading(script: Script) -> Iterator[str]:
         for variable in script.variables
         if all(isinstance(cell, float) for level in variable.levels for cell in level.cells)
     ]
-    for name in dict.fromkeys(filter(None, (*numbers, account.weights, script.options.trials))):
+    counts = account.weights, script.options.trials, script.options.survey_weights, script.options.survey_population
+    for name in dict.fromkeys(filter(None, (*numbers, *counts))):
         gaps = account.conditions or account.missing.get(name) or account.missing.get(account.spellings[name])
         if gaps or settings.get("mixed"):
             own = script.column(name)
@@ -133,17 +134,22 @@ def _pooling(script: Script, own: Statements) -> Iterator[str]:
     yield f"use <- {' & '.join(script.conditions) or 'TRUE'}"
     yield f"for (d in copies) use <- use & {' & '.join(script.filled_conditions)}"
     yield "each <- lapply(copies, function(d) {"
-    yield "d <- d[which(use), , drop = FALSE]"
+    yield _keeping(script, "use")
     yield from _columns(script, own.setup)
     yield from own.to_pool
-    yield "data.frame(term = names(coef(m)), estimate = coef(m), std.error = sqrt(diag(v)))"
+    yield f"data.frame(term = names({own.coefficients}), estimate = {own.coefficients}, std.error = sqrt(diag(v)))"
     yield "})"
     yield f"mice::pool.table(do.call(rbind, each), dfcom = {equation.df:.0f}, conf.level = {equation.confidence:g})"
 
 
+def _keeping(script: Script, test: str) -> str:
+    """A survey's other rows stay in its design."""
+    return f"d$m_use <- ({test}) %in% TRUE" if script.defined.survey else f"d <- d[which({test}), , drop = FALSE]"
+
+
 def _selection(script: Script) -> Iterator[str]:
     if script.conditions:
-        yield f"d <- d[which({' & '.join(script.conditions)}), , drop = FALSE]"
+        yield _keeping(script, " & ".join(script.conditions))
 
 
 def _columns(script: Script, setup: Sequence[str]) -> Iterator[str]:
@@ -151,3 +157,5 @@ def _columns(script: Script, setup: Sequence[str]) -> Iterator[str]:
     yield from (f"d${name} <- as.numeric({code})" for name, code in script.definitions.items())
     if script.defined.group:
         yield f"d$m_group <- factor({script.defined.group})"
+    if script.defined.inner:
+        yield f"d$m_inner <- factor({script.defined.inner})"

@@ -1,5 +1,6 @@
 """What the three programs share: which rows to use, and an expression for each column of the model."""
 
+import math
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
@@ -13,8 +14,9 @@ from ...data.numbers import parse
 from ...errors import NotApplicable, clipped
 from ...formula.expression import Expression
 from ...formula.subset import Condition
+from ...formula.surveyed import design_names
 from ...models.fit import Fit
-from ...models.methods.syntax import Variables
+from ...models.methods.syntax import SurveyColumns, Variables
 from ...options import Options
 from .names import unique
 from .precision import Precision
@@ -28,7 +30,7 @@ _COMMON = {
     "max": "max({}, {})",
     "nearest": "round({})",
 }
-_HELPERS = ("m_use", "m_group", "m_offset", "m_outcome", "m_time", "m_last")
+_HELPERS = "m_use m_group m_inner m_offset m_outcome m_time m_last m_weight m_stratum m_population".split()
 
 
 @dataclass(frozen=True)
@@ -78,8 +80,7 @@ class Script:
     def defined(self) -> Variables:
         """What the method's own commands can refer to."""
         fit, account, options = self.fit, self.fit.sample.account, self.options
-        names = account.weights, options.trials, options.cluster or options.strata
-        weights, trials, group = (self.column(name) if name else None for name in names)
+        weights, trials, group, inner = map(self._if_any, (account.weights, options.trials, *self._groups))
         return Variables(
             family=fit.family,
             predictors=[name for name in self.definitions if name not in ("m_outcome", "m_offset")],
@@ -93,6 +94,32 @@ class Script:
             profile=fit.profile,
             rows_excluded=bool(account.excluded),
             most_cases=0 if fit.sampling.sets is None else np.bincount(fit.sampling.sets, fit.sample.y).max(),
+            inner=inner,
+            points=math.ceil(fit.nuisance.get("points", 0)),
+            survey=self._survey,
+        )
+
+    def _if_any(self, name: str | None) -> str | None:
+        return self.column(name) if name else None
+
+    @property
+    def _groups(self) -> tuple[str | None, str | None]:
+        """The column of the clusters, matched sets or sampling units, and of any groups within them."""
+        outer, inner, *_ = *(self.fit.sample.formula.random or [self.options.cluster or self.options.strata]), None
+        return outer, inner
+
+    @property
+    def _survey(self) -> SurveyColumns | None:
+        options, survey = self.options, self.fit.sampling.survey
+        if survey is None or not options.survey_weights:
+            return None
+        if any(matches(name, list(design_names(options).values())) for name in options.missing):
+            raise NotApplicable("a column of the survey's design has codes for missing values")
+        return SurveyColumns(
+            weights=self.column(options.survey_weights),
+            strata=self._if_any(options.survey_strata),
+            population=self._if_any(options.survey_population),
+            df=survey.df,
         )
 
     def expression(self, expression: Expression) -> str:
@@ -189,12 +216,13 @@ class Script:
         for name, column in self.fit.sample.dataset.columns.items():
             if name not in filled and (account.missing[name] or (column.variable.levels and account.excluded)):
                 required += self._known(column.variable)
-        for name in filter(None, (account.weights, self.options.trials)):
+        for name in filter(None, (account.weights, self.options.trials, self.options.survey_weights)):
             required += [self.language.present.format(self.column(name)), f"({self.column(name)} > 0)"]
             unequal = self.language.operations.get("!=", _COMMON["!="])
             required += [unequal.format(self.column(name), self._code(code)) for code in self._missing_counts(name)]
-        group = self.options.cluster or self.options.strata
-        if group and account.missing[account.spellings[group]]:
+        if any(
+            account.missing[account.spellings[name]] for name in (*self._groups, self.options.survey_strata) if name
+        ):
             raise NotApplicable("some rows have no cluster or set, and each program treats an empty one in its own way")
         return required
 

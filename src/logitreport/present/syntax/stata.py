@@ -46,4 +46,6 @@ def _statements(script: Script) -> Iterator[str]:
     yield from (f"generate double {name} = {code} if m_use" for name, code in script.definitions.items())
     if group:
         yield f"egen long m_group = group({group})"
+    if script.defined.inner:
+        yield f"egen long m_inner = group({group} {script.defined.inner})"
     yield from (*own.setup, *own.fit)
