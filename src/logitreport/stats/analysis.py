@@ -321,13 +321,13 @@ class Analysis:
     def hosmer_lemeshow(self) -> calibration.HosmerLemeshow:
         return calibration.hosmer_lemeshow(self.ranking)
 
-    @statistic(Trait.SURVEY, key="survey")
+    @statistic(Trait.SURVEY, key="survey", pooled=survey.POOLED)
     def survey(self) -> survey.Summary:
         return survey.summary(self.fit, self.coefficients)
 
     @statistic(Trait.SURVEY, *_RANKED, key="archer_lemeshow", pooled=archer_lemeshow.POOLED)
     def archer_lemeshow(self) -> archer_lemeshow.ArcherLemeshow:
-        return archer_lemeshow.archer_lemeshow(self.ranking)
+        return archer_lemeshow.archer_lemeshow(self.ranking, len(self.unnested.blueprint.parameters))
 
     @statistic(Trait.BINARY, key="events_per_variable")
     def events_per_variable(self) -> diagnostics.EventsPerVariable:
