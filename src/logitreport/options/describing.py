@@ -6,6 +6,7 @@ TABLE_ONE_OPTIONS = (
     *READING_A_FILE,
     *("labels", "levels"),
     *("design", "subset", "cluster", "strata", "weights", "weighting"),
+    *("survey_weights", "survey_strata", "survey_population"),
     *("describe_as", "describe_p", "percentages"),
     *("rows_are", "clusters_are", "title", "author", "notes", "paper", "templates"),
 )

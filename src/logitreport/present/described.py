@@ -13,6 +13,10 @@ YANG_AND_DALTON = (
     "Yang D, Dalton JE. A unified approach to measuring the effect size between two groups using SAS. SAS Global "
     "Forum 2012;335:1–6."
 )
+RAO_AND_SCOTT = (
+    "Rao JNK, Scott AJ. On chi-squared tests for multiway contingency tables with cell proportions estimated from "
+    "survey data. Ann Stat 1984;12:46–60."
+)
 
 
 def group_names(c: Context) -> tuple[str, str]:
@@ -52,10 +56,15 @@ def methods(c: Context, cite: Citations) -> Iterator[str]:
     observed = ", from the observed values" if c.fit.imputations else ""
     *first, last = (words for kind, words in summaries.items() if kind in used)
     yield f"We described {', '.join([*first, f'and {last}']) if first else last}{once}{observed}."
+    if p.table.weighted:
+        yield "Counts were unweighted, and all other summaries used the survey's weights."
     if p.table.by:
         groups = "arms" if p.table.between_arms else "groups"
+        cited = cite.of([YANG_AND_DALTON])
         named = f", with p-values from {named}" if p.has_p and (named := tests(p)) else ""
-        yield f"We compared the {groups} by standardized mean differences{cite.of([YANG_AND_DALTON])}{named}."
+        if named and any(line.difference.test == "rao-scott" for line in p.table.lines):
+            named += cite.of([RAO_AND_SCOTT])
+        yield f"We compared the {groups} by standardized mean differences{cited}{named}."
 
 
 def results(c: Context) -> Iterator[str]:

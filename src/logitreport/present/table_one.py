@@ -121,14 +121,16 @@ def _number(own: Summary, line: Line) -> str:
 
 def _counts(p: Printing, line: Line, level: int) -> Iterator[str]:
     for own in line.summaries:
-        count, total = own.counts[level], line.summaries[0].counts[level] if p.by_rows else own.n
-        yield f"{count:,} ({numbers.percent(count / total, 1).rstrip('%')})" if total else numbers.NONE
+        count, total = own.counts[level], line.summaries[0].weights[level] if p.by_rows else sum(own.weights)
+        yield f"{count:,} ({numbers.percent(own.weights[level] / total, 1).rstrip('%')})" if total else numbers.NONE
 
 
 def _notes(p: Printing) -> Iterator[str]:
     table, lines = p.table, p.table.lines
     if p.event:
         yield f"The event is {p.event}."
+    if table.weighted:
+        yield f"Counts are of the {p.unit[1]} in the sample, and all other figures are weighted."
     if any(line.levels for line in lines):
         known = ", without the missing values" if any(x.levels and x.summaries[0].missing for x in lines) else ""
         yield "Percentages are of each row." if p.by_rows else f"Percentages are of each column{known}."
@@ -159,6 +161,9 @@ def tests(p: Printing) -> str:
         "welch": f"Welch's {'t test' if two else 'analysis of variance'} for means",
         "kruskal-wallis": f"the {'Wilcoxon rank-sum' if two else 'Kruskal-Wallis'} test for medians",
         "pearson": "Pearson's χ² test for categories",
+        "design-wald": f"the design-based {'t' if two else 'Wald'} test for means",
+        "design-rank": f"the design-based {'Wilcoxon rank-sum' if two else 'Kruskal-Wallis'} test for medians",
+        "rao-scott": "the χ² test with Rao and Scott's second-order correction for categories",
     }
     parts = [words for test, words in usual.items() if test in used]
     for test, how in (("fisher", ""), ("fisher-simulated", f", from {fisher.SIMULATED:,} simulated tables,")):

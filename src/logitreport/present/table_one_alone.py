@@ -7,11 +7,14 @@ from typing import Any
 from .. import __version__
 from ..data.names import cleaned
 from ..document import Block, Document, Paragraph, Section
+from ..findings.survey import lone_rule
+from ..formula.surveyed import design_names
 from ..options import Options
 from ..phrases import joined
 from ..stats.record import jsonable
 from ..stats.table_one_alone import Described
 from .build import titled
+from .sections.survey import extent
 from .table_one import Printing, printed
 from .units import group_unit_of, unit_of
 from .who import unmet
@@ -32,13 +35,18 @@ def described_document(described: Described, options: Options) -> Document:
 def _account(described: Described, options: Options) -> Iterator[str]:
     yield unmet(described.rows_read, described.conditions) or f"The data have {described.rows_read:,} rows."
     if count := described.uncounted:
-        lacking = [f"“{name}”" for name in (described.weights, options.cluster or options.strata) if name]
-        zero = " or a count of 0" if described.weights else ""
+        names = design_names(options).values() or (described.weights, options.cluster or options.strata)
+        lacking = [f"“{name}”" for name in names if name]
+        zero = " or a count of 0" if described.weights else " or a weight of 0" if described.survey else ""
         yield f"{count:,} {'row' if count == 1 else 'rows'} had no value of {joined(lacking, 'or')}{zero}, and " + (
             "was left out." if count == 1 else "were left out."
         )
     if described.weights:
         yield f"Each row was counted as many times as its {described.weights}."
+    if survey := described.survey:
+        yield extent(len(survey.sizes), len(survey.strata), survey.df, options)
+        if survey.lone:
+            yield lone_rule(survey.lone)
 
 
 def _left_out(reasons: dict[str, str]) -> Iterator[str]:

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -13,6 +13,8 @@ from ..formula.blueprint import Predictor
 from ..formula.design import Design
 from ..models.fit import Fit
 from ..models.traits import Trait
+from ..sampling import Sampling
+from . import weighted
 from .ranking import wilson
 
 _QUANTILES = {"p5": 0.05, "q1": 0.25, "median": 0.5, "q3": 0.75, "p95": 0.95}
@@ -30,11 +32,27 @@ def places_of(design: Design, predictor: Predictor) -> Array:
     return np.asarray(order[np.searchsorted(np.array(predictor.points)[order], values)])
 
 
-def level_counts(design: Design, predictor: Predictor) -> tuple[Array, Array]:
-    """The people at each level, and the sum of their outcomes. No imputed value is counted."""
+def level_counts(design: Design, predictor: Predictor, weigh: bool = False) -> tuple[Array, Array]:
+    """The people at each level, and the sum of their outcomes. No imputed value is counted.
+
+    A survey's rows count once each, unless asked to `weigh` them.
+    """
     design = design.having(predictor)
-    counts, places, size = design.sample.sampling.counts, places_of(design, predictor), len(predictor.points)
+    counts = design.sample.sampling.weights if weigh else design.sample.sampling.counts
+    places, size = places_of(design, predictor), len(predictor.points)
     return np.bincount(places, counts, size), np.bincount(places, counts * design.sample.y, size)
+
+
+def level_shares(fit: Fit, predictor: Predictor) -> tuple[Array, Array, Array]:
+    """The share with the event at each level, and its limits: Wilson's, a survey's, or none for clusters and sets."""
+    design = fit.design.having(predictor)
+    sampling = design.sample.sampling
+    if sampling.survey:
+        places, size = places_of(design, predictor), len(predictor.points)
+        return weighted.shares_by(design.sample.y, places, size, sampling.survey, fit.equation.confidence)
+    people, events = level_counts(design, predictor)
+    critical = replace(fit.equation, df=np.inf).critical  # of the normal distribution, even after imputation
+    return events / people, *wilson(events, people, critical if sampling.groups is None else np.nan)
 
 
 def summary(values: Array, weights: Array) -> dict[str, float]:
@@ -43,8 +61,20 @@ def summary(values: Array, weights: Array) -> dict[str, float]:
     return {"n": int(spread.total), "mean": spread.mean, "sd": spread.sd, **quantiles}
 
 
+def _summary_of(values: Array, sampling: Sampling, rows: Array | slice) -> dict[str, float]:
+    values, weights = values[rows], sampling.weights[rows]
+    if sampling.survey is None:
+        return summary(values, weights)
+    spread = Distribution.of(values, weights)
+    quantiles = dict(zip(_QUANTILES, weighted.quantiles(spread, list(_QUANTILES.values())).tolist(), strict=True))
+    return {"n": len(values), "mean": spread.mean, "sd": weighted.sd(values, weights), **quantiles}
+
+
 def describe(fit: Fit) -> pd.DataFrame:
-    """A paper's Table 1, in long form. `group` is "all", and for a binary outcome also "no event" and "event"."""
+    """A paper's Table 1, in long form. `group` is "all", and for a binary outcome also "no event" and "event".
+
+    In a survey `n` counts rows, and the rest is weighted.
+    """
     binary, rows = fit.family.has(Trait.BINARY), list[dict[str, Any]]()
     for predictor in fit.blueprint.predictors:
         design, groups = fit.design.having(predictor), dict[str, Any](all=slice(None))
@@ -55,28 +85,29 @@ def describe(fit: Fit) -> pd.DataFrame:
         if not predictor.levels:
             values = design.inputs[predictor.expression]
             rows += [
-                {**named, "level": None, "group": g, **summary(values[own], sample.sampling.weights[own])}
+                {**named, "level": None, "group": g, **_summary_of(values, sample.sampling, own)}
                 for g, own in groups.items()
                 if len(values[own])
             ]
             continue
-        people, sums = level_counts(design, predictor)
-        counts = {"all": people, "no event": people - sums, "event": sums}
+        counts, weights = (
+            {"all": people, "no event": people - sums, "event": sums}
+            for people, sums in (level_counts(design, predictor), level_counts(design, predictor, weigh=True))
+        )
         for place, point in enumerate(predictor.points):
             for group in groups:
-                count = counts[group][place]
                 rows.append(
                     {
                         **named,
                         "level": predictor.shown(point),
                         "group": group,
-                        "n": int(count),
-                        "share": count / (counts[group].sum() or np.nan),
+                        "n": int(counts[group][place]),
+                        "share": weights[group][place] / (weights[group].sum() or np.nan),
                     }
                 )
             if not binary:
                 own = design.inputs[predictor.expression] == point
-                rows[-1] |= summary(sample.y[own], sample.sampling.weights[own])  # of the outcome
+                rows[-1] |= _summary_of(sample.y, sample.sampling, own)  # of the outcome
     table = pd.DataFrame(rows, columns=["term", "label", "level", "group", "n", "share", "mean", "sd", *_QUANTILES])
     return table.assign(level=pd.Series([row["level"] for row in rows], dtype=object))
 
@@ -108,7 +139,8 @@ def observed(fit: Fit, predictor: Predictor) -> Observed:
         if fit.family.has(Trait.BINARY, Trait.INDEPENDENT)
         else (np.nan, np.nan)
     )
-    means = pd.DataFrame({"x": centres, "n": people, "estimate": sums / people, "conf_low": low, "conf_high": high})
+    rows = np.bincount(place, sample.sampling.counts)[used]
+    means = pd.DataFrame({"x": centres, "n": rows, "estimate": sums / people, "conf_low": low, "conf_high": high})
     return Observed(means, edges, counts)
 
 

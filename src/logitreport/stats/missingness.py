@@ -128,7 +128,7 @@ def _compared(
     incomplete: Array,
     groups: tuple[str, str],
 ) -> TableOne | None:
-    rows = np.flatnonzero(people > 0)
+    rows = np.flatnonzero((eligible.survey.given if eligible.survey else people) > 0)
     if incomplete[rows].all() or not incomplete[rows].any():
         return None
     variables, counts = list(_variables(study, eligible, doubted, rows)), people[rows]
@@ -137,7 +137,8 @@ def _compared(
     by = Characteristic(name="", label="", expression=0.0, levels=groups, values=incomplete[rows].astype(float))
     numbers = [each.name for each in variables if not each.levels]
     chosen = {name: summary for name, summary in study.options.describe_as.items() if matches(name, numbers)}
-    return tabulated(variables, by, Sampling(counts=counts), replace(DEFAULTS, describe_as=chosen), arms=False)
+    sampling = Sampling(counts=counts, survey=eligible.survey and eligible.survey.take(rows))
+    return tabulated(variables, by, sampling, replace(DEFAULTS, describe_as=chosen), arms=False)
 
 
 def _variables(

@@ -46,6 +46,7 @@ class TableOne:
     sizes: tuple[int, ...]
     cluster_sizes: tuple[int, ...]
     lines: tuple[Line, ...]
+    weighted: bool
 
     @property
     def groups(self) -> tuple[str, ...]:
@@ -63,7 +64,9 @@ class TableOne:
         columns = []
         for name, own in zip(("All", *self.groups, None), line.summaries, strict=False):
             numbers = {key: getattr(own, key) for key in ("n", "missing", *_NUMBERS[line.shown_as])}
-            counts = {"counts": dict(zip(line.levels, own.counts, strict=True))} if line.levels else {}
+            counts: dict[str, Any] = {"counts": dict(zip(line.levels, own.counts, strict=True))} if line.levels else {}
+            if line.levels and self.weighted:
+                counts["shares"] = dict(zip(line.levels, own.shares, strict=True))
             columns.append({"column": name, **numbers, **counts})
         return {
             "term": line.name,
@@ -120,6 +123,7 @@ def tabulated(
         sizes=tuple(map(int, sizes[: counter.width])),
         cluster_sizes=tuple(map(int, clusters[: counter.width])),
         lines=tuple(sorted(lines, key=lambda line: not line.of_clusters)),
+        weighted=sampling.survey is not None,
     )
 
 
@@ -154,6 +158,7 @@ class _Counter:
             groups=self.groups,
             related=sampling.groups if together else None,
             matched=sets is not None and bool((np.bincount(_pairs(sets, columns, self.groups)[0]) > 1).all()),
+            survey=sampling.survey,
         )
         self.width = 1 + self.groups + bool(self.groups and self.rows.sizes[-1])
 

@@ -16,9 +16,11 @@ from ..errors import InputError
 from ..formula.covariate import covariate
 from ..formula.eligible import counts_in
 from ..formula.subset import Condition, restrict
+from ..formula.surveyed import design_names, survey_of
 from ..formula.tokens import tight
 from ..options import Options
 from ..sampling import Sampling
+from ..survey import Survey
 from .characteristic import Characteristic, as_columns, of_covariate
 from .table_one import TableOne, tabulated
 
@@ -29,13 +31,14 @@ IDENTIFIER, DATES, TEXT = "an identifier", "dates or times", "free text or an id
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Described:
-    """`uncounted` rows lack their cluster or their count, or have a count of 0. `left_out` has reasons, by column."""
+    """`uncounted` rows lack their cluster, count or design, or weigh 0. `left_out` has reasons, by column."""
 
     table: TableOne
     rows_read: int
     conditions: tuple[Condition, ...]
     uncounted: int
     weights: str | None
+    survey: Survey | None
     notes: tuple[str, ...]
     left_out: dict[str, str]
 
@@ -47,19 +50,22 @@ def of_source(whole: Source, options: Options) -> Described:
         if tight(name) not in map(tight, options.further_terms):
             find(name, whole.names)
     weights, told = weight_column(whole, options), instructions(whole, options)
-    roles = {find(name, whole.names) for name in (options.cluster, options.strata) if name}
+    roles = {find(name, whole.names) for name in (options.cluster, options.strata, options.survey_strata) if name}
     source, conditions = restrict(whole, options.subset, told, roles)
     source = unstacked(source, options)
-    sampling, kept = _sampling(source, weights, options)
+    sampling, kept = (
+        _surveyed(whole, source, options) if options.survey_weights else _sampling(source, weights, options)
+    )
     notes = dict.fromkeys(source.notes)
 
     def named(text: str, option: str) -> Characteristic:
-        made = covariate(text, source, source.rows[kept], sampling.weights, options, option)
+        made = covariate(text, source, source.rows[kept], sampling.counts, options, option)
         notes.update(dict.fromkeys(note for column in made.columns.values() for note in column.notes))
         return of_covariate(made)
 
     by = as_columns(named(options.describe_by, "by"), "by") if options.describe_by else None
     roles |= {*weight_by_place(whole), *bookkeeping(whole, options), *([find(weights, whole.names)] if weights else [])}
+    roles |= {find(name, whole.names) for name in design_names(options).values()}
     unasked = [
         name for at, name in enumerate(source.names) if name and at not in roles and not (by and by.name == name)
     ]
@@ -90,6 +96,7 @@ def of_source(whole: Source, options: Options) -> Described:
         conditions=conditions,
         uncounted=int((~kept).sum()),
         weights=weights,
+        survey=sampling.survey,
         notes=tuple(notes),
         left_out=left_out,
     )
@@ -111,6 +118,15 @@ def _sampling(source: Source, weights: str | None, options: Options) -> tuple[Sa
         counts=counts, clusters=groups if options.cluster else None, sets=groups if options.strata else None
     )
     return sampling.take(np.flatnonzero(kept)), kept
+
+
+def _surveyed(whole: Source, source: Source, options: Options) -> tuple[Sampling, Array]:
+    """The same for a survey, whose design is read before any condition."""
+    whole = unstacked(whole, options)
+    survey = survey_of(whole, options, instructions(whole, options))[0].take(np.searchsorted(whole.rows, source.rows))
+    if not (kept := survey.given > 0).any():
+        raise InputError(f"No row that meets 'subset' has a weight above 0 in '{options.survey_weights}'. Widen it.")
+    return Sampling(counts=np.ones(kept.sum()), survey=survey.take(kept)), kept
 
 
 def _reason(error: InputError) -> str:

@@ -98,10 +98,10 @@ def critical(survey: Survey, confidence: float) -> float:
     return float(special.stdtrit(survey.df, (1 + confidence) / 2))
 
 
-def shares_by(y: Array, groups: Array, survey: Survey, confidence: float) -> tuple[Array, Array, Array]:
-    """The weighted share with the event in each group, and its limits. No group is empty."""
-    totals = np.bincount(groups, survey.weights)
-    shares = np.bincount(groups, survey.weights * y) / totals
+def shares_by(y: Array, groups: Array, size: int, survey: Survey, confidence: float) -> tuple[Array, Array, Array]:
+    """The weighted share with the event in each group, and its limits."""
+    totals = np.bincount(groups, survey.weights, size)
+    shares = np.bincount(groups, survey.weights * y, size) / np.where(totals > 0, totals, np.nan)
     influence = survey.weights * (y - shares[groups]) / totals[groups]
-    variances = [survey.variance((groups == at)[None], influence)[0, 0] for at in range(len(totals))]
+    variances = [survey.variance((groups == at)[None], influence)[0, 0] for at in range(size)]
     return shares, *share_limits(shares, np.sqrt(variances), critical(survey, confidence))

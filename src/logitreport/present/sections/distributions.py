@@ -1,7 +1,6 @@
 """Each predictor against the outcome, drawn before any adjustment."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -10,8 +9,7 @@ import numpy as np
 from ...document import Block, Figure
 from ...models.traits import Trait
 from ...phrases import circumstance, noun
-from ...stats.describe import level_counts, thinned
-from ...stats.ranking import wilson
+from ...stats.describe import level_counts, level_shares, thinned
 from .. import numbers, pooled
 from ..context import Context, first_panels, points_drawn
 from ..described import group_names
@@ -48,6 +46,7 @@ def _continuous(c: Context) -> Iterator[Block]:
                 "Continuous predictors by outcome. Boxes show the median and quartiles, and lines the 5th and 95th "
                 f"percentiles. The median {noun(widest.label)} was {among} with the event and {without} without."
             )
+            caption += " All of these are weighted." if c.has(Trait.SURVEY) else ""
             painters = [partial(paint_boxes, label=p.label, groups=group_names(c), quantiles=boxes[p]) for p in some]
         else:
             low, high = map(numbers.value, (fit.sample.y.min(), fit.sample.y.max()))
@@ -66,27 +65,28 @@ def _categorical(c: Context) -> Iterator[Block]:
     independent = fit.sampling.groups is None
     for predictor in (p for p in fit.blueprint.predictors if p.levels and c.has(Trait.BINARY)):
         people, events = level_counts(fit.design, predictor)
-        critical = replace(fit.equation, df=np.inf).critical  # of the normal distribution, even after imputation
-        limits = wilson(events, people, critical if independent else np.nan)
+        estimates = zip(*level_shares(fit, predictor), strict=True)
         lines.append(Line(predictor.label))
-        for level, n, hits, low, high in zip(predictor.levels, people, events, *limits, strict=True):
-            share = numbers.percent(hits / n)
+        for level, n, hits, (estimate, low, high) in zip(predictor.levels, people, events, estimates, strict=True):
+            share = numbers.percent(estimate)
             lines.append(
                 Line(
                     label=level.label,
                     text=f"{hits:,.0f}/{n:,.0f} ({share})",
-                    estimate=hits / n,
+                    estimate=estimate,
                     low=low,
                     high=high,
                     indent=True,
                 )
             )
-            shares.append((hits / n, f"{share} {circumstance([(predictor, level.label)])}"))
+            shares.append((estimate, f"{share} {circumstance([(predictor, level.label)])}"))
     if lines:
         intervals = f", with {c.words.ci}s" if independent else ""
         caption = (
             f"The share with the event at each level of the categorical predictors, unadjusted{intervals}. "
             f"It ran from {min(shares)[1]} to {max(shares)[1]}."
         ) + pooled.aside(c, _OBSERVED)
-        axis = Axis(f"Share of the sample with {c.words.named_event}", "Events/n", "percent", bars=True)
+        caption += " Counts are unweighted, and the shares are weighted." if c.has(Trait.SURVEY) else ""
+        whole = "Weighted share" if c.has(Trait.SURVEY) else "Share of the sample"
+        axis = Axis(f"{whole} with {c.words.named_event}", "Events/n", "percent", bars=True)
         yield from (Figure("proportions", caption, partial(rows_figure, page, axis)) for page in pages(lines))

@@ -66,6 +66,8 @@ def _who(c: Context, own: Missingness) -> Iterator[str]:
         yield f"The holdout sample is among the {own.groups[0].lower()}."
     if not own.patterns["people"].gt(0).all():
         yield "Rows that lack their count are left out."
+    if c.options.survey_weights and own.comparison and own.comparison.sizes[0] < own.patterns["rows"].sum():
+        yield "Rows with a weight of 0, or without their weight, stratum or unit, are left out."
 
 
 def _doubts(c: Context, own: Missingness) -> Iterator[str]:
