@@ -36,3 +36,17 @@ def test_the_cohort():
     text, rows = paper("cohort"), pd.read_csv(data_file("rotterdam.csv")).query("nodes > 0")
     assert f"Crude {interval('death ~ hormones', rows)}" in text
     assert all(words in text for words in ("Model 3", "p for trend", "p for interaction", "The E-value was"))
+
+
+def test_the_visits_and_their_page_of_the_manual():
+    """The odds ratio is that of lme4 with 50 quadrature points."""
+    plan, manual = ROOT / "examples/visits.toml", (ROOT / "docs/mixed.md").read_text(encoding="utf-8")
+    recipe = manual.partition("## Recipe")[2].partition("\n## ")[0]
+    printed = {f"| {' | '.join(row.cells)} |" for table in lr.run(plan).document.tables for row in table.rows}
+    quoted = [line for line in recipe.splitlines() if line.endswith(") |")]
+    assert len(quoted) == 4
+    assert set(quoted) <= printed
+    assert "{:.2f} ({:.2f} to {:.2f})".format(*np.exp(2.068461 + np.array([0, -1.96, 1.96]) * 0.553003)) in quoted[-1]
+    assert recipe.partition("```toml\n")[2].partition("```")[0].splitlines() == [
+        line for line in plan.read_text(encoding="utf-8").splitlines() if line and f"\n{line}\n" in recipe
+    ]
