@@ -3,11 +3,13 @@
 from functools import cache
 
 import numpy as np
+import pandas as pd
 import pytest
 
 import logitreport as lr
 from logitreport.document import Figure, Paragraph, Table
 
+from .printed import value
 from .sentences import gaps, iff, p_is, same
 from .sentences_study import fields
 from .studies import LINEAR, VISITS, drawn, with_gaps
@@ -119,8 +121,8 @@ def due_rows(s, model):
 
 
 def assert_cell(text, values):
-    for printed, value in zip(gaps({0: "", 1: "#", 3: "# (# to #)"}[len(values)], text), values, strict=True):
-        same(printed, value)
+    for printed, number in zip(gaps({0: "", 1: "#", 3: "# (# to #)"}[len(values)], text), values, strict=True):
+        same(printed, number)
 
 
 @every_shape
@@ -178,7 +180,8 @@ def test_the_caption_of_the_plot(shape):
             f"The effect of each of the # {s.plurals[0]}: how far its intercept lies from the average, with a "
             f"{s.level} interval. Each is drawn towards 0, the more so the less its data say. The ranks are uncertain, "
             "and the intervals take the model's estimates as known."
-            + " Effects are pooled over the imputations." * s.imputed
+            + " Effects are pooled over the imputations."
+            * s.imputed
         )
         same(count, len(figure.draw().axes[0].lines[-1].get_xdata()))
         text.ends()
@@ -227,3 +230,15 @@ def test_a_column_has_one_precision(shape):
 def test_every_aim_has_the_section(aim):
     report = section("zero").study.model.report(aim=aim, bootstrap=0)
     assert "random-effects" in [each.key for each in report.document.sections]
+
+
+def test_extreme_values_keep_their_meaning():
+    rng, group = np.random.default_rng(0), np.arange(120) // 6
+    data = {"g": group, "y": 1e-8 * (rng.normal(size=120) + 1000 * rng.normal(size=20)[group])}
+    report = lr.report("y ~ (1 | g)", pd.DataFrame(data), kind="linear", sections="variance-table")
+    cells = dict(row.cells for row in report.document.tables[0].rows)
+    assert cells["Intraclass correlation"] == ">0.999"
+    within = np.sqrt(pd.Series(data["y"]).groupby(group).var().mean())
+    assert value(next(text for name, text in cells.items() if "SD within" in name))[0] / within == pytest.approx(
+        1, 0.01
+    )

@@ -14,7 +14,7 @@ from .. import effect_rows, numbers, pooled
 from ..context import Context
 from ..plots.canvas import Painter, panels
 from ..plots.groups import MAX_GROUPS, evenly_ranked, paint_effects
-from ..random_effects import Printed, icc_text, ratio_text, sd_decimals, sd_text
+from ..random_effects import Printed, icc_text, ratio_text, residual_text, sd_text
 
 _LATENT = {"logistic": "π²/3", "probit": "1", "cloglog": "π²/6"}
 
@@ -103,8 +103,7 @@ def _level_rows(c: Context, models: Sequence[list[Level]]) -> Iterator[Row]:
             limits = f" ({c.words.ci})" if any(numbers.NONE not in each for each in printed) else ""
             yield Row((name + limits, *(numbers.interval(*each) for each in printed)), "level")
     if c.has(Trait.CONTINUOUS):
-        sds = (numbers.fixed(levels[0].residual_sd, sd_decimals(c)) for levels in models)
-        yield Row((f"SD within {units[-1][1]}", *sds))
+        yield Row((f"SD within {units[-1][1]}", *(residual_text(c, levels[0]) for levels in models)))
 
 
 def _test_rows(tests: Sequence[ClusteringTest]) -> Iterator[Row]:
