@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from logitreport.models.traits import Trait
 from logitreport.present import checks, context, effect_rows, performance, table_one
 from logitreport.present.plots import canvas, curves, rows
 from logitreport.present.plots.performance import paint_calibration, paint_influence
@@ -45,7 +46,8 @@ def test_checks_are_judged_at_five_percent(p, clear):
         ranking=Fake(probability=range(3)),
         unseen=[],
     )
-    c = Fake(analysis=analysis, has=lambda *_: True, blueprint=Fake(parameters=range(2)))
+    c = Fake(analysis=analysis, has=lambda *traits: Trait.SURVEY not in traits, blueprint=Fake(parameters=range(2)))
+    c.fit = Fake(imputations=0)
     assert ("was evidence that their variance was unequal" in checks.residuals(c)) == clear
     assert ("indicated a lack" if clear else "did not detect a lack") in checks.hosmer_lemeshow(c)
     c.blueprint.parameters = range(3)

@@ -66,7 +66,9 @@ def test_clustered_accuracy_has_wilsons_interval_for_the_effective_size():
         share = correct.mean()
         variance = (((correct - share).groupby(data["patient"]).sum() / len(correct)) ** 2).sum() * 240 / 239
         size = share * (1 - share) / variance
-        assert [share, *proportion_confint(share * size, size, method="wilson"), len(correct)] == near(found.loc[name])
+        assert [share, *proportion_confint(share * size, size, method="wilson"), len(correct), size] == near(
+            found.loc[name]
+        )
 
     wins = (np.sign(risk[event, None].round(11) - risk[~event].round(11)) + 1) / 2
     pull = np.zeros(len(data))

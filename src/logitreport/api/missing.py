@@ -104,7 +104,7 @@ class MissingHelpers:
         (1134, 4)
         """
         self._imputation()
-        return imputed_values.stacked(self._analysis.fit.sample, self._analysis.options.cluster)
+        return imputed_values.stacked(self._analysis.fit.sample, self._analysis.options)
 
     def complete_cases(self) -> pd.DataFrame:
         """The pooled effects, with those of the complete cases in the columns that start with `complete_`.

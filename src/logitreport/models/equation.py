@@ -97,7 +97,7 @@ class Equation:
     def spread(self, gradients: Array, in_sd: Array | None = None) -> Array:
         """Rows of a root of some estimates' covariance, from their gradients in the coefficients and in that SD."""
         assert self.root is not None
-        if in_sd is None or self.sd_root is None:
+        if in_sd is None or self.sd_root is None or not self.averaging:
             return np.asarray(gradients @ self.root)
         rows = np.outer(in_sd, self.total_sd_root)
         rows[:, : self.root.shape[1]] += gradients @ self.root

@@ -11,6 +11,8 @@ from ..data.names import find, plain
 from ..errors import InputError
 from ..formula.design import MAX_CELLS
 from ..formula.sample import Sample
+from ..formula.surveyed import design_names
+from ..options import Options
 from .missingness import is_two_valued
 
 NUMBER_COLUMN = "Imputation_"
@@ -48,7 +50,7 @@ def _summaries(levels: dict[float, str], values: Array) -> Iterator[dict[str, An
         yield dict(zip(PERCENTILES, np.quantile(values, list(PERCENTILES.values())), strict=True))
 
 
-def stacked(sample: Sample, cluster: str | None) -> pd.DataFrame:
+def stacked(sample: Sample, options: Options) -> pd.DataFrame:
     """The rows analysed as observed and then in each imputation, as `complete(imp, "long", TRUE)` in R's mice."""
     assert sample.imputations is not None
     copies, size, columns = sample.imputations.count + 1, len(sample.y), sample.dataset.columns
@@ -65,8 +67,10 @@ def stacked(sample: Sample, cluster: str | None) -> pd.DataFrame:
         data[name] = values.ravel()
         if labels := [level.label for level in own.variable.levels]:
             data[name] = pd.Categorical.from_codes(np.nan_to_num(data[name], nan=-1).astype(np.intp), labels)
-    if cluster and cluster not in data:
-        source = sample.eligible
-        cells = source.as_typed(find(cluster, source.names)).to_numpy()
-        data[cluster] = np.tile(cells[np.searchsorted(source.rows, sample.dataset.rows)], copies)
+    source = sample.eligible
+    for name in (*sample.formula.random, options.cluster, *design_names(options).values()):
+        if name and name not in data:
+            read = source.cells if name in (options.survey_weights, options.survey_population) else source.as_typed
+            cells = read(find(name, source.names)).to_numpy()
+            data[name] = np.tile(cells[np.searchsorted(source.rows, sample.dataset.rows)], copies)
     return pd.DataFrame(data)

@@ -9,15 +9,14 @@ from ...formula.expression import Expression, Inputs, column, columns_in, evalua
 
 
 class Columns:
-    """`x` has the `fixed` columns and then one for each expression, on as many of the first rows as `fixed` has."""
+    """`x` has a constant and then a column for each expression, on the first `size` rows."""
 
-    def __init__(self, fixed: Array, expressions: Sequence[Expression], values: Mapping[str, Array]) -> None:
-        self.values, self.size = values, fixed.shape[1]
-        self.x = np.empty((len(fixed) + len(expressions), self.size))
-        self.x[: len(fixed)] = fixed
+    def __init__(self, size: int, expressions: Sequence[Expression], values: Mapping[str, Array]) -> None:
+        self.values, self.size = values, size
+        self.x = np.ones((1 + len(expressions), size))
         self.involving: dict[str, dict[int, Expression]] = {name: {} for name in values}
         inputs = {column(name): own[: self.size] for name, own in values.items()}
-        for place, expression in enumerate(expressions, len(fixed)):
+        for place, expression in enumerate(expressions, 1):
             self.x[place] = evaluate(expression, inputs)
             for name in columns_in(expression):
                 self.involving[name][place] = expression

@@ -23,7 +23,7 @@ class CovariateModel:
     def __init__(self, gaps: Gaps, table: Table, columns: Columns, generator: np.random.Generator) -> None:
         self.gaps, self.columns, self.generator = gaps, columns, generator
         self.points, self.values = table.points.get(gaps.name), columns.values[gaps.name]
-        self.clusters = table.clusters if gaps.of_clusters else None
+        self.clusters = gaps.groups
         self.examples = slice(None) if self.clusters is None else np.unique(self.clusters, return_index=True)[1]
         self.observed = np.flatnonzero(~np.isnan(gaps.values))
         self.centre, self.scale = gaps.values[self.observed].mean(), gaps.values[self.observed].std() or 1.0
@@ -31,7 +31,7 @@ class CovariateModel:
             Linked(KINDS["linear"].link, dispersed=True) if self.points is None else Multinomial(len(self.points) - 1),
             self._x(),
             columns.without(gaps.name),
-            None if gaps.of_clusters else table.clusters,
+            None if table.clusters is None or gaps.groups is table.clusters else table.clusters[self.examples],
             generator,
         )
         self.rounds, self.kept = 1, 0.0

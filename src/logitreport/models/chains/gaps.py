@@ -12,19 +12,23 @@ _BY_CHANCE = 0.05
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Gaps:
-    """A unit is a row, or a cluster if the column is `of_clusters`. `values` has each unit's, as observed.
+    """A unit is a row, or one of the `groups` within which the column is constant. `values` has each unit's.
 
     `units` are those that lack one, and `rows` are their rows, of which the first are `analysed`. `owners` has the
     place in `units` of each of the rows.
     """
 
     name: str
-    of_clusters: bool
+    groups: Array | None
     values: Array
     units: Array
     rows: Array
     owners: Array
     analysed: int
+
+    @property
+    def of_clusters(self) -> bool:
+        return self.groups is not None
 
     @property
     def share(self) -> float:
@@ -38,14 +42,15 @@ class Gaps:
 
 
 def gaps_of(table: Table, name: str) -> Gaps:
-    values, unit_of = table.columns[name], np.arange(table.size)
-    shared = None if table.clusters is None else _shared(values, table.clusters)
-    if shared is not None and table.clusters is not None:
-        values, unit_of = shared, table.clusters
+    values, groups = table.columns[name], None
+    for level in (table.clusters, table.inner):
+        if groups is None and level is not None and (shared := _shared(values, level)) is not None:
+            values, groups = shared, level
+    unit_of = np.arange(table.size) if groups is None else groups
     units, rows = np.flatnonzero(np.isnan(values)), np.flatnonzero(np.isnan(values[unit_of]))
     return Gaps(
         name=name,
-        of_clusters=shared is not None,
+        groups=groups,
         values=values,
         units=units,
         rows=rows,

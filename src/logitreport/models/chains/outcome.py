@@ -16,7 +16,7 @@ from .gaps import Gaps
 from .likelihoods import Likelihood, Linked
 from .possible import Possible
 from .regression import Regression
-from .table import Table, model_expressions
+from .table import WEIGHT, Table, model_expressions
 
 
 def working_model(family: Family, y: Array) -> tuple[Likelihood, Array]:
@@ -27,7 +27,10 @@ def working_model(family: Family, y: Array) -> tuple[Likelihood, Array]:
 
 
 class OutcomeModel:
-    """A column that the analysis model lacks is added as a main effect."""
+    """A column that the analysis model lacks is added as a main effect.
+
+    A survey's weights matter just where effects vary with them, so each effect may (Kim and others 2006).
+    """
 
     def __init__(
         self,
@@ -40,8 +43,9 @@ class OutcomeModel:
         table: Table = possible.table
         expressions, size = model_expressions(design), len(table.y)
         modelled = columns_in(*expressions)
+        expressions += [("*", column(WEIGHT), each) for each in expressions] if WEIGHT in values else []
         expressions += [each for name in values if name not in modelled for each in table.main_effect(name)]
-        self.columns, self.possible = Columns(table.design_predictors()[:, :size], expressions, values), possible
+        self.columns, self.possible = Columns(size, expressions, values), possible
         likelihood, self.y = working_model(family, table.y)
         clusters = None if table.clusters is None else table.clusters[:size]
         self.regression = Regression(likelihood, self.columns.x, np.arange(1, len(self.columns.x)), clusters, generator)
@@ -63,9 +67,12 @@ class OutcomeModel:
         if not gaps.of_clusters:
             weights[:, : len(rows)] += self._likelihood(eta, rows, allowed)
             return _pick(weights, generator)
+        units, first, members = np.unique(owners, return_index=True, return_inverse=True)
+        if gaps.groups is not self.possible.table.clusters:  # an inner group has no intercept of its own here
+            weights[:, units] += sums_by(members, self._likelihood(eta, rows, allowed), len(units))
+            return _pick(weights, generator)
         effects = self.regression.effects
         assert effects is not None
-        units, first, members = np.unique(owners, return_index=True, return_inverse=True)
         own = effects.clusters[rows[first]]
         mean = np.array([sums_by(members, each, len(units)) for each in change]) / effects.sizes[own]
         moved, prior = effects.yielding(mean, own)

@@ -23,12 +23,12 @@ class Sampler:
         self.values: dict[str, Array] = {name: values.copy() for name, values in table.columns.items()}
         for own in gaps:
             if own.of_clusters:
-                self.values[own.name] = own.values[table.clusters]
+                self.values[own.name] = own.values[own.groups]
         self.gaps, self.possible = [own for own in gaps if len(own.units)], Possible(design, table)
         self.owners = {own.name: own.by_row(table.size) for own in gaps} if self.possible.rules else {}
         self._scatter()
         main_effects = [each for name in self.values for each in table.main_effect(name)]
-        self.columns = Columns(table.design_predictors(), main_effects, self.values)
+        self.columns = Columns(table.size, main_effects, self.values)
         self.outcome = OutcomeModel(design, family, self.possible, self.values, self.generator)
         self.covariates = [CovariateModel(own, table, self.columns, self.generator) for own in self.gaps]
 

@@ -17,9 +17,11 @@ from ...errors import InputError
 from ...formula.design import Design
 from ...formula.expression import Expression, column, columns_in, nodes
 from ...formula.sample import Sample
+from ...formula.surveyed import design_names, survey_of
 from ...options import Options
 
 MAX_LEVELS = 50
+WEIGHT, _STRATUM = "\0weight", "\0stratum"  # no column of data has these names
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -27,13 +29,15 @@ class Table:
     """The analysed rows come first, and `places` has the place of each in the sample. The rest lack the outcome.
 
     Rows are in an order that follows from what they hold, and columns in that of their names. `points` has the values
-    of each column that is imputed, and predicts others, as categories.
+    of each column that is imputed, and predicts others, as categories. A survey's weight and stratum are columns too,
+    and its sampling units are the clusters.
     """
 
     columns: Mapping[str, Array]
     points: Mapping[str, Array]
     y: Array
     clusters: Array | None
+    inner: Array | None
     places: Array
     auxiliary: tuple[Variable, ...]
 
@@ -45,10 +49,6 @@ class Table:
         if name not in self.points:
             return [column(name)]
         return [("is", column(name), point) for point in self.points[name][1:].tolist()]
-
-    def design_predictors(self) -> Array:
-        """The complete columns that every imputation model has. The first is the constant."""
-        return np.ones((1, self.size))
 
 
 def model_expressions(design: Design) -> list[Expression]:
@@ -64,8 +64,8 @@ def table_of(design: Design, options: Options) -> Table:
     own = {name: each for name, each in sample.dataset.columns.items() if name not in only_outcome}
     analysed = np.searchsorted(sample.eligible.rows, sample.dataset.rows)
     auxiliary = _auxiliary(sample, analysed, options)
-    groups = _groups(sample, options)
-    others = _without_outcome(sample, analysed, groups, options)
+    groups, inner, design_columns = _sampled(sample, options)
+    others = _without_outcome(sample, analysed, [groups, inner, *design_columns.values()], options)
     points = {name: at for name, each in (own | auxiliary).items() if (at := _points(each, expressions)) is not None}
     columns = {
         name: np.append(each.values, _elsewhere(each, points.get(name), sample, others, options))
@@ -73,9 +73,11 @@ def table_of(design: Design, options: Options) -> Table:
     }
     rows = np.append(analysed, others)
     columns |= {name: each.values[rows] for name, each in auxiliary.items()}
+    columns |= {name: values[rows] for name, values in design_columns.items()}
+    points |= {_STRATUM: np.unique(columns[_STRATUM])} if _STRATUM in columns else {}
     columns = {name: columns[name] for name in sorted(columns, key=lambda name: (name.casefold(), name))}
     y = np.append(sample.y, np.full(len(others), np.nan))
-    order = np.lexsort((*([] if groups is None else [groups[rows]]), *reversed(columns.values()), y))
+    order = np.lexsort((*(each[rows] for each in (inner, groups) if each is not None), *reversed(columns.values()), y))
     order = order[~np.logical_and.reduce([np.isnan(each) for each in (y, *columns.values())])[order]]
     places = order[: len(analysed)]
     return Table(
@@ -83,6 +85,7 @@ def table_of(design: Design, options: Options) -> Table:
         points=points,
         y=y[places],
         clusters=None if groups is None else np.unique(groups[rows[order]], return_inverse=True)[1],
+        inner=None if inner is None else np.unique(inner[rows[order]], return_inverse=True)[1],
         places=places,
         auxiliary=tuple(each.variable for each in auxiliary.values()),
     )
@@ -104,21 +107,29 @@ def _typed(sample: Sample, name: str, options: Options) -> Column:
     return type_column(source, place, name, told)
 
 
-def _groups(sample: Sample, options: Options) -> Array | None:
-    """The cluster of every eligible row."""
-    if sample.sampling.clusters is None or not options.cluster:
-        return None
-    place = find(options.cluster, sample.eligible.names)
-    return group_column(sample.eligible, place, instructions(sample.eligible, options)[place]).values
+def _sampled(sample: Sample, options: Options) -> tuple[Array | None, Array | None, dict[str, Array]]:
+    """For every eligible row: its cluster, its group within that, and the columns that stand for a survey's design."""
+    source = sample.eligible
+    told = instructions(source, options)
+    if sample.sampling.survey:
+        survey = survey_of(sample.source, options, told)[0].take(np.searchsorted(sample.source.rows, source.rows))
+        logs = np.log(np.where(survey.given > 0, survey.given, np.nan))
+        columns = {WEIGHT: (logs - np.nanmean(logs)).round(9)}
+        if 1 < len(survey.sizes) <= MAX_LEVELS:  # more are left to the units' own intercepts
+            columns[_STRATUM] = survey.strata[survey.units].astype(float)
+        return survey.units.astype(float) if options.cluster else None, None, columns
+    places = [find(name, source.names) for name in sample.formula.random or filter(None, [options.cluster])]
+    outer, inner = [*(group_column(source, place, told[place]).values for place in places), None, None][:2]
+    return outer, None if inner is None else outer * (np.nanmax(inner) + 1) + inner, {}
 
 
-def _without_outcome(sample: Sample, analysed: Array, groups: Array | None, options: Options) -> Array:
+def _without_outcome(sample: Sample, analysed: Array, needed: list[Array | None], options: Options) -> Array:
     lacking = np.zeros(len(sample.eligible.rows), dtype=bool)
     if len(analysed) < len(lacking):
         for name in columns_in(sample.outcome.expression):
             lacking |= np.isnan(_typed(sample, name, options).values)
         lacking[analysed] = False
-    return np.flatnonzero(lacking if groups is None else lacking & ~np.isnan(groups))
+    return np.flatnonzero(lacking & ~np.isnan(sum(each for each in needed if each is not None)))
 
 
 def _elsewhere(own: Column, points: Array | None, sample: Sample, rows: Array, options: Options) -> Array:
@@ -138,6 +149,9 @@ def _auxiliary(sample: Sample, analysed: Array, options: Options) -> dict[str, C
     """Those that the sample does not already have, on every eligible row."""
     names = sample.eligible.names
     roles = {find(name, names): "the outcome" for name in columns_in(sample.outcome.expression)}
+    roles |= {
+        find(name, names): "part of the design" for name in (*sample.formula.random, *design_names(options).values())
+    }
     roles |= {find(options.cluster, names): "the cluster"} if options.cluster else {}
     present = {place for name in sample.dataset.columns for place in matches(name, names)}
     columns = {}
