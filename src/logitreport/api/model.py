@@ -91,6 +91,10 @@ class Model(PaperHelpers, MissingHelpers, MixedHelpers, SurveyHelpers, Predictio
     def _context(self) -> Context:
         return context_for(self._analysis)
 
+    @property
+    def _cluster(self) -> str | None:
+        return self._analysis.study.cluster
+
     def _at(self, at: Any = None) -> At:
         return self._analysis.at if at is None else super()._at(at)
 

@@ -42,7 +42,8 @@ if TYPE_CHECKING:
     import matplotlib.figure
     from matplotlib.axes import Axes
 
-_VALIDATING = (*READING_A_FILE, "event", "cutoff", "weights", "weighting", "trials", "cluster")
+_SURVEY = ("survey_weights", "survey_strata", "survey_population")
+_VALIDATING = (*READING_A_FILE, "event", "cutoff", "weights", "weighting", "trials", "cluster", *_SURVEY)
 _ESTIMATES = ("estimate", "std_error", "conf_low", "conf_high")
 Cases: TypeAlias = Data | Mapping[str, Any] | Sequence[Mapping[str, Any]] | pd.Series
 
@@ -62,6 +63,10 @@ class PredictionModel:
     @property
     def _equation(self) -> Equation:
         return self._estimator.equation
+
+    @property
+    def _cluster(self) -> str | None:
+        return self._options.cluster
 
     @property
     def _words(self) -> Wording:
@@ -225,9 +230,10 @@ class PredictionModel:
             weights=own.weights,
             weighting=own.weighting if own.weights else None,
             trials=own.trials,
-            cluster=own.cluster,
+            cluster=self._cluster,
             valid=own.valid,
             levels=own.levels,
+            **{name: getattr(own, name) for name in _SURVEY},
         )
 
     def to_json(self) -> str:

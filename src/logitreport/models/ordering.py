@@ -14,6 +14,7 @@ def by_content(sample: Sample, score: Array | None = None) -> Array:
     keys += [
         each for each in (sample.sampling.weights, sample.sampling.groups, sample.sampling.inner) if each is not None
     ]
+    keys += [sample.sampling.survey.units] if sample.sampling.survey else []
     if score is None:
         return np.lexsort((*reversed(keys), sample.y))
     ranks = ranks_of(score)
