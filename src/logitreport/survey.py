@@ -54,9 +54,18 @@ class Survey:
 
     def resample(self, generator: np.random.Generator) -> Array:
         """Weights by Rao, Wu and Yue's (1992) bootstrap: one unit fewer than each stratum has, with replacement."""
-        sizes, order = self.sizes, np.argsort(self.strata, kind="stable")
-        within = np.repeat(np.arange(len(sizes)), sizes - 1)
-        drawn = order[(np.cumsum(sizes) - sizes)[within] + generator.integers(sizes[within])]
-        times = np.bincount(drawn, minlength=len(order)) * (sizes / np.maximum(sizes - 1, 1))[self.strata]
-        times = np.where(sizes[self.strata] > 1, times, 2 * generator.integers(2, size=len(order)))
+        order, strata = self._as_met, self.strata[self._as_met]
+        sizes, times = self.sizes[strata], np.empty(len(order))
+        starts = np.maximum.accumulate(np.arange(len(order)) * (np.diff(strata, prepend=-1) != 0))
+        drawn = (starts + generator.integers(sizes))[starts < np.arange(len(order))]
+        scaled = np.bincount(drawn, minlength=len(order)) * sizes / np.maximum(sizes - 1, 1)
+        times[order] = np.where(sizes > 1, scaled, 2 * generator.integers(2, size=len(order)))
         return np.asarray((1 + np.sqrt(1 - self.fractions)[self.strata] * (times - 1))[self.units] * self.weights)
+
+    @cached_property
+    def _as_met(self) -> Array:
+        """The units by stratum, both in the order of their first rows, so that no draw depends on their numbers."""
+        units, strata = np.full(len(self.strata), len(self.units)), np.full(len(self.sizes), len(self.units))
+        np.minimum.at(units, self.units, np.arange(len(self.units)))
+        np.minimum.at(strata, self.strata, units)
+        return np.lexsort((units, self.strata, strata[self.strata]))

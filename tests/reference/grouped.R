@@ -85,7 +85,6 @@ surveyed <- list(
   auc = around(auc, ifelse(y, (below - auc) / sum(w[y]), (above - auc) / sum(w[!y]))),
   lone = row(f, design = design_of(subset(people, SDMVSTRA != 83 | SDMVPSU == 1))),
   zeros = row(f, design = subset(whole, SDMVSTRA != 83 | SDMVPSU == 1)),
-  subgroup = row(high_chol ~ sex, design = subset(whole, race == "other")),
-  calibration = row(high_chol ~ eta, design = update(whole, eta = drop(X %*% coef(glm(f, binomial, people)))))
+  subgroup = row(high_chol ~ sex, design = subset(whole, race == "other"))
 )
 jsonlite::write_json(list(mixed = mixed, survey = surveyed), "grouped.json", digits = I(9), auto_unbox = TRUE)

@@ -103,7 +103,12 @@ class _Block:
 
     def _terms(self, eta: Array) -> tuple[Array, Array, Array]:
         y = self.rows.y.reshape(-1, *[1] * (eta.ndim - 1))
-        return *self.rows.link.evaluate(eta, y), self.rows.link.observed_information(eta, y)
+        each, score = self.rows.link.evaluate(eta, y)
+        if not self.rows.link.canonical:
+            return each, score, self.rows.link.observed_information(eta, y)
+        information = np.abs(score)  # the logit's score is y − p, which gives p(1 − p) without another exponential
+        information *= 1 - information
+        return each, score, information
 
     def inner(self, eta: Array, sd: float) -> tuple[Array, Array]:
         """The peak and width for each inner group and each column of `eta`."""
@@ -190,6 +195,16 @@ class Quadrature:
         self.rows, self.levels, self.points = rows, levels, points
         self.sds = [len(rows.basis) + level for level in range(len(levels))]
         self._blocks = list(self._split())
+
+    def with_points(self, points: tuple[int, ...]) -> "Quadrature":
+        """Another rule, whose search for the peaks starts from those of this one."""
+        other = Quadrature(self.rows, self.levels, points)
+        for name in ("inner_peaks", "outer_peaks"):
+            peaks = np.concatenate([getattr(block, name) for block in self._blocks])
+            ends = np.cumsum([len(getattr(block, name)) for block in other._blocks])
+            for block, own in zip(other._blocks, np.split(peaks, ends[:-1]), strict=True):
+                setattr(block, name, own)
+        return other
 
     def _split(self) -> Iterator[_Block]:
         rows, order = self.rows, np.lexsort(self.levels[::-1])

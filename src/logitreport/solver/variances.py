@@ -45,25 +45,32 @@ class Components(Protocol):
     def at(self, parameters: Array) -> Point: ...
 
 
-def climb(likelihood: Components, point: Point, fixed: Collection[int] = (), tolerance: float = 1e-7) -> Point | None:
-    """The last step is taken without looking, so its error is far below the `tolerance`."""
-    for _ in range(_MAX_STEPS):
+def ascend(
+    likelihood: Components, point: Point, fixed: Collection[int] = (), tolerance: float = 1e-7, steps: int = _MAX_STEPS
+) -> tuple[Point, bool]:
+    """Where the steps end, and whether that is the top. The last is taken without looking, so its error is small."""
+    for _ in range(steps):
         if not np.isfinite(point.hessian).all():
-            return None
+            break
         step = point.covariance(fixed) @ point.gradient
         if (decrement := float(step @ point.gradient)) < tolerance:
-            return replace(point, parameters=point.parameters + step, value=point.value + decrement / 2)
+            return replace(point, parameters=point.parameters + step, value=point.value + decrement / 2), True
         sds = np.abs(point.parameters[likelihood.sds])
         step /= max(1, *(np.abs(step[likelihood.sds]) / np.maximum(0.75 * sds, 0.5)))
-        for _ in range(20):
+        for _ in range(steps // 3):
             reached = likelihood.at(point.parameters + step)
             if reached.value > point.value - (_ROUGH if decrement < _ROUGH else 0):
                 break
             step /= 3
         else:
-            return None
+            break
         point = reached
-    return None
+    return point, False
+
+
+def climb(likelihood: Components, point: Point, fixed: Collection[int] = (), tolerance: float = 1e-7) -> Point | None:
+    top, reached = ascend(likelihood, point, fixed, tolerance)
+    return top if reached else None
 
 
 def with_zeros(likelihood: Components, point: Point) -> tuple[Point, list[int]]:

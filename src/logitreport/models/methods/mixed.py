@@ -15,7 +15,7 @@ from ...solver.maximum import Maximum
 from ...solver.newton import inverse
 from ...solver.problem import Problem
 from ...solver.quadrature import Quadrature
-from ...solver.variances import Point, climb, with_zeros
+from ...solver.variances import Point, ascend, climb, with_zeros
 from ..equation import Equation, root_of
 from ..family import Family
 from ..sentence import Sentence
@@ -29,7 +29,8 @@ _POINTS = (5, 9, 15, 25, 41, 67, 109, 177, 289, 469, 761)
 _MOST_NODES = 8_000  # of all the levels together, beyond which a fit would take too long to be of use
 _SAME_VALUE, _SAME_ESTIMATES = 1e-3, 1e-6  # of the log-likelihood, and in squared standard errors
 _MAX_SD = 30
-_FEW_ROWS = 5_000  # below which a finer start costs nothing
+_STEPS = 12  # before asking whether a rule is too rough to lead anywhere
+_FEW_ROWS = 5_000  # below which more care costs nothing
 _PINHEIRO = (
     "Pinheiro JC, Bates DM. Approximations to the log-likelihood function in the nonlinear mixed-effects model. "
     "J Comput Graph Stat 1995;4:12–35."
@@ -77,16 +78,37 @@ def check_between(problem: Problem) -> None:
         )
 
 
-def _finer(likelihood: Quadrature, top: Point) -> tuple[Quadrature, Point, bool]:
-    """A rule with more points at the first level where they matter, its value at the top, and whether none do."""
-    for level, points in enumerate(likelihood.points):
+def _finer(likelihood: Quadrature, top: Point, reached: bool) -> tuple[Quadrature, Point, bool]:
+    """A rule with more points at a level where they matter, its value at the top, and whether none do.
+
+    The level with fewest goes first, as its roughness would otherwise be blamed on the other.
+    """
+    for level, points in sorted(enumerate(likelihood.points), key=lambda each: (each[1], -each[0])):
         more = (*likelihood.points[:level], _POINTS[_POINTS.index(points) + 1], *likelihood.points[level + 1 :])
-        finer = Quadrature(likelihood.rows, likelihood.levels, more)
+        finer = likelihood.with_points(more)
         point = finer.at(top.parameters)
-        moved = point.gradient @ point.covariance() @ point.gradient
+        change = point.gradient if reached else point.gradient - top.gradient
+        moved = change @ point.covariance() @ change if np.isfinite(point.hessian).all() else np.inf
         if not (abs(point.value - top.value) < _SAME_VALUE and moved < _SAME_ESTIMATES):
             return finer, point, False
     return finer, point, True
+
+
+def _settled(problem: Problem, start: Array) -> tuple[Quadrature, Point] | None:
+    """The first rule whose top does not move with more points, and that top."""
+    levels, few = problem.sampling.levels, len(problem.rows.y) < _FEW_ROWS
+    likelihood = Quadrature(problem.rows, levels, (_POINTS[few],) * len(levels))
+    point = likelihood.at(start)
+    while _POINTS[-1] not in likelihood.points and math.prod(likelihood.points) < _MOST_NODES:
+        top, reached = ascend(likelihood, point, tolerance=100 * _SAME_ESTIMATES, steps=_STEPS)
+        lost = np.abs(top.parameters[likelihood.sds]).max() > _MAX_SD
+        if lost and max(likelihood.points) > 40:
+            break
+        finer, point, same = _finer(likelihood, top, reached)
+        if same and (best := climb(finer, point, tolerance=_SAME_ESTIMATES / (100 if few else 1))):
+            return None if lost else (likelihood, best)
+        likelihood, point = finer, finer.at(start) if lost else point
+    return None
 
 
 class MixedLikelihood(Method):
@@ -106,19 +128,11 @@ class MixedLikelihood(Method):
         plain, levels = self.maximum_from(problem, problem.null[0]), problem.sampling.levels
         if plain is None or not plain.flattest > 1e-6:
             return plain and replace(plain, hessian=0 * plain.hessian)  # the data may be separated
-        likelihood = Quadrature(problem.rows, levels, (_POINTS[len(problem.rows.y) < _FEW_ROWS],) * len(levels))
-        point, size = likelihood.at(np.append(1.15 * plain.theta, np.full(len(levels), 0.9))), len(plain.theta)
-        while True:
-            # Too few points may lead nowhere, and then more start from the same place.
-            top = climb(likelihood, point, tolerance=_SAME_ESTIMATES / 10)
-            exhausted = _POINTS[-1] in likelihood.points or math.prod(likelihood.points) > _MOST_NODES
-            if exhausted or (top and np.abs(top.parameters[size:]).max() > _MAX_SD):
-                return None
-            finer, point, same = _finer(likelihood, top or point)
-            if top and same and (top := climb(finer, point, tolerance=_SAME_ESTIMATES / 100)):
-                break
-            likelihood = finer
-        top, zeros = with_zeros(likelihood, top)
+        settled = _settled(problem, np.append(1.15 * plain.theta, np.full(len(levels), 0.9)))
+        if settled is None:
+            return None
+        likelihood, size = settled[0], len(plain.theta)
+        top, zeros = with_zeros(*settled)
         return MixedMaximum(
             objective=plain.objective,
             theta=top.parameters[:size],
@@ -158,7 +172,7 @@ class MixedLikelihood(Method):
 
     def nuisance(self, maximum: Maximum) -> dict[str, float]:
         assert isinstance(maximum, MixedMaximum)
-        return {"points": min(maximum.points)}
+        return {"points": max(maximum.points)}
 
     def reports_statsmodels(self, sampling: Sampling) -> bool:
         return False
