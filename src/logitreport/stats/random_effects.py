@@ -86,7 +86,7 @@ def _pooled_limits(fit: Fit) -> Array:
     variances = [np.square(equation.sd_root).sum(axis=1) for equation in each if equation.sd_root is not None]
     pooled = Pooled.of(sds, variances, fit.equation.df)
     reach = np.where(sds.all(axis=0), pooled.critical(fit.equation.confidence) * np.sqrt(pooled.total), np.nan)
-    return np.maximum(sds.mean(axis=0)[:, None] + np.outer(reach, [-1, 1]), 0)
+    return np.asarray(np.maximum(sds.mean(axis=0)[:, None] + np.outer(reach, [-1, 1]), 0))
 
 
 def levels(fit: Fit) -> list[Level]:
