@@ -1,6 +1,7 @@
 """The example plans give a whole paper, with the numbers that statsmodels finds from the same rows."""
 
 import io
+import re
 
 import docx
 import numpy as np
@@ -30,6 +31,14 @@ def test_the_trial():
     assert all(words in text for words in ("Baseline characteristics", "Flow of patients", "13 subgroups, of six"))
     assert "E-value" not in text
     assert 'data = "colon.csv"' in text
+
+
+def test_the_survey_and_its_page_of_the_manual():
+    text, manual = paper("survey"), (ROOT / "docs/surveys.md").read_text(encoding="utf-8")
+    plan, result = re.findall("```(?:toml|text)\n(.*?)\n```", manual, re.DOTALL)
+    assert set(plan.splitlines()) <= set((ROOT / "examples/survey.toml").read_text(encoding="utf-8").splitlines())
+    assert " ".join(result.split()) in text
+    assert "353/2,760 0.81 (0.68 to 0.96) 0.018 0.80 (0.68 to 0.96)" in text  # svyglm: 0.8048 (0.6762 to 0.9580)
 
 
 def test_the_cohort():

@@ -78,10 +78,11 @@ def summary(fit: Fit, coefficients: pd.DataFrame) -> Summary:
 
 def _simple_errors(fit: Fit) -> Array:
     """Those of a simple random sample of as many rows from the same population."""
-    if Trait.LIKELIHOOD in fit.family.kind.traits:
+    if fit.family.has(Trait.BINARY) and Trait.LIKELIHOOD in fit.family.kind.traits:
         return Unclustered(fit).std_errors
-    # A sandwich of the weighted scores would count the weights twice.
-    root = Unclustered(fit).root
+    # A sandwich, so that the design is not blamed for a variance that the model has wrong. Each weight enters once.
+    root, information = Unclustered(fit).root, fit.sampling.weights * fit.family.kind.link.information(fit.eta)
+    root = root / np.sqrt((root[:, 0] @ fit.design.columns) ** 2 @ information)  # without the dispersion
     squares = fit.sampling.weights * (fit.sample.y - fit.fitted) ** 2
     return np.sqrt([(row @ fit.design.columns) ** 2 @ squares for row in root @ root.T])
 
