@@ -28,8 +28,9 @@ def test_few_degrees_of_freedom():
 
     alone = {"survey_strata": None}
     assert not of(9)
-    assert "The design has only 7 degrees of freedom" in of(8)
+    assert "warning: The design has only 7 degrees of freedom" in of(8)
     assert "The 10 coefficients cannot all be tested together." in of(10, "y ~ x + C(layer)")
+    assert said("few-design-df", ROWS, subset="unit == 1", **DESIGN).startswith("serious")
     assert not said("few-design-df", ROWS, subset="layer < 4", **DESIGN)
     text = said("few-design-df", ROWS, subset="layer < 3", **DESIGN)
     assert (
@@ -76,6 +77,13 @@ def test_an_unused_design_gets_the_options_that_silence_it(survey, names):
     text = said("unused-survey-design", rows, **options | {"cluster": None})
     assert text.endswith(f"pass cluster={options['cluster']!r}.")
     assert "estimates" not in text
+
+
+def test_the_advice_says_what_a_survey_would_refuse():
+    rows = ROWS.rename(columns={"w": "WTMEC2YR"}).assign(WTINT2YR=1)
+    text = said("unused-survey-design", rows, method="firth")
+    assert "pass survey_weights='WTMEC2YR', and leave out method='firth'. The data has 2 columns of weights" in text
+    assert "and leave out the random intercept." in said("unused-survey-design", rows, "y ~ x + (1 | unit)")
 
 
 def test_names_that_are_no_survey():

@@ -128,6 +128,14 @@ def test_table_one_alone():
     )
 
 
+def test_rows_without_a_weight_are_outside_the_design():
+    report = lr.report("y ~ z", DATA.assign(w=DATA["w"].mask(DATA.index < 5)), survey_weights="w", sections="sample")
+    assert paragraph(report, "The survey is").startswith(
+        "The survey is weighted by “w”. It has 895 rows, each its own sampling unit, and no strata, which gives 886 "
+        "degrees of freedom. For the share"
+    )
+
+
 def test_the_figure_of_shares():
     [figure] = [b for b in made()[0].document.blocks() if isinstance(b, Figure) and b.name == "proportions"]
     assert figure.caption.endswith("Counts are unweighted, and the shares are weighted.")

@@ -12,6 +12,7 @@ from .survey_names import recognized
 ENOUGH_DF = 8  # under which the US National Center for Health Statistics reviews an estimate before it is shown
 UNEVEN, HEAVY, MANY_TIMES = 3, 0.05, 10
 LARGE_SET = 50
+_NOT_FOR_SURVEYS = {"method": "firth", "ci": "profile"}
 
 
 def lone_rule(count: int) -> str:
@@ -50,7 +51,7 @@ def few_degrees_of_freedom(analysis: Analysis) -> Iterator[Finding]:
     together = f" The {slopes:,} coefficients cannot all be tested together." if slopes > own.df else ""
     yield Finding(
         code="few-design-df",
-        severity="warning",
+        severity="serious" if own.units_analysed <= len(analysis.coefficients) else "warning",
         variables=tuple(filter(None, (analysis.options.survey_strata, analysis.options.cluster))),
         message=f"{message}, so the {harm}.{together}",
         advice="Treat borderline results with caution. Use fewer terms, or add more years of the survey.",
@@ -103,7 +104,9 @@ def unused_design(analysis: Analysis) -> Iterator[Finding]:
     advice = f"pass {', '.join(f'{option}={name!r}' for option, name in unused.items())}"
     if not weighted and not known.weights:
         advice += ", with the column of weights as survey_weights"
-    clashing = [name for name in ("weights", "strata", "correlation", "holdout") if getattr(options, name)]
+    clashing = [name for name in ("weights", "trials", "strata", "correlation", "holdout") if getattr(options, name)]
+    clashing += [f"{name}={value!r}" for name, value in _NOT_FOR_SURVEYS.items() if getattr(options, name) == value]
+    clashing += ["the random intercept"] if sample.formula.random else []
     advice += f", and leave out {joined(clashing)}." if clashing else "."
     if not weighted and len(known.weights) > 1:
         advice += f" The data has {len(known.weights):,} columns of weights, and the survey's guide says which to use."

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from ...document import Block, Paragraph, Row, Table
 from ...findings.finding import counted
 from ...findings.survey import lone_rule
+from ...formula.surveyed import design_names
 from ...models.traits import Trait
 from ...options import Options
 from ...stats.archer_lemeshow import MIN_EXPECTED, ArcherLemeshow
@@ -15,7 +16,7 @@ from ..context import Context
 def extent(strata: int, units: int, df: int, options: Options) -> str:
     """Of the whole design."""
     within = f" in {strata:,} strata" if strata > 1 else " and no strata"
-    sampled = f"{units:,} sampling units" if options.cluster else f"{units:,} rows sampled one by one"
+    sampled = f"{units:,} sampling units" if options.cluster else f"{units:,} rows, each its own sampling unit,"
     corrected = " Errors have a finite population correction." if options.survey_population else ""
     return (
         f"The survey is weighted by “{options.survey_weights}”. It has {sampled}{within}, which gives "
@@ -53,7 +54,9 @@ def _outcome(c: Context) -> tuple[str, str]:
 def _sentences(c: Context) -> Iterator[str]:
     own, rows = c.analysis.survey, len(c.fit.sample.y)
     yield extent(own.strata, own.units, own.df, c.options)
-    if rows + own.zero_weights < c.fit.sample.account.rows_read:
+    account = c.fit.sample.account
+    outside = sum(account.missing.get(name, 0) for name in design_names(c.options).values())
+    if rows + own.zero_weights + outside < account.rows_read:
         yield f"The {c.counted(rows)} analysed are a subpopulation, and their errors come from the whole design."
     if own.lone_strata:
         yield lone_rule(own.lone_strata)
