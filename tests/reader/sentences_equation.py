@@ -113,7 +113,10 @@ def the_equation_gives_the_predictions(r):
         predicted = r.study.model.predict(r.copies[0]).iloc[:, 0].to_numpy()
         z, link, reach = printed_z(r, r.copies[0]), LINKS[r.j.model.kind][1], 0.003
         reach *= r.rows[r.j.model.outcome].std() if r.linear else 1
-        assert ((link(z - reach) <= predicted) & (predicted <= link(z + reach))).all()
+        nodes, weights = np.polynomial.hermite_e.hermegauss(60)
+        sd = next(iter(r.facts("coefficients", "spread")), 0)
+        low, high = (link(np.add.outer(z + step, sd * nodes)) @ weights / weights.sum() for step in (-reach, reach))
+        assert ((low - 1e-12 <= predicted) & (predicted <= high + 1e-12)).all()
     elif r.poisson:
         for point in r.j.s_curves[::7]:
             mean = np.mean([np.exp(printed_z(r, own.assign(**{point.term: point.value}))) for own in r.copies])

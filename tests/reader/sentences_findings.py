@@ -188,15 +188,17 @@ def selection(r, how, removed, total, word, missed):
 
 
 @finding(
-    "common-outcome", "The outcome is common (#), so an odds ratio overstates the ~ ratio: it lies further from 1."
+    "common-outcome",
+    "The outcome is common (<<weighted |>#>), so an odds ratio overstates the ~ ratio: it lies further from 1.",
 )
 def common(r, share, word):
-    same(share, r.j.sample.events / r.j.sample.n)
+    r.is_share(share)
     assert word == r.risk
 
 
-@finding("common-outcome", "Write about odds, or pass kind='modified-poisson' for ~ ratios.")
-def other_ratio(r, word):
+@finding("common-outcome", "Write about odds, or pass kind='modified-poisson' for ~ ratios<, with ~|>.")
+def other_ratio(r, word, instead):
+    assert instead == (f", with cluster='{r.random[0]}' in place of the random intercept" if r.random else "")
     assert word == r.risk
 
 
@@ -345,7 +347,7 @@ advice(
 def sparse(r, before, text, firth):
     iff(before, r.imputed)
     cells(r, text, 5)
-    iff(firth, r.odds and not (r.firth or r.clustered or r.matched))
+    iff(firth, r.odds and not (r.firth or r.grouped or r.survey or r.matched))
 
 
 @finding(

@@ -15,7 +15,8 @@ CITE = "< [#]| [#, #]>"
 def model_name(r):
     kind = r.j.model.kind
     name = {"cloglog": "complementary log-log", "modified-poisson": "modified Poisson"}.get(kind, kind)
-    return f"{'conditional ' if r.matched else ''}{name} regression"
+    how = "conditional " if r.matched else "mixed-effects " if r.random else "survey-weighted " if r.survey else ""
+    return f"{how}{name} regression"
 
 
 def cites(r, numbers, *authors):
@@ -334,6 +335,8 @@ says(
 
 
 def interval_kind(r):
+    if r.survey:
+        return "design-based"
     if r.profile:
         return f"{'penalized ' if r.firth else ''}profile-likelihood"
     return "Student's t" if r.linear and "t" in r.j.coefficients[0] else "Wald"
@@ -397,7 +400,18 @@ def each_check_has_its_result(r):
 
 
 def delong(r, words):
-    assert words == ("a cluster-robust form of " if r.clustered else "") + "DeLong's method"
+    assert (
+        words
+        == ("a cluster-robust form of " if r.grouped else "a design-based form of " if r.survey else "")
+        + "DeLong's method"
+    )
+
+
+def resampled(r):
+    if r.survey:
+        units = "sampling units" if "cluster" in r.o else r.unit
+        return f" of {units}{' within strata' if 'survey_strata' in r.o else ''}, with rescaled weights"
+    return f" of whole {r.groups}" if r.grouped else ""
 
 
 def speaks_of_auc(r):
@@ -411,16 +425,17 @@ def discrimination(r, words, numbers):
 
 
 @says(
-    "Performance was corrected for optimism with # bootstrap resamples< of whole ~|><, of which # could be "
-    f"fitted|><, repeating the selection in each|>{CITE}.",
+    "Performance was corrected for optimism with # bootstrap resamples< of ~|><, taking one Newton step in each|>"
+    f"<, of which # could be fitted|><, repeating the selection in each|>{CITE}.",
     "manuscript:manuscript:bootstrap",
     lambda r: r.boot,
 )
-def corrected_with(r, count, clusters, used, repeating, numbers):
+def corrected_with(r, count, clusters, stepped, used, repeating, numbers):
     same(count, r.o.get("bootstrap", r.boot.resamples), used.split()[3] if used else count, r.boot.used)
-    assert clusters == (f" of whole {r.groups}" if r.clustered else "")
+    assert clusters == resampled(r)
+    iff(stepped, r.random)
     iff(repeating, r.select)
-    cites(r, numbers, "Harrell")
+    cites(r, numbers, "Harrell", *(["Rao"] if r.survey else []))
 
 
 @says(
@@ -469,6 +484,7 @@ def made_with(r, names):
 
 
 FITS = {
+    "quadrature": "by maximum likelihood with adaptive Gauss-Hermite quadrature",
     "ml": "by maximum likelihood",
     "quasi-likelihood": "by Poisson quasi-likelihood",
     "least-squares": "by least squares",
@@ -483,7 +499,7 @@ FITS = {
     "p-values, at the # level. Terms have type II ~ tests. All p-values are two-sided, with no correction for "
     "multiple testing. Only complete rows are used.",
     "methods",
-    lambda r: not r.imputed,
+    lambda r: not (r.imputed or r.survey or (r.random and r.linear)),
 )
 def conventions(r, how, robust, kind, p_values, level, test):
     assert robust == ("cluster-robust " if r.clustered else "robust " if r.poisson else "")
@@ -516,8 +532,12 @@ for convention, applies in {
         r.clustered and "correlation" not in r.o
     ),
     "Separation is detected exactly, by linear programming.": lambda r: r.binary,
-    "Quartiles are R's default (type 7), and standard deviations divide by n − 1.": has("sample"),
-    "The sandwich has no small-sample factor, as in R's sandwich.": lambda r: r.poisson and not r.clustered,
+    "Quartiles are R's default (type 7), and standard deviations divide by n − 1.": lambda r: (
+        has("sample")(r) and not r.survey
+    ),
+    "The sandwich has no small-sample factor, as in R's sandwich.": lambda r: (
+        r.poisson and not (r.clustered or r.survey)
+    ),
     "The limits of a curve are Wald intervals of the linear predictor, transformed.": lambda r: (
         r.numbers("s-curves", "predictions") and "s_curves" in r.o
     ),
@@ -525,22 +545,24 @@ for convention, applies in {
     "documents; SPSS, Stata and R packages may group differently.": has("hosmer-lemeshow"),
     "The calibration curve is a local linear regression over two thirds of the data at each point.": has("calibration"),
     "Variance inflation is the generalized measure of Fox and Monette, as in R's car.": has("collinearity"),
-    "Cook's distance and the shift in a coefficient are one-step approximations that treat rows as independent.": has(
-        "influence"
+    "Cook's distance and the shift in a coefficient are one-step approximations that treat rows as independent.": lambda r: (
+        has("influence")(r) and not r.random
     ),
     "Optimism is the mean gap between a resample's model on that resample and on the data, as in R's rms. Spline knots "
-    "and centring stay fixed across resamples.": has("bootstrap"),
+    "and centring stay fixed across resamples.": lambda r: has("bootstrap")(r) and not r.random,
 }.items():
     fixed(convention, "methods", applies)
 
 
 @says(
-    "Standardized ~s and marginal effects average the predictions over the rows analysed. Their intervals are by the "
-    "delta method: on the <logit|log> scale for a ~, and the log scale for a ~ ratio.",
+    "Standardized ~s and marginal effects average the predictions over the <rows analysed|weighted rows>. Their "
+    "intervals are by the delta method: "
+    "on the <logit|log> scale for a ~, and the log scale for a ~ ratio.",
     "methods",
     has("risks"),
 )
-def standardized_how(r, word, scale, *words):
+def standardized_how(r, word, rows, scale, *words):
+    iff(rows == "weighted rows", r.survey)
     assert {word, *words} == {r.risk}
     iff(scale == "log", r.poisson)
 
@@ -573,7 +595,8 @@ OMITTED = {
         r.j.stratum_effects or r.offset or "aliased" in r.codes
     ),
     "it is for a binary outcome": lambda r: r.linear,
-    "it assumes independent rows, and these are clustered": lambda r: r.clustered,
+    "it assumes independent rows, and these are clustered": lambda r: r.grouped,
+    "it assumes a simple random sample, and this is a weighted survey": lambda r: r.survey,
     "no other program draws the same holdout sample, so there is no faithful equivalent": lambda r: "holdout" in r.o,
     "a conditional model has no intercept, so no probabilities": lambda r: r.matched,
     "a case-control study fixes the share of cases, so it cannot estimate risks": lambda r: (

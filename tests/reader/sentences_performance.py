@@ -6,7 +6,7 @@ import pandas as pd
 
 from .printed import shows
 from .sentences import fixed, gaps, iff, items, largest, overall, p_is, same, says
-from .sentences_methods import benefit, delong, speaks_of_auc
+from .sentences_methods import benefit, delong, resampled, speaks_of_auc
 from .sentences_sample import row_unit
 from .sentences_study import one, singular, unit
 
@@ -168,16 +168,18 @@ def a_failed_validation_comes_first(r):
 
 
 @says(
-    "<The model|The model, with its selection,|Firth's model> was fitted again on # bootstrap resamples< of whole "
-    "~|>. On new ~ from the same population, its <AUC|R²> is expected to be #, against # on its "
+    "<The model|The model, with its selection,|Firth's model> was <fitted again|updated by one Newton step, in place "
+    "of a full refit,> on # bootstrap resamples< of ~|>. "
+    "On new ~ from the same population, its <AUC|R²> is expected to be #, against # on its "
     "own data.",
     "validation:bootstrap",
     lambda r: r.boot,
 )
-def bootstrap(r, what, count, clusters, unit, name, expected, own):
+def bootstrap(r, what, how, count, clusters, unit, name, expected, own):
     iff("selection" in what, r.select)
     iff("Firth" in what, r.firth and not r.select)
-    assert (clusters, unit) == (f" of whole {r.groups}" if r.clustered else "", r.unit)
+    assert (clusters, unit) == (resampled(r), r.groups if r.random else r.unit)
+    iff("Newton" in how, r.random)
     row = one(r.boot.measures, measure="auc" if name == "AUC" else "r_squared")
     same(count, r.o.get("bootstrap", r.boot.resamples), expected, row.apparent - row.optimism, own, row.apparent)
 
@@ -200,7 +202,7 @@ def troubles(r):
     return [f"{count} {what}" for what, count in (counts or {}).items() if count]
 
 
-fixed("Every resample was fitted normally.", "validation:bootstrap", lambda r: r.boot and not troubles(r))
+fixed("Every resample was fitted normally.", "validation:bootstrap", lambda r: r.boot and not (troubles(r) or r.random))
 
 
 @says("Of the resamples, ~.", "validation:bootstrap", troubles)
@@ -324,6 +326,12 @@ def calibration(r, where, ci, points):
 def classes(r, where, cutoff, correct, null, finds, clears):
     found, n, events = r.j.classification, r.j.sample.n, r.j.sample.events
     assert where == r.own_data
+    if r.survey:
+        y, weights = r.rows[r.j.model.outcome], r.rows[r.o["survey_weights"]]
+        right = (r.study.model.predict(r.rows).iloc[:, 0].to_numpy() >= r.o.get("cutoff", 0.5)) == y
+        for text, among in ((correct, 1), (finds, y), (clears, 1 - y)):
+            same(text, (right * weights * among).sum() / (weights * among).sum())
+        return same(null, max(r.share(), 1 - r.share()))
     same(cutoff, r.o.get("cutoff", 0.5), correct, (found.true_positive + found.true_negative) / n)
     same(
         null,
@@ -532,7 +540,7 @@ def skewness(r, number):
 
 
 def has_spread_test(r):
-    return r.linear and not r.clustered and r.predictors
+    return r.linear and not (r.grouped or r.survey) and r.predictors
 
 
 @says(

@@ -4,6 +4,7 @@ import math
 import re
 from functools import cached_property
 
+import numpy as np
 import pandas as pd
 
 from logitreport.document import Figure, Paragraph
@@ -12,11 +13,12 @@ from .abbreviations import shortened
 from .outline import aim_of, parts_of
 from .sentences import Reader, gaps, iff, items, p_is, same, texts
 
-HELD_ELSEWHERE = ("tools", "syntax", "checklist", "tables", "figures")
+HELD_ELSEWHERE = ("tools", "syntax", "checklist", "tables", "figures", "random-effects")
 # Where the patterns expect what a prediction report or a manuscript layout has moved.
 HOMES = {"calibration": "fit", "discrimination": "classification", "net-benefit": "classification"}
 HOMES |= {"equation": "coefficients", "supplement": "coefficients", "attention": "summary"}
 HOMES |= dict.fromkeys(("statistical methods", "results", "references"), "manuscript")
+PLURALS = {"family": "families", "household": "households"}
 CONDITIONS = ("Smoking", "Scarring")  # the labels that one can be "with" or "without"
 RELATIONS = {"above": ">", "at most": "<=", "at least": ">=", "below": "<", "not": "!="}
 
@@ -73,6 +75,10 @@ class Reading(Reader):
         j, model = self.j, self.j.model
         self.linear, self.odds = model.kind == "linear", model.kind == "logistic"
         self.binary, self.matched, self.clustered = not self.linear, "strata" in self.o, "cluster" in self.o
+        self.survey, self.random = "survey_weights" in self.o, re.findall(r"[|/] ?(\w+)(?=[/)])", study.formula)
+        self.random = self.random if "(1 |" in study.formula else []
+        self.clustered = self.clustered and not self.survey
+        self.grouped, self.conditional = self.clustered or bool(self.random), self.binary and self.random
         self.population = not self.matched and self.o.get("design") != "case-control"
         self.firth, self.profile = model.method == "firth", model.ci == "profile"
         self.exposure, self.select = self.o.get("exposure"), "select" in self.o
@@ -90,6 +96,7 @@ class Reading(Reader):
             "matched sets" if self.matched else f"{self.o['clusters_are']}s" if "clusters_are" in self.o else ""
         )
         self.groups = self.groups or ("families" if self.clustered else "")
+        self.groups = self.groups or (PLURALS[self.random[0]] if self.random else "")
         self.ci = f"{100 * self.o.get('confidence', 0.95):g}% CI"
         self.scale = {"logistic": "log odds", "cloglog": "complementary log-log", "linear": "mean"}.get(
             model.kind, model.kind
@@ -111,6 +118,7 @@ class Reading(Reader):
         self.separated = "separation" in self.codes
         plain = "F" if self.linear else "penalized likelihood-ratio" if self.firth else "likelihood-ratio"
         self.test = "robust Wald" if self.clustered or self.poisson else plain
+        self.test = "adjusted Wald" if self.survey else "Wald" if self.conditional else self.test
         self.imputed = j.get("imputation")
         self.test = "pooled Wald" if self.imputed else self.test
 
@@ -182,6 +190,16 @@ class Reading(Reader):
         stack = self.study.data if "imputed" in self.o else self.study.model.imputations()
         _, *copies = (own.reset_index(drop=True) for _, own in stack.groupby("Imputation_"))
         return [own.loc[self.rows.index] if len(own) > len(self.rows) else own for own in copies]
+
+    def share(self):
+        """Of the rows analysed that have the event."""
+        if not self.survey:
+            return self.j.sample.events / self.j.sample.n
+        return np.average(self.rows[self.j.model.outcome], weights=self.rows[self.o["survey_weights"]])
+
+    def is_share(self, text):
+        iff(text.startswith("weighted "), self.survey)
+        same(text.removeprefix("weighted "), self.share())
 
     def cells(self, term):
         """A predictor's value in each of those rows."""

@@ -19,13 +19,14 @@ def model(r, name, who, how):
     assert how.startswith(errors) if r.clustered else not how
 
 
-@says("The outcome is ~< (coded 1)|><, seen in # (#)|, with # cases and # controls|>.", "summary brief")
+@says("The outcome is ~< (coded 1)|><, seen in # (<weighted |>#)|, with # cases and # controls|>.", "summary brief")
 def outcome(r, text, coded, events):
     outcome_is(r, text)
     iff(coded, r.binary and r.is_named and "trials" not in r.o)
     if r.binary and r.population:
-        count, share = gaps(", seen in # (#)", events)
-        same(count, r.j.sample.events, share, r.j.sample.events / r.j.sample.n)
+        count, share = gaps(", seen in # (~)", events)
+        same(count, r.j.sample.events)
+        r.is_share(share)
     else:
         assert events == (f", with {cases_and_controls(r)}" if r.binary else "")
 
@@ -138,12 +139,13 @@ def the_answer_is_about_the_exposure(r):
 
 
 @says(
-    f"<Standardized to this sample, the|The> {RISK} is # ~ and # ~.",
+    f"<Standardized to <this sample|the survey's population>, the|The> {RISK} is # ~ and # ~.",
     "summary",
     lambda r: asks(r) and len(risks_due(r)) == 1 and not r.j.overlap,
 )
 def risks(r, lead, word, *pair):
     iff(lead != "The", r.several or r.offset)
+    iff("survey" in lead, r.survey and lead != "The")
     assert word == r.risk
     two_risks(r, *pair, "is")
 

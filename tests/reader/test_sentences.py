@@ -11,6 +11,7 @@ from logitreport.document import EquationBlock, Paragraph
 
 from . import (  # noqa: F401
     sentences_described,
+    sentences_designs,
     sentences_findings,
     sentences_further,
     sentences_imputed,
@@ -19,6 +20,7 @@ from . import (  # noqa: F401
     sentences_screening,
     sentences_shapes,
     sentences_summary,
+    studies_designs,
     studies_further,
     studies_imputed,
 )
@@ -27,8 +29,8 @@ from .sentences_comparison import Comparison
 from .sentences_study import Reading
 from .studies import LABELS, USUAL, Study, people, with_gaps
 
-SHAPES = [*sentences_shapes.SHAPES, *studies_further.SHAPES, *studies_imputed.SHAPES]
-USUAL = [*USUAL, "further", "further, trial", "stacked", "chained, validated"]
+SHAPES = [*sentences_shapes.SHAPES, *studies_further.SHAPES, *studies_imputed.SHAPES, *studies_designs.SHAPES]
+USUAL = [*USUAL, "further", "further, trial", "stacked", "chained, validated", "mixed", "survey"]
 READINGS = [*((shape, "all") for shape in SHAPES), *itertools.product(USUAL, ("default", "manuscript"))]
 COMPARED = {
     "nested": [("y ~ smoke", {}), ("y ~ smoke + age + dose", {}), ("y ~ smoke + age + dose + exposed", {})],
@@ -38,9 +40,9 @@ COMPARED = {
 
 
 def study(shape):
-    return next((own for own in (studies_further, studies_imputed) if shape in own.SHAPES), sentences_shapes).study(
-        shape
-    )
+    return next(
+        (own for own in (studies_further, studies_imputed, studies_designs) if shape in own.SHAPES), sentences_shapes
+    ).study(shape)
 
 
 def read(r):

@@ -60,7 +60,7 @@ def repeated_identifier(analysis: Analysis) -> Iterator[Finding]:
 def few_clusters(analysis: Analysis) -> Iterator[Finding]:
     analysis.fit.family.require(Trait.CLUSTERED)
     count = analysis.groups.count
-    if count < ENOUGH_CLUSTERS:
+    if count < ENOUGH_CLUSTERS and not analysis.fit.family.has(Trait.RANDOM):
         serious = count < TOO_FEW_CLUSTERS or count <= len(analysis.coefficients)
         yield Finding(
             code="few-clusters",
@@ -105,22 +105,25 @@ def selection(analysis: Analysis) -> Iterator[Finding]:
 def common_outcome(analysis: Analysis) -> Iterator[Finding]:
     fit = analysis.fit
     fit.family.require(Trait.ODDS, Trait.POPULATION)
-    share = (analysis.events or 0) / fit.sampling.people
-    risk = fit.family.risk
+    share, risk, mixed = fit.sampling.mean(fit.sample.y), fit.family.risk, fit.family.has(Trait.RANDOM)
     if share > COMMON and fit.slopes:
         example = ""
         if (pair := analysis.odds_beside_risk) is not None:
             row, odds_ratio = pair
             level = row.level if isinstance(row.level, str) else format(row.level, "g")
             where = circumstance([(fit.blueprint.predictor(row.term), level)], "is")
+            own, whole = (f" for the same '{fit.sample.formula.random[-1]}'", " over everyone") if mixed else ("", "")
             example = (
-                f" {opening(where)}, the odds ratio is {odds_ratio:.2f} and the {risk} ratio {row.risk_ratio:.2f}."
+                f" {opening(where)}, the odds ratio is {odds_ratio:.2f}{own} and the {risk} ratio "
+                f"{row.risk_ratio:.2f}{whole}."
             )
+        instead = f", with cluster={analysis.study.cluster!r} in place of the random intercept" if mixed else ""
+        weighted = "weighted " if fit.sampling.survey else ""
         yield Finding(
             code="common-outcome",
             severity="note",
             variables=(),
-            message=f"The outcome is common ({share:.0%}), so an odds ratio overstates the {risk} ratio: it lies "
-            f"further from 1.{example}",
-            advice=f"Write about odds, or pass kind='modified-poisson' for {risk} ratios.",
+            message=f"The outcome is common ({weighted}{share:.0%}), so an odds ratio overstates the {risk} ratio: it "
+            f"lies further from 1.{example}",
+            advice=f"Write about odds, or pass kind='modified-poisson' for {risk} ratios{instead}.",
         )

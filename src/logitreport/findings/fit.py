@@ -57,7 +57,9 @@ def nonlinearity(analysis: Analysis) -> Iterator[Finding]:
     fit, table = analysis.fit, analysis.linearity.dropna()
     for row in bent(analysis).itertuples():
         predictor = fit.blueprint.predictor(row.term)
-        as_f = fit.imputations and not fit.family.has(Trait.CONTINUOUS, Trait.INDEPENDENT)
+        as_f = (fit.imputations or fit.family.has(Trait.SURVEY)) and not fit.family.has(
+            Trait.CONTINUOUS, Trait.INDEPENDENT
+        )
         clear = row.p_value * len(table) < 0.002 and row.statistic * (row.df if as_f else 1) > 2e-3 * (
             analysis.events_per_variable.events if analysis.events else fit.sampling.people / 4
         )

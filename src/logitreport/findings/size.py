@@ -90,7 +90,10 @@ def few_events(analysis: Analysis) -> Iterator[Finding]:
             "too extreme."
         )
         advice = "Validate the model by the bootstrap, and use fewer predictors if you can."
-        if not analysis.fit.family.has(Trait.PREDICTS) or analysis.options.chosen_aim == "association":
+        resamples = analysis.fit.family.has(Trait.PREDICTS) and not (
+            analysis.options.select and analysis.fit.sampling.survey
+        )
+        if not resamples or analysis.options.chosen_aim == "association":
             advice = "Use fewer predictors, chosen from prior knowledge."
         elif (validation := maybe(lambda: analysis.bootstrap)) is not None:
             slope = (

@@ -22,7 +22,8 @@ from .study import Study, fit_sample
 _SIDES = {ast.Gt: "below", ast.GtE: "below", ast.Lt: "above", ast.LtE: "above", ast.Eq: "both", ast.In: "both"}
 # An option goes with the one that it serves.
 _SERVES = {"correlation": "cluster", "criterion": "select", "threshold": "select", "keep": "select"}
-_SURVEY = ("survey_strata", "survey_population")
+# Sampling units go with the design, as their numbers may repeat between its strata.
+_SURVEY = ("survey_strata", "survey_population", "cluster", "clusters_are")
 
 
 def varied(study: Study, changes: Mapping[str, Any]) -> tuple[Study, tuple[str, ...]]:

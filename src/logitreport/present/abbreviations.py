@@ -24,7 +24,7 @@ MEANINGS = {
 _IN_SENTENCES = {
     "AIC": "lowered ",
     "AUC": "[Tt]he ",
-    "CI": r"(?:%|Wald|likelihood) ",
+    "CI": r"(?:%|Wald|likelihood|design-based) ",
     "df": r"\d ",
     "RERI": "[Tt]he ",
     "SD": "(?:per|residual|mean and) ",

@@ -1,6 +1,7 @@
 """The study's question and its answer, in the present tense and without p-values, for the first page."""
 
 from ..formula.blueprint import Predictor
+from ..models.traits import Trait
 from ..phrases import noun, opening
 from . import absolute, numbers, results
 from .context import Context
@@ -59,5 +60,6 @@ def _risks(c: Context) -> list[str]:
     rows = absolute.compared(c) if "standardized-risks" in c.covered else []
     if len(rows) != 1 or c.analysis.overlap:
         return []
-    lead = "Standardized to this sample, the" if len(c.blueprint.inputs) > 1 else "The"
+    whom = "the survey's population" if c.has(Trait.SURVEY) else "this sample"
+    lead = f"Standardized to {whom}, the" if len(c.blueprint.inputs) > 1 else "The"
     return [f"{lead} {c.words.risk} is {absolute.pair(c, rows[0], 'is')}."]

@@ -10,7 +10,7 @@ from ..formula.tokens import quoted
 from ..models.equation import Equation
 from ..phrases import opening
 from ..stats.effects import effects
-from . import effect_rows, numbers, pooled, who
+from . import effect_rows, mixed_text, numbers, pooled, survey_text, who
 from .context import Context
 from .sections import summary
 from .sections.effects import main_table
@@ -22,7 +22,13 @@ def _document(blocks: Iterable[Block]) -> Document:
 
 
 def model_brief(c: Context) -> Document:
-    lead = Paragraph(" ".join(filter(None, [who.model(c), pooled.summary(c), c.method.brief])))
+    lead = Paragraph(
+        " ".join(
+            filter(
+                None, [who.model(c), mixed_text.summary(c), survey_text.summary(c), pooled.summary(c), c.method.brief]
+            )
+        )
+    )
     findings: list[Block] = [*summary.callouts(c.findings)] or [Paragraph(summary.ALL_CLEAR)]
     return _document([lead, *([main_table(c)] if c.predictors else []), Heading("Findings"), *findings])
 

@@ -5,6 +5,7 @@ from typing import Any
 
 from ..data.names import cleaned, plain
 from ..formula.blueprint import Blueprint
+from ..models.traits import Trait
 from ..phrases import joined, noun
 from ..stats.sensitivity import Variation
 from . import who
@@ -30,6 +31,7 @@ def _changes(c: Context, variation: Variation) -> Iterator[str]:
     yield from _terms(c.blueprint, equation.blueprint, bool(variation.constant) and "formula" not in changes)
     if equation.family.title != main.family.title:
         yield equation.family.title
+    yield from _intercepts(c, variation)
     if variation.rerun.variant != c.method.variant:
         yield variation.rerun.variant or f"not by {c.method.variant}"
     if changes.keys() & _IMPUTING:
@@ -38,6 +40,19 @@ def _changes(c: Context, variation: Variation) -> Iterator[str]:
         grouping = name in ("cluster", "strata") and value
         if name not in (*_TOLD, *_IMPUTING) or grouping:
             yield f"{name} {'not used' if value is None else f'set to {_shown(value)}'}"
+
+
+def _intercepts(c: Context, variation: Variation) -> Iterator[str]:
+    """With a binary outcome, they change what the effect compares."""
+    main, own, family = c.fit.sample.formula.random, variation.rerun.random, variation.rerun.equation.family
+    if own == main:
+        return
+    names, binary = [f"“{name}”" for name in own or main], family.has(Trait.BINARY)
+    if own:
+        meaning = f", so that the {family.measure.name} is for the same {names[-1]}" if binary else ""
+        yield f"{'random intercepts' if own[1:] else 'a random intercept'} for {joined(names)}{meaning}"
+    else:
+        yield "no random intercept" + (f", so that the {family.measure.name} is population-averaged" if binary else "")
 
 
 def _imputing(c: Context, variation: Variation) -> str:

@@ -7,7 +7,7 @@ from ..findings.finding import counted
 from ..options import Options
 from ..phrases import joined, opening
 from ..stats.comparison import Comparison
-from . import effect_rows, numbers
+from . import effect_rows, mixed_text, numbers, pooled
 from .build import numbered, titled
 from .context import Context
 from .sections import fit, summary
@@ -39,7 +39,7 @@ def comparison_document(comparison: Comparison, options: Options) -> Document:
                 (
                     f"Model {t.larger} against Model {t.smaller}",
                     numbers.fixed(t.statistic),
-                    str(t.df),
+                    pooled.test_df(first, t),
                     numbers.p_value(t.p_value),
                 )
             )
@@ -138,6 +138,7 @@ def _side_by_side(contexts: list[Context], names: list[str]) -> Table:
         f"Cells are {words.effect}s ({words.ci}), each adjusted for the other predictors in its model. Intervals: "
         f"{how}."
     )
+    note = " ".join([note, *mixed_text.note(contexts[0])])
     return Table(
         name="models",
         caption=f"{opening(words.effect)}s for {words.named_event} in each model",

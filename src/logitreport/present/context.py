@@ -16,7 +16,7 @@ from ..stats.describe import SCATTER
 from ..stats.effect import Effect
 from ..stats.standardize import Risk
 from .series import CurveMaker
-from .units import group_unit_of, unit_of
+from .units import group_unit_of, inner_unit_of, unit_of
 from .wording import Wording, term_noun
 
 MAX_PANELS = 24
@@ -102,11 +102,16 @@ class Context:
     @cached_property
     def unit(self) -> tuple[str, str]:
         """What is analysed, in the singular and the plural."""
-        return unit_of(self.options)
+        return unit_of(self.options, self.analysis.study.cluster)
 
     @cached_property
     def group_unit(self) -> tuple[str, str]:
-        return group_unit_of(self.options)
+        return group_unit_of(self.options, self.analysis.study.cluster)
+
+    @cached_property
+    def inner_unit(self) -> tuple[str, str]:
+        """Of the groups within those, where random intercepts are nested."""
+        return inner_unit_of(next(iter(self.fit.sample.formula.random[1:]), None))
 
     def counted(self, count: float, unit: tuple[str, str] | None = None) -> str:
         """1,908 visits."""

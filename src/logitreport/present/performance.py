@@ -6,7 +6,7 @@ from ..models.traits import Trait
 from ..phrases import joined
 from ..stats.statistic import maybe
 from ..stats.validation import Validation
-from . import numbers
+from . import mixed_text, numbers
 from .context import Context
 
 
@@ -14,8 +14,27 @@ def own_data(c: Context) -> str:
     return "the development data" if c.analysis.unseen else "the data that were fitted"
 
 
-def auc_method(c: Context) -> str:
-    return "a cluster-robust form of DeLong's method" if c.has(Trait.CLUSTERED) else "DeLong's method"
+def _design(c: Context, tested: Validation | None) -> str | None:
+    """Of the data that were fitted, or of new data, which need not have the design's columns."""
+    if tested:
+        return tested.design
+    return "survey" if c.has(Trait.SURVEY) else "clusters" if c.has(Trait.CLUSTERED) else None
+
+
+def auc_method(c: Context, tested: Validation | None = None) -> str:
+    forms = {"clusters": "a cluster-robust form of ", "survey": "a design-based form of "}
+    return f"{forms.get(_design(c, tested) or '', '')}DeLong's method"
+
+
+def is_weighted(c: Context, tested: Validation | None = None) -> bool:
+    return _design(c, tested) == "survey"
+
+
+def how_judged(c: Context, tested: Validation | None = None) -> str:
+    """What follows a caption or a note about performance."""
+    if not c.has(Trait.SURVEY):
+        return mixed_text.averaged(c)
+    return " Estimates are weighted." if is_weighted(c, tested) else " These data have no survey weights."
 
 
 def auc_parts(estimate: float | None, low: float | None, high: float | None) -> tuple[str, str, str]:
@@ -42,6 +61,8 @@ def internal(c: Context) -> list[str]:
     if c.has(Trait.CONTINUOUS):
         spread = f"{numbers.significant(analysis.fit_statistics.residual_sd)} {words.outcome_unit}".strip()
         sentences.append(f"In {own_data(c)}, the model explained {explained(c)}, with a residual SD of {spread}.")
+        if c.has(Trait.RANDOM):
+            sentences.append(f"Both figures count the variation between {c.group_unit[1]} as unexplained.")
     elif discriminates(c):
         area, low, high = auc_parts(analysis.auc.estimate, analysis.auc.conf_low, analysis.auc.conf_high)
         sentences.append(f"In {own_data(c)}, the AUC was {area} ({words.limits(low, high)}){c.cite('roc')}.")
@@ -100,6 +121,9 @@ def validation(c: Context, where: str, tested: Validation) -> str:
     if _is_chance(tested):
         sentences.append(f"In {where}, there was no clear evidence that the model discriminated better than chance.")
     sentences.append(new_rows(c, where, tested))
+    if c.has(Trait.SURVEY):
+        weighted = is_weighted(c, tested)
+        sentences.append(f"Estimates there were {'weighted' if weighted else 'unweighted, for want of weights'}.")
     if c.has(Trait.BINARY):
         area, low, high = auc_parts(tested.auc, tested.auc_low, tested.auc_high)
         measures = [f"the AUC was {area} ({words.limits(low, high)})"]

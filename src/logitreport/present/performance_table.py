@@ -4,7 +4,7 @@ from ..document import Row, Table
 from ..models.traits import Trait
 from ..stats.statistic import maybe
 from ..stats.validation import Validation
-from . import numbers, performance
+from . import mixed_text, numbers, performance
 from .context import Context
 
 
@@ -51,10 +51,17 @@ def performance_table(c: Context) -> Table:
         notes.append(
             f"The ideal calibration slope is 1{', and intercept 0' if 'Calibration intercept' in names else ''}."
         )
+    if c.has(Trait.SURVEY):
+        but = (
+            ", except in the external data"
+            if not all(performance.is_weighted(c, x) for _, x in c.analysis.unseen)
+            else ""
+        )
+        notes.append(f"Counts are unweighted, and estimates are weighted{but}.")
     return Table(
         name="main performance",
         caption=f"Performance in predicting {c.words.named_event}",
         header=("Measure", *columns),
         rows=tuple(Row((name, *(cells.get(name, "") for cells in columns.values()))) for name in names),
-        note=" ".join(notes),
+        note=(" ".join(notes) + mixed_text.averaged(c)).strip(),
     )

@@ -1,9 +1,11 @@
 """What a report says because values were imputed. The Methods give what Sterne and others (2009) ask for."""
 
+import math
 from collections.abc import Iterable, Iterator
 from typing import Any
 
 from ..formula.imputations import Chains, Imputations
+from ..formula.surveyed import design_names
 from ..models.traits import Trait
 from ..phrases import joined, noun, opening
 from . import numbers
@@ -50,10 +52,17 @@ def degrees(df: float) -> str:
 
 
 def test_df(c: Context, test: Any) -> str:
-    """A pooled F has a denominator of its own."""
-    if not c.fit.imputations or numbers.absent(test.p_value):
+    """An F has a denominator of its own if it is pooled, or of a survey or a mixed model."""
+    own = c.fit.imputations or c.has(Trait.SURVEY) or c.has(Trait.RANDOM)
+    if not own or numbers.absent(test.p_value):
         return str(test.df)
-    return f"{test.df} and {degrees(test.residual_df)}"
+    below = getattr(test, "residual_df", math.inf)
+    return f"{test.df} and {residual_df(c, below)}" if c.fit.imputations or below < math.inf else str(test.df)
+
+
+def residual_df(c: Context, df: float) -> str:
+    """Satterthwaite's are no more whole than pooled ones."""
+    return degrees(df) if c.fit.imputations or c.has(Trait.RANDOM) else numbers.count(df)
 
 
 def _made(c: Context) -> Imputations:
@@ -82,9 +91,10 @@ def _outcome_columns(c: Context) -> set[str]:
 
 
 def _never_filled(c: Context) -> dict[str, int]:
-    """The gaps in the outcome and the cluster."""
-    account, cluster = c.fit.sample.account, (c.options.cluster or "").casefold()
-    own = {name for name in account.missing if name.casefold() == cluster} | _outcome_columns(c)
+    """The gaps in the outcome, the groups and a survey's design."""
+    account = c.fit.sample.account
+    design = (c.options.cluster or "", *c.fit.sample.formula.random, *design_names(c.options).values())
+    own = {name for name in account.missing if name.casefold() in map(str.casefold, design)} | _outcome_columns(c)
     return {name: count for name, count in account.missing.items() if count and name in own}
 
 

@@ -17,7 +17,7 @@ from ..storage.plan_writing import as_written, encode, name_beside
 from .context import Context
 
 _BY_COLUMN = ("labels", "missing", "valid", "levels")
-_NAMING = ("formula", "subset", "exposure", "cluster", "strata", "weights", "trials")
+_NAMING = "formula subset exposure cluster strata weights trials survey_weights survey_strata survey_population".split()
 
 
 @dataclass(frozen=True)

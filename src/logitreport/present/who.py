@@ -7,11 +7,12 @@ from .. import phrases
 from ..data.names import cleaned
 from ..data.units import split_unit
 from ..formula.subset import Condition
+from ..formula.surveyed import NO_WEIGHT
 from ..models.preparation import HELD_OUT
 from ..models.traits import Trait
 from ..phrases import joined, level_word, noun, opening, with_article
 from ..stats.describe import level_counts
-from . import numbers, pooled
+from . import numbers, pooled, survey_text
 from .context import Context
 
 _NAME = r"`([^`]+)`|([\w.]+)"
@@ -83,7 +84,7 @@ def model(c: Context) -> str:
     if not c.has(Trait.POPULATION):
         controls = numbers.count(fit.sampling.people - events)
         return f"{text} The outcome is {outcome(c)}{coded}, with {numbers.count(events)} cases and {controls} controls."
-    share = numbers.percent(events / fit.sampling.people)
+    share = survey_text.share(fit.sampling, fit.sample.y)
     return f"{text} The outcome is {outcome(c)}{coded}, seen in {numbers.count(events)} ({share})."
 
 
@@ -113,7 +114,7 @@ def analysed(c: Context) -> list[str]:
     sentences = [f"{verb} {in_groups(c)}{split}{c.cite('flow')}."]
     if events is not None and c.has(Trait.POPULATION):
         seen = "was present" if c.words.risk == "prevalence" else "occurred"
-        share = numbers.percent(events / fit.sampling.people)
+        share = survey_text.share(fit.sampling, fit.sample.y)
         sentences.append(f"{opening(c.words.event)} {seen} in {c.counted(events)} ({share}).")
     return sentences
 
@@ -161,6 +162,8 @@ def left_out(c: Context) -> list[str]:
             f"Of {among}, {lost:,} ({numbers.percent(lost / len(account.eligible))}) "
             f"{'was' if lost == 1 else 'were'} excluded for {why}."
         )
+    if weightless := account.excluded.get(NO_WEIGHT):
+        sentences.append(f"We left out {c.counted(weightless)} with {NO_WEIGHT}.")
     if sets := c.analysis.study.preparation.uninformative_sets:
         sentences.append(f"We left out {c.counted(sets, c.group_unit)} without both a case and a control.")
     if holdout := c.analysis.study.preparation.holdout:

@@ -10,7 +10,7 @@ import pandas as pd
 from ..errors import InputError
 from ..formula.sample import Sample
 from ..models.fit import Fit
-from ..models.hypotheses import nested_test
+from ..models.hypotheses import columns_for_tests, nested_test
 from ..models.study import Study, fit_sample
 from .analysis import Analysis
 
@@ -130,4 +130,4 @@ def _nested_tests(fits: Sequence[Fit], groups: Sequence[Sequence[int]]) -> pd.Da
             if test := nested_test(fits[small], fits[large]):
                 rows.append({"smaller": small + 1, "larger": large + 1, **asdict(test)})
                 break
-    return pd.DataFrame(rows, columns=["smaller", "larger", "statistic", "df", "p_value"])
+    return pd.DataFrame(rows, columns=["smaller", "larger", *columns_for_tests(fits[0])])

@@ -32,6 +32,7 @@ class Rerun:
     events: int | None
     method: str | None
     variant: str  # the name of an unusual method
+    random: tuple[str, ...] = ()  # the columns of any random intercepts
 
     @classmethod
     def of(cls, name: str, fit: Fit, exposure: Predictor, at: At) -> "Rerun":
@@ -48,6 +49,7 @@ class Rerun:
             events=int(fit.sampling.counts @ fit.sample.y) if fit.family.has(Trait.BINARY) else None,
             method=fit.method.name,
             variant=fit.method.described(fit.profile, "").variant,
+            random=fit.sample.formula.random,
         )
 
     def unknown(self, name: str) -> "Rerun":

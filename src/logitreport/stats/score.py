@@ -142,6 +142,7 @@ def _score(fit: Fit, tally: _Tally, exact: Array, exact_auc: float) -> RiskScore
     area = auc(
         Ranking(probability=risk, people=people, events=events, place=totals, y=y, sampling=Sampling(counts=weights))
     ).estimate
+    counted, seen = (np.bincount(totals, fit.sampling.counts * each, len(every)) for each in (1, y))
     worst, ranked = np.argmax(gaps), Distribution.of(gaps, weights)
     gap_95 = float(ranked.ranked(np.ceil(SHARE * ranked.total) - 1))
     table = pd.DataFrame(rows)
@@ -157,7 +158,7 @@ def _score(fit: Fit, tally: _Tally, exact: Array, exact_auc: float) -> RiskScore
         worst_model_risk=float(exact[worst]),
         points=table,
         risks=pd.DataFrame(
-            {"total": every, "risk": risk, "n": people.astype(np.int64), "events": events.astype(np.int64)}
+            {"total": every, "risk": risk, "n": counted.astype(np.int64), "events": seen.astype(np.int64)}
         ),
     )
 

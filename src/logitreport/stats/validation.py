@@ -43,7 +43,7 @@ class Validation(Record):
 
     `prediction_error` is the share classed wrongly at the cutoff, or for a linear model the root mean squared error.
     The calibration's limits are Wald's, cluster-robust with clusters. `no_slope` says why there is no slope.
-    `doubts` are readings of the file that should be checked.
+    `doubts` are readings of the file that should be checked. `design` is "survey" or "clusters" if allowed for.
     """
 
     n: int
@@ -58,6 +58,7 @@ class Validation(Record):
     calibration_intercept_low: float
     calibration_intercept_high: float
     outside_subset: int = 0
+    design: str | None = None
     no_slope: str | None = None
     doubts: tuple[Doubt, ...] | None = None
     outcome_sd: float | None = None
@@ -172,6 +173,7 @@ def _performance(
     shared: dict[str, Any] = {
         "n": int(sampling.people),
         "excluded": excluded,
+        "design": "survey" if sampling.survey else None if sampling.clusters is None else "clusters",
         "mean_observed": observed,
         "mean_predicted": sampling.mean(predicted),
         **_calibration(equation, eta, y, sampling),

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from ...document import Block, Row, Table
 from ...phrases import joined, noun, opening
 from ...stats.adjustment import Step
-from .. import reruns
+from .. import mixed_text, reruns
 from ..context import Context
 
 
@@ -28,6 +28,7 @@ def table(c: Context) -> Iterator[Block]:
         f"{first.rerun.name} is adjusted for {added(first)}.",
         *(f"{step.rerun.name} adds {added(step)}." for step in later),
         f"All use the same {c.counted(c.fit.sampling.people)}, and the last is the main model.",
+        *mixed_text.note(c),
     ]
     if c.blueprint.offset:
         notes.append("Every estimate allows for the offset.")

@@ -59,7 +59,7 @@ def linearity(c: Context) -> Iterator[Block]:
             Row((row.label, numbers.fixed(row.statistic), pooled.test_df(c, row), numbers.p_value(row.p_value)))
             for row in straight.itertuples()
         )
-        is_f = c.fit.imputations or c.has(Trait.CONTINUOUS, Trait.INDEPENDENT)
+        is_f = c.fit.imputations or c.has(Trait.CONTINUOUS, Trait.INDEPENDENT) or c.has(Trait.SURVEY)
         header = ("Predictor", "F" if is_f else "Score χ²", "df", "p")
         note = (
             "Each test adds the bends of a restricted cubic spline, or a square where values are too few. The "
@@ -101,6 +101,8 @@ def residuals(c: Context) -> Iterator[Block]:
         f"should follow the line. {test} residuals' skewness is {numbers.fixed(spread.skewness)}."
     )
     caption += pooled.aside(c, "The plots are of the first imputation, and the numbers are from all of them.")
+    if c.has(Trait.RANDOM):
+        caption += " Each residual includes its random intercepts."
     yield Figure("residuals", caption + points_drawn(c), partial(panels, painters))
 
 
@@ -127,6 +129,8 @@ def influence(c: Context) -> Iterator[Block]:
         "Shift is about the largest change in a slope if one observation were left out. "
         f"A distance above {COOKS_DISTANCE}, or a shift above 1, deserves a look."
     ) + pooled.aside(c, "Values are means over the imputations.")
+    if c.has(Trait.RANDOM):
+        note += " Influence is judged in the model without random intercepts."
     yield Table(
         name="influence",
         caption="The most influential rows",

@@ -8,6 +8,8 @@ from ...formula.expression import JUMPS, columns_in, nodes
 from ...models.traits import Trait
 from ..context import Context
 
+_GROUPS = {"random-effects": True, "clusters": True}
+
 
 class Item(NamedTuple):
     """`sections` says, for each section's key, whether what it holds in this report bears on the item."""
@@ -57,6 +59,7 @@ def _equation(c: Context, bears: bool) -> dict[str, bool]:
 
 
 def strobe(c: Context) -> list[Item]:
+    surveyed = c.has(Trait.SURVEY)
     interacts = any(len(term.predictors) > 1 for term in c.analysis.study.candidates.blueprint.terms)
     return [
         Item(
@@ -94,7 +97,7 @@ def strobe(c: Context) -> list[Item]:
         Item(
             number="12d",
             topic="Matching, sampling or loss to follow-up",
-            sections={"manuscript": c.fit.sampling.groups is not None, "clusters": True},
+            sections={"sample": surveyed, "manuscript": surveyed or c.fit.sampling.groups is not None, **_GROUPS},
             left="Describe the design's own features.",
         ),
         Item(
@@ -213,8 +216,8 @@ def tripod(c: Context) -> list[Item]:
         Item(
             number="12d",
             topic="Allowance for centres or clusters",
-            sections={"clusters": True},
-            left="Say how differences between them were measured.",
+            sections={"sample": c.has(Trait.SURVEY) and bool(c.options.cluster), **_GROUPS},
+            left="Say why these groups." if c.has(Trait.RANDOM) else "Say how differences between them were measured.",
         ),
         Item(
             number="12e", topic="Measures of performance", sections=measures, left="Say why they suit the intended use."

@@ -11,9 +11,10 @@ from ...models.traits import Trait
 from ...phrases import joined
 from ...stats.classification import Classification
 from ...stats.discrimination import roc
-from .. import numbers, pooled
+from ...stats.validation import Validation
+from .. import numbers, pooled, survey_text
 from ..context import Context
-from ..performance import auc_method, auc_parts, own_data
+from ..performance import auc_method, auc_parts, how_judged, own_data
 from ..plots.canvas import Painter, panels
 from ..plots.performance import paint_decision_curve, paint_roc
 
@@ -26,7 +27,7 @@ NAMES = {
 }
 
 
-def count_table(counts: Classification, name: str, where: str = "") -> Table:
+def count_table(counts: Classification, name: str, where: str = "", weighted: bool = False) -> Table:
     rows = (
         Row(
             ("Event", f"{counts.true_positive:,}", f"{counts.false_negative:,}", numbers.percent(counts.sensitivity, 1))
@@ -46,6 +47,7 @@ def count_table(counts: Classification, name: str, where: str = "") -> Table:
         f"A prediction of {counts.cutoff:g} or more is classed as an event. With no predictors, everyone is classed as "
         "the commoner outcome."
     )
+    note += " Counts are unweighted, and percentages are weighted." if weighted else ""
     return Table(
         name=name,
         caption=f"Classification{where} at a cutoff of {counts.cutoff:g}",
@@ -68,16 +70,17 @@ def at_cutoff(c: Context) -> Iterator[Block]:
         f"In {own_data(c)}, a cutoff of {counts.cutoff:g} classes {numbers.percent(counts.accuracy, 1)} correctly, "
         f"against {numbers.percent(counts.null_accuracy, 1)} with no predictors. It finds "
         f"{numbers.percent(counts.sensitivity, 1)} of the events and clears {numbers.percent(counts.specificity, 1)} "
-        f"of the non-events."
+        f"of the non-events.{survey_text.aside(c, 'These percentages are weighted.')}"
     )
-    table = count_table(counts, "classification")
+    table = count_table(counts, "classification", weighted=c.has(Trait.SURVEY))
     yield replace(table, note=table.note + pooled.aside(c, "Counts are means over the imputations, rounded."))
-    widened = {"clustering": c.has(Trait.CLUSTERED), "imputation": c.fit.imputations}
+    widened = {"clustering": c.has(Trait.CLUSTERED), "the design": c.has(Trait.SURVEY), "imputation": c.fit.imputations}
     causes = joined(cause for cause, holds in widened.items() if holds)
     note = (
         "Wilson intervals"
         + (f", widened for {causes}." if causes else ".")
         + " These figures are for the data that were fitted, so they are optimistic."
+        + how_judged(c)
     )
     note += (
         ""
@@ -98,19 +101,24 @@ def roc_painter(curve: pd.DataFrame, area: float | None, counts: Classification)
     return partial(paint_roc, curve=curve, area=name, cutoff=f"Cutoff {counts.cutoff:g}", point=point)
 
 
-def roc_caption(c: Context, where: str, area: float | None, low: float | None, high: float | None) -> str:
+def roc_caption(c: Context, where: str, tested: Validation | None = None) -> str:
+    """Of the data that were fitted, or of those `tested`."""
+    own = c.analysis.auc
+    area, low, high = (
+        (tested.auc, tested.auc_low, tested.auc_high) if tested else (own.estimate, own.conf_low, own.conf_high)
+    )
     estimate, first, last = auc_parts(area, low, high)
-    limits = c.words.limits(first, last) + ("" if first == numbers.NONE else f", by {auc_method(c)}")
+    limits = c.words.limits(first, last) + ("" if first == numbers.NONE else f", by {auc_method(c, tested)}")
     return (
         f"ROC curve in {where}. The AUC is {estimate} ({limits}): of two {c.unit[1]}, one with the event and one "
         f"without, the model ranks the first higher {numbers.percent(area, 0)} of the time, with ties counted as half."
-    )
+    ) + how_judged(c, tested)
 
 
 def discrimination(c: Context) -> Iterator[Block]:
     area = c.analysis.auc
     painter = roc_painter(roc(c.analysis.ranking), area.estimate, c.analysis.classification)
-    caption = roc_caption(c, own_data(c), area.estimate, area.conf_low, area.conf_high)
+    caption = roc_caption(c, own_data(c))
     caption += pooled.aside(c, "The AUC is pooled by Rubin's rules, without transformation.") + pooled.together(c)
     yield Figure("roc", caption, partial(panels, [painter], square=True))
 
@@ -153,7 +161,7 @@ def cutoffs(c: Context) -> Iterator[Block]:
     note = (
         "PPV and NPV are the positive and negative predictive values. " if "ppv" in names else ""
     ) + "Youden's index is sensitivity + specificity − 1."
-    note += pooled.aside(c, "The table is of every imputation's predictions together.")
+    note += pooled.aside(c, "The table is of every imputation's predictions together.") + how_judged(c)
     yield Table(name="cutoffs", caption="Accuracy across cutoffs", header=header, rows=tuple(rows), note=note)
 
 
@@ -182,4 +190,4 @@ def decisions(c: Context) -> Iterator[Block]:
     curve = c.analysis.decision_curve
     if c.fit.slopes:
         figure = decision_figure("decision curve", own_data(c), curve)
-        yield replace(figure, caption=figure.caption + pooled.together(c))
+        yield replace(figure, caption=figure.caption + how_judged(c) + pooled.together(c))

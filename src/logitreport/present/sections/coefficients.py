@@ -11,7 +11,7 @@ from ...formula.blueprint import Parameter, Predictor
 from ...formula.expression import evaluate
 from ...models.traits import FOR_ONE_PERSON, Trait
 from ...phrases import joined, noun, opening, state, with_article
-from .. import numbers, pooled
+from .. import mixed_text, numbers, pooled
 from ..context import Context
 from ..wording import Wording, multiple_of, step_of
 
@@ -57,7 +57,7 @@ def _is_bare_level(words: Wording, parameter: Parameter) -> bool:
 
 
 def _df(words: Wording, row: Any) -> str:
-    return pooled.degrees(row.t_df) if words.equation.imputations else numbers.count(words.equation.df)
+    return pooled.degrees(row.t_df) if hasattr(row, "t_df") else numbers.count(words.equation.df)
 
 
 def _cells(words: Wording, parameter: Parameter, row: Any, tangled: bool, decimals: int) -> tuple[str, ...]:
@@ -103,7 +103,7 @@ def table(c: Context) -> Iterator[Block]:
     if words.is_ratio:
         odds = c.has(Trait.ODDS)
         note += f" {words.short} is exp(B)" + (
-            "; for the intercept it is the odds" if blueprint.intercept and odds else ""
+            f"; for the intercept it is the odds{mixed_text.at_zero(c)}" if blueprint.intercept and odds else ""
         )
         if blueprint.unnested is blueprint and any(len(term.predictors) > 1 for term in blueprint.terms):
             note += f"; for a product it is a ratio of {words.short}s"
@@ -137,7 +137,7 @@ def _reading(c: Context) -> str:
         at_zero = {p.expression: p.reference if not p.numeric else p.origin or 0.0 for p in blueprint.inputs}
         beyond |= bool(blueprint.unsupported((1, at_zero)).any())
         sentences.append(
-            f"The intercept, {numbers.significant(estimates[0], 4)}{unit}, is the {of}{where}"
+            f"The intercept, {numbers.significant(estimates[0], 4)}{unit}, is the {of}{mixed_text.at_zero(c)}{where}"
             + (", which lies outside the data." if beyond else ".")
         )
     elif blueprint.intercept and c.fit.family.case_control:
@@ -170,7 +170,7 @@ def tests(c: Context) -> Iterator[Block]:
         note = "Type II: each term is tested after all the others, except the interactions that contain it."
         if c.fit.imputations:
             note += " F is the statistic D1."
-        elif c.has(Trait.LIKELIHOOD) and not c.fit.profile:
+        elif c.has(Trait.LIKELIHOOD, Trait.INDEPENDENT) and not c.fit.profile:
             note += " On 1 df, p can differ a little from the Wald p that goes with an interval."
         yield Table(
             name="term tests",

@@ -8,7 +8,7 @@ from ...document import Block, Figure, Paragraph, Row, Table
 from ...formula.blueprint import Predictor
 from ...models.traits import Trait
 from ...phrases import noun, opening, with_article
-from .. import effect_rows, numbers, pooled, results, trend
+from .. import effect_rows, mixed_text, numbers, pooled, results, survey_text, trend
 from ..context import Context
 from ..plots.rows import pages, rows_figure
 
@@ -57,6 +57,7 @@ def main_table(c: Context, only: Predictor | None = None) -> Table:
             f"Crude and adjusted estimates use the same {c.counted(c.fit.sampling.people)}; adjusted ones allow for "
             f"{others}."
         )
+    notes += [*mixed_text.note(c), *survey_text.note(c)]
     if c.fit.imputations:
         notes.append(f"Estimates are pooled over {c.fit.imputations:,} imputations; counts leave out imputed values.")
     if c.blueprint.offset:
@@ -108,6 +109,7 @@ def forest(c: Context) -> Iterator[Block]:
         f"with {words.ci}s. The dashed line at {words.null} marks no association."
     )
     caption += pooled.aside(c, f"Estimates are pooled over {c.fit.imputations:,} imputations.")
+    caption = " ".join([caption, *mixed_text.note(c)])
     if chosen and len(c.predictors) > 1:
         caption += f" Filled squares are for {noun(chosen.label)}, the exposure."
     for page in pages(lines) if drawn else []:

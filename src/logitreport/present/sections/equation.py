@@ -10,7 +10,7 @@ from ...formula.blueprint import Piece
 from ...models.estimable import outcome_unit
 from ...models.traits import FOR_ONE_PERSON, Trait
 from ...phrases import with_article
-from .. import numbers
+from .. import mixed_text, numbers
 from ..algebra import summands
 from ..context import Context
 from ..transforms import definition_of
@@ -66,6 +66,7 @@ def written(c: Context) -> Iterator[Block]:
     bracketed = any(parameter.level for parameter in c.fit.blueprint.parameters)
     notes = ["A term in square brackets is 1 if true and 0 if not."] if bracketed else []
     notes += [f"{p.label} enters as {with_article(definition_of(p))}." for p in c.predictors if p.definition]
+    notes += mixed_text.beside_equation(c)
     if notes:
         yield Paragraph(" ".join(notes), small=True)
 

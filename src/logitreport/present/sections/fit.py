@@ -13,7 +13,7 @@ from ...stats.calibration import calibration_curve, calibration_points
 from .. import numbers, pooled
 from ..checks import is_saturated, misfits
 from ..context import Context
-from ..performance import explained, own_data
+from ..performance import explained, how_judged, own_data
 from ..plots.canvas import Painter, panels
 from ..plots.performance import paint_calibration
 
@@ -47,13 +47,19 @@ def _how_pooled(c: Context) -> str:
     return "Each measure of fit is a mean over the imputations." if measures(c.analysis.fit_statistics) else ""
 
 
+def _of_mixed(c: Context) -> str:
+    if c.has(Trait.BINARY):
+        return "Tjur's R² and the Brier score are of predictions that average over the random intercepts."
+    return f"R² is of the predictors alone, and the residual SD includes the variation between {c.group_unit[1]}."
+
+
 def statistics(c: Context) -> Iterator[Block]:
     summary, rows = c.analysis.fit_statistics, []
     sentences = []
     if not numbers.absent(summary.omnibus_p):
         test = f"χ² = {numbers.fixed(summary.omnibus_chi2)} on {summary.omnibus_df} df"
         if summary.f_statistic is not None:
-            below = (pooled.degrees if c.fit.imputations else numbers.count)(summary.residual_df or 0)
+            below = pooled.residual_df(c, summary.residual_df or 0)
             test = f"F = {numbers.fixed(summary.f_statistic)} on {summary.omnibus_df} and {below} df"
         rows.append(Row((f"Omnibus {c.method.test} test", f"{test}, {numbers.p_clause(summary.omnibus_p)}")))
         better = "fits better" if c.is_clear(summary.omnibus_p or 0) else "does not clearly fit better"
@@ -70,6 +76,7 @@ def statistics(c: Context) -> Iterator[Block]:
         "A pseudo R² is not a share of variance, and is usually far below a linear model's R²." if pseudo else "",
         "Lower AIC and BIC are better, between models of the same rows." if summary.aic is not None else "",
         _how_pooled(c) if c.fit.imputations else "",
+        _of_mixed(c) if c.has(Trait.RANDOM) else "",
         c.method.likelihood,
     )
     note = " ".join(filter(None, notes))
@@ -183,8 +190,9 @@ def calibration_caption(c: Context, groups: pd.DataFrame, where: str) -> str:
 def calibration(c: Context) -> Iterator[Block]:
     groups, curve = calibration_points(c.analysis.ranking), calibration_curve(c.analysis.ranking)
     painter = calibration_painter(groups, curve, c.has(Trait.POPULATION))
+    caption = calibration_caption(c, groups, own_data(c)) + how_judged(c)
     yield Figure(
         "calibration",
-        calibration_caption(c, groups, own_data(c)) + pooled.together(c, intervals=not c.has(Trait.CLUSTERED)),
+        caption + pooled.together(c, intervals=c.fit.sampling.independent),
         partial(panels, [painter], square=True),
     )

@@ -14,7 +14,7 @@ from ...models.traits import Trait
 from ...phrases import level_text, opening
 from ...sampling import Sampling
 from ...stats.describe import places_of
-from .. import numbers, pooled, who
+from .. import numbers, pooled, survey_text, who
 from ..context import Context
 from ..plots.canvas import Painter
 from ..plots.flow import ABREAST, Flow, Stage, flow_figure, paint_flow
@@ -121,7 +121,7 @@ def _events(c: Context, sampling: Sampling, y: Array) -> tuple[str, ...]:
         return ()
     events = float(sampling.counts @ y)
     if c.has(Trait.POPULATION):
-        return (f"{numbers.count(events)} with the event ({numbers.percent(events / sampling.people, 1)})",)
+        return (f"{numbers.count(events)} with the event ({survey_text.share(sampling, y, 1)})",)
     cases, controls = c.counted(events, ("case", "cases")), c.counted(sampling.people - events, ("control", "controls"))
     return (f"{cases} and {controls}",)
 

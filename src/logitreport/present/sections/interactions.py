@@ -11,7 +11,7 @@ from ...stats.additive import AdditiveInteraction
 from ...stats.describe import observed
 from ...stats.effects import effect_curve, held_at
 from ...stats.predict import grid_of
-from .. import effect_rows, numbers, pooled, results
+from .. import effect_rows, mixed_text, numbers, pooled, results, survey_text
 from ..context import Context, first_panels
 from ..plots.canvas import panels
 from ..plots.curves import Curves, paint_curves
@@ -29,7 +29,7 @@ def strata(c: Context) -> Iterator[Block]:
     yield from c.unless_in_manuscript(*results.interactions(c))
     lines = [line for p in interacting for line in effect_rows.strata(words, c.strata, p)]
     joint = effect_rows.labelled(words, (row for row in c.effects if row.order > 1))
-    notes = [f"Each {words.effect} holds only in its own stratum."]
+    notes = [f"Each {words.effect} holds only in its own stratum.", *mixed_text.note(c)]
     if joint:
         notes.append(
             f"A {effect_rows.ratio_name(words, 2)} compares the {words.effect}s of two strata; {words.null} means no "
@@ -93,7 +93,7 @@ def _joint_table(c: Context, both: AdditiveInteraction) -> Table:
         )
     if both.at:
         note += f" The {words.effect}s hold {words.when(both.at, 'is')}; the counts are for everyone."
-    note += pooled.aside(c, "Counts leave out imputed values.")
+    note += pooled.aside(c, "Counts leave out imputed values.") + survey_text.aside(c, "Counts are unweighted.")
     pair_header = ("Events/n", f"{words.short} ({words.ci})")
     return Table(
         name="additive",

@@ -15,11 +15,13 @@ from .. import (
     checks,
     described,
     further,
+    mixed_text,
     numbers,
     performance,
     pooled,
     results,
     selection,
+    survey_text,
     transforms,
     trend,
     who,
@@ -31,6 +33,7 @@ from ..wording import term_noun
 from .classification import useful_thresholds
 from .interactions import nonlinearity, reri
 from .predictions import across
+from .validation import resampled
 
 SOURCES = {
     "splines": "Durrleman S, Simon R. Flexible regression models with cubic splines. Stat Med 1989;8:551–61.",
@@ -134,6 +137,7 @@ def _model(c: Context, cite: _Citations) -> Iterator[str]:
         )
     if candidates.offset:
         yield f"The model had {noun(candidates.offset.label)} as an offset."
+    yield from mixed_text.methods(c)
 
 
 def _sample(c: Context) -> Iterator[str]:
@@ -168,6 +172,8 @@ def _inference(c: Context, cite: _Citations) -> Iterator[str]:
     fit, words = c.fit, c.words
     for sentence in (*fit.family.kind.sentences, *c.method.manuscript):
         yield f"{sentence.text.replace('within clusters', f'within {c.group_unit[1]}')}{cite.of(sentence.sources)}."
+    yield from survey_text.methods(c)
+    yield from mixed_text.measures(c, cite)
     if not c.predictors:
         return
     kind = f"{c.method.limits} " if c.method.limits else ""
@@ -216,13 +222,15 @@ def _checks(c: Context, cite: _Citations) -> Iterator[str]:
         yield "R² was pooled on Fisher's z scale."
     if checks.hosmer_lemeshow(c):
         yield f"Fit was assessed{pooled.aside(c, 'in each imputation')} with the Hosmer-Lemeshow test{cite('hosmer')}."
+    yield from survey_text.fit_method(c, cite)
     if "bootstrap" in c.covered and (boot := maybe(lambda: analysis.bootstrap)):
-        detail = f" of whole {c.group_unit[1]}" if c.has(Trait.CLUSTERED) else ""
+        detail = resampled(c) + (", taking one Newton step in each" if c.has(Trait.RANDOM) else "")
+        sources = [SOURCES["harrell"], *([survey_text.RAO] if c.has(Trait.SURVEY) else [])]
         detail += f", of which {boot.used:,} could be fitted" if boot.used < boot.resamples else ""
         detail += ", repeating the selection in each" if c.options.select else ""
         yield (
             f"Performance was corrected for optimism with {boot.resamples:,} bootstrap resamples{detail}"
-            f"{cite('harrell')}."
+            f"{cite.of(sources)}."
         )
         yield selection.resampled_rows(c)
         if c.fit.imputations:
@@ -266,6 +274,8 @@ def _cautions(c: Context) -> Iterator[str]:
             )
         elif finding.code == "few-clusters":
             yield f"With only {c.counted(c.analysis.groups.count, c.group_unit)}, the intervals may be too narrow."
+        elif finding.code == "few-groups":
+            yield f"With only {c.counted(c.analysis.groups.count, c.group_unit)}, their variance is poorly estimated."
         elif finding.code in ("aliased", "poor-overlap"):
             yield opening(finding.message)
 
@@ -304,10 +314,23 @@ def _performance(c: Context) -> Iterator[str]:
 
 def _results(c: Context) -> list[list[str]]:
     """A failed validation comes first, and for prediction all of the performance comes before the effects."""
-    sample = [*who.left_out(c), *who.analysed(c), *pooled.amounts(c), *described.results(c), *who.beside_excluded(c)]
+    sample = [
+        *who.left_out(c),
+        *who.analysed(c),
+        *survey_text.results(c),
+        *pooled.amounts(c),
+        *described.results(c),
+        *who.beside_excluded(c),
+    ]
     opened = [sample, performance.validations(c, failed=True)]
     predicts = c.options.chosen_aim == "prediction"
-    order = (_performance, _effects, further.results) if predicts else (_effects, further.results, _performance)
+    effects = (_effects, mixed_text.results, further.results)
+    order = (_performance, *effects) if predicts else (*effects, _performance)
     middle = [list(part(c)) for part in order]
-    checked = [checks.hosmer_lemeshow(c), *(check.result(c) for check in _assumptions(c)), *_cautions(c)]
+    checked = [
+        checks.hosmer_lemeshow(c),
+        survey_text.fit_result(c),
+        *(check.result(c) for check in _assumptions(c)),
+        *_cautions(c),
+    ]
     return [*opened, *middle, checked]

@@ -6,7 +6,7 @@ from ...document import Block, Calculator, Code, Heading, Paragraph
 from ...models.traits import Trait
 from ...phrases import joined, level_word
 from ...stats.standardize import limits_scale
-from .. import pooled
+from .. import mixed_text, pooled
 from ..abbreviations import listed_in
 from ..context import Context
 from ..performance import auc_method
@@ -33,6 +33,22 @@ _CONVENTIONS = {
         "Optimism is the mean gap between a resample's model on that resample and on the data, as in R's rms. Spline "
         "knots and centring stay fixed across resamples."
     ),
+}
+_OF_MIXED = {
+    "influence": (
+        "Cook's distance and the shift in a coefficient are one-step approximations, in the model without random "
+        "intercepts."
+    ),
+    "bootstrap": (
+        "Optimism is the mean gap between a resample's model on that resample and on the data. That model is one "
+        "Newton step from the fit, which gives the optimism to first order."
+    ),
+}
+_OF_SURVEY = {
+    "sample": "Quartiles and standard deviations are weighted. Any knots and cut points of the model are not.",
+    "risks": _CONVENTIONS["risks"].replace("rows analysed", "weighted rows")
+    + " Those of a {risk} allow for the sampling of the other predictors; those of a marginal effect or a curve do "
+    "not.",
 }
 _BANDS = {
     "standardized": "The limits of a curve are by the delta method, on the {scale} scale for a probability.",
@@ -64,6 +80,7 @@ def _conventions(c: Context) -> Iterator[Block]:
     text += list(pooled.conventions(c)) or [_complete_rows(c)]
     if fit.fitted_by == "statsmodels":
         text.append("Crude models and any refits for tests or validation are by logitreport's own solver.")
+    text += mixed_text.note(c) if c.predictors else []
     if c.method.convention:
         text.append(c.method.convention)
     if c.has(Trait.BINARY):
@@ -71,7 +88,8 @@ def _conventions(c: Context) -> Iterator[Block]:
     if references := [f"{level_word(str(p.shown(p.reference)))} for {p.label}" for p in c.predictors if not p.numeric]:
         text.append(f"The reference level is {joined(references)}.")
     yield Paragraph(" ".join(text))
-    used = [sentence for name, sentence in _CONVENTIONS.items() if name in c.numbers]
+    own = _OF_MIXED if c.has(Trait.RANDOM) else _OF_SURVEY if c.has(Trait.SURVEY) else {}
+    used = [sentence for name, sentence in (_CONVENTIONS | own).items() if name in c.numbers]
     if {"s-curves", "predictions"} & c.numbers.keys():
         used.append(_BANDS[c.options.s_curves])
     if used:

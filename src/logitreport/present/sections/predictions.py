@@ -12,8 +12,9 @@ from ...models.traits import Trait
 from ...phrases import level_text, noun, opening
 from ...stats.s_curves import model_curve
 from ...stats.standardize import limits_scale
-from .. import numbers, pooled
+from .. import mixed_text, numbers, pooled, survey_text
 from ..context import Context, first_panels, points_drawn
+from ..performance import how_judged
 from ..plots.canvas import Painter, panels
 from ..plots.curves import paint_curves
 from ..plots.model_curve import paint_model_curve
@@ -46,7 +47,8 @@ def _interval(c: Context) -> str:
 def _whose(c: Context, drawn: list[Predictor], each: str) -> str:
     """Whom a figure's predictions are for."""
     if _is_standardized(c):
-        return f" Each is the mean prediction if everyone analysed had that {each} and kept their other values."
+        mean = "weighted mean" if c.has(Trait.SURVEY) else "mean"
+        return f" Each is the {mean} prediction if everyone analysed had that {each} and kept their other values."
     fixed = {other for p in drawn for other in c.blueprint.inputs if other not in (p, grouper(c.blueprint, p))}
     held = c.words.held(p for p in c.blueprint.inputs if p in fixed)
     return f" Other predictors are at their median or commonest level: {held.removeprefix('when ')}." if fixed else ""
@@ -78,8 +80,8 @@ def curves(c: Context) -> Iterator[Block]:
     single, marks = any(len(plot.series) == 1 for plot in plots), ""
     if c.has(Trait.BINARY):
         if single:
-            marks = " Circles are observed proportions, which are unadjusted."
-        marks += " The grey histogram shows where the data lie."
+            marks = f" Circles are observed proportions, which are{survey_text.aside(c, 'weighted but')} unadjusted."
+        marks += f" The grey histogram shows where the{survey_text.aside(c, 'weighted')} data lie."
         marks += pooled.aside(c, "Imputed values shape the curves, and are not themselves drawn.")
         if limits_scale(c.fit) == "log":
             marks += " No curve is drawn where this model would exceed 100%."
@@ -90,7 +92,11 @@ def curves(c: Context) -> Iterator[Block]:
     limits = shared_limits(plots)
     for at in range(0, len(plots), 9):
         painters = [partial(paint_curves, plot=plot, limits=limits) for plot in plots[at : at + 9]]
-        yield Figure("s-curves", lead + _whose(c, shown[at : at + 9], "value") + marks + cut, partial(panels, painters))
+        yield Figure(
+            "s-curves",
+            lead + _whose(c, shown[at : at + 9], "value") + mixed_text.averaged(c) + marks + cut,
+            partial(panels, painters),
+        )
 
 
 def categories(c: Context) -> Iterator[Block]:
@@ -109,7 +115,11 @@ def categories(c: Context) -> Iterator[Block]:
         axis = Axis(c.words.response, f"Prediction ({_interval(c)})", "percent" if c.has(Trait.BINARY) else "plain")
         caption = f"{opening(_quantity(c, c.words.named_event))} at each level of the categorical predictors."
         for page in pages(lines):
-            yield Figure("predictions", caption + _whose(c, drawn, "level"), partial(rows_figure, page, axis))
+            yield Figure(
+                "predictions",
+                caption + _whose(c, drawn, "level") + mixed_text.averaged(c),
+                partial(rows_figure, page, axis),
+            )
 
 
 def model_curve_painter(c: Context, with_cutoff: bool) -> Painter:
@@ -119,7 +129,7 @@ def model_curve_painter(c: Context, with_cutoff: bool) -> Painter:
         paint_model_curve,
         curve=curve,
         labels=(
-            f"Linear predictor ({c.words.measure.scale})",
+            f"{'Averaged prediction' if c.has(Trait.RANDOM) else 'Linear predictor'} ({c.words.measure.scale})",
             c.words.response if population else "Fitted share of cases in this sample",
         ),
         groups=("Events", "Non-events") if population else ("Cases", "Controls"),
@@ -133,12 +143,12 @@ def whole_model(c: Context) -> Iterator[Block]:
     with_cutoff = bool({"accuracy", "new-data"} & c.shown)
     painter = model_curve_painter(c, with_cutoff)
     top, bottom = ("events", "non-events") if c.has(Trait.POPULATION) else ("cases", "controls")
-    intervals = "" if c.has(Trait.CLUSTERED) else f", with {c.words.ci}s"
+    intervals = f", with {c.words.ci}s" if c.fit.sampling.independent else ""
     caption = (
         f"The whole model's S-curve. Bars show where the {top} (top) and the {bottom} (bottom) lie along it, each on "
         f"its own scale. Circles are observed proportions in groups of similar predictions{intervals}."
     )
     if with_cutoff:
         caption += f" The dashed line marks the cutoff of {c.options.cutoff:g}."
-    caption += pooled.together(c, intervals=bool(intervals))
+    caption += how_judged(c) + pooled.together(c, intervals=bool(intervals))
     yield Figure("model curve", caption, partial(panels, [painter], 1.9, wide=True))

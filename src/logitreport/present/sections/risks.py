@@ -9,7 +9,7 @@ from ...data.units import split_unit
 from ...document import Block, Row, Table
 from ...phrases import level_text, opening
 from ...stats.standardize import Risk
-from .. import absolute, numbers
+from .. import absolute, mixed_text, numbers, survey_text
 from ..context import Context
 from ..wording import amount, multiple_of
 
@@ -62,7 +62,10 @@ def standardized(c: Context) -> Iterator[Block]:
         *([f"Number needed ({words.ci})"] if needed else []),
     )
     adjusted = len(c.blueprint.inputs) > 1
-    whose = f"Each {words.risk} is the mean prediction if everyone analysed had that level and kept their other values."
+    whose = (
+        f"Each {words.risk} is the{survey_text.aside(c, 'weighted')} mean prediction if everyone analysed had that "
+        "level and kept their other values."
+    )
     notes = [whose] if adjusted else []
     if needed:
         notes.append(
@@ -78,7 +81,7 @@ def standardized(c: Context) -> Iterator[Block]:
         caption=f"{'Standardized' if adjusted else 'Estimated'} {words.risk} of {words.named_event}",
         header=header,
         rows=tuple(rows),
-        note=" ".join(notes),
+        note=(" ".join(notes) + mixed_text.averaged(c)).strip(),
     )
 
 
@@ -96,7 +99,11 @@ def marginal(c: Context) -> Iterator[Block]:
         rows.append(
             Row((f"{name}, per {amount(multiple * row.per, unit)}", numbers.interval(*numbers.points(own, decimals))))
         )
-    note = f"The slope of each {c.unit[0]}'s predicted probability of {c.words.named_event}, averaged over the sample."
+    note = (
+        f"The slope of each {c.unit[0]}'s predicted probability of {c.words.named_event}, averaged over "
+        f"the{survey_text.aside(c, 'weighted')} sample."
+    )
+    note += mixed_text.averaged(c)
     if any(numbers.absent(row.std_error) for row in slopes):
         note += f" {_SEPARATED}"
     header = ("Predictor", f"Difference, percentage points ({c.words.ci})")

@@ -11,7 +11,7 @@ from ...models.univariable import Crude
 from ...phrases import joined, noun, opening
 from ...stats.effect import Effect
 from ...stats.screening import crude_effects
-from .. import effect_rows, numbers, results, selection
+from .. import effect_rows, numbers, results, selection, survey_text
 from ..context import Context
 from ..wording import Wording
 
@@ -81,6 +81,7 @@ def _fate(c: Context, name: str) -> tuple[str, str]:
 def _notes(c: Context, candidates: Sequence[Crude]) -> Iterator[str]:
     words, people = c.words, c.counted(c.fit.sampling.people)
     yield f"{words.short}, {words.effect}; CI, confidence interval. {opening(c.method.intervals)}."
+    yield from survey_text.note(c)
     yield from _other_methods(c, candidates)
     if selection.gains_rows(c):
         outside = " outside the holdout sample" if c.options.holdout else ""

@@ -6,6 +6,7 @@ from functools import partial
 
 from ...data.names import cleaned
 from ...document import Block, Figure, Row, Table
+from ...models.traits import Trait
 from ...phrases import joined, opening
 from .. import changes, confounding, reruns
 from ..context import Context
@@ -31,12 +32,14 @@ def table(c: Context) -> Iterator[Block]:
         for entry in reruns.entries(c, analyses, analyses[0])
     )
     told = (f"{each.rerun.name}: {changes.described(c, each)}." for each in variations[1:])
+    weighted = any(each.equation.family.has(Trait.SURVEY) for each in analyses)
+    notes = [*reruns.key(c, analyses), *(["Counts are unweighted."] if weighted else [])]
     yield Table(
         name="sensitivity",
         caption=_caption(c),
         header=("Analysis", reruns.counts_heading(c), f"{c.words.short} ({c.words.ci})", "p"),
         rows=tuple(rows),
-        note=" ".join([*reruns.key(c, analyses), "Each analysis differs from the main one as follows.", *told]),
+        note=" ".join([*notes, "Each analysis differs from the main one as follows.", *told]),
     )
 
 

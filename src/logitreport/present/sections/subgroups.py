@@ -9,9 +9,9 @@ import numpy as np
 from ...data.names import cleaned
 from ...document import Block, Figure, Row, Table
 from ...models.traits import Trait
-from ...phrases import is_presence, is_yes, joined, level_text, noun, opening
+from ...phrases import is_presence, is_yes, joined, level_text, noun, opening, with_article
 from ...stats.subgroups import Subgroup, Subgroups
-from .. import numbers, reruns
+from .. import mixed_text, numbers, reruns, survey_text
 from ..context import Context
 from ..plots.canvas import wrapped
 from ..plots.rows import Axis, Line, pages, rows_figure
@@ -73,7 +73,7 @@ def _lines(c: Context, examined: Subgroups, place: int) -> Iterator[_Line]:
 
 
 def a_test(c: Context) -> str:
-    return f"{'an' if c.method.test == 'F' else 'a'} {c.method.test} test"
+    return "an F test" if c.method.test == "F" else with_article(f"{c.method.test} test")
 
 
 def _notes(c: Context, examined: Subgroups) -> list[str]:
@@ -83,6 +83,8 @@ def _notes(c: Context, examined: Subgroups) -> list[str]:
         f"{noun(examined.overall.rerun.exposure.label)}.",
         f"The p for interaction is {a_test(c)}{', of all the comparisons together' if several else ''}, "
         f"with no correction for multiple testing.",
+        *mixed_text.note(c),
+        *survey_text.note(c),
     ]
     if any(numbers.absent(each.p_value) for each in examined.modifiers):
         notes.append("A dash marks an interaction that could not be tested.")

@@ -7,7 +7,7 @@ from ...data.names import cleaned
 from ...document import Block, Callout, Heading, Paragraph, Table
 from ...findings import Finding
 from ...phrases import opening
-from .. import answer, effect_rows, performance, pooled, results, selection, who
+from .. import answer, effect_rows, mixed_text, performance, pooled, results, selection, survey_text, who
 from ..abbreviations import spelt_out
 from ..context import Context
 from ..performance_table import performance_table
@@ -45,7 +45,7 @@ def first_page(c: Context) -> Iterator[Block]:
 
 
 def _model(c: Context) -> str:
-    sentences = [who.model(c)]
+    sentences = [who.model(c), mixed_text.summary(c), survey_text.summary(c)]
     if criteria := who.criteria(c):
         sentences.append(f"{opening(c.unit[1])} were included only if {criteria}.")
     if c.analysis.study.steps:
@@ -62,7 +62,9 @@ def _main_table(c: Context) -> Table:
         joint = [row for row in c.effects if row.order > 1 and exposure in words.terms[row.term]]
         lines = [*effect_rows.strata(words, c.strata, exposure), *effect_rows.labelled(words, joint)]
         caption = f"The {results.measure(c, exposure)} for {words.named_event} in each case"
-        return effect_rows.plain_table(words, "main result", caption, lines, tests=heading_tests(c))
+        return effect_rows.plain_table(
+            words, "main result", caption, lines, " ".join(mixed_text.note(c)), heading_tests(c)
+        )
     return replace(main_table(c, only=exposure), name="main result")
 
 

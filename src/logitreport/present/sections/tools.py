@@ -19,7 +19,7 @@ from ...phrases import noun
 from ...stats.nomogram import Scale, nomogram
 from ...stats.score import PRINTING_ERROR, SHARE
 from ...storage.saved_model import encode
-from .. import numbers, pooled
+from .. import mixed_text, numbers, pooled, survey_text
 from ..context import Context
 from ..plots.nomogram import Ruler, nomogram_figure, sheets
 
@@ -118,7 +118,8 @@ def score(c: Context) -> Iterator[Block]:
     bound = math.ceil(1000 * (scored.gap_95 + PRINTING_ERROR)) / 10
     yield Paragraph(
         "For screening, add the points below and read the risk of the total, which runs from "
-        f"{_risk(risks[0].risk)} at 0 to {_risk(risks[-1].risk)} at {risks[-1].total}. For {SHARE:.0%} of the sample, "
+        f"{_risk(risks[0].risk)} at 0 to {_risk(risks[-1].risk)} at {risks[-1].total}. For {SHARE:.0%} of "
+        f"the{survey_text.aside(c, 'weighted')} sample, "
         f"this risk is within {numbers.fixed(bound, 1)} percentage points of the model's. The worst gap is "
         f"{numbers.fixed(100 * scored.worst_gap, 1)} percentage points: {_risk(scored.worst_score_risk)} by the score "
         f"and {_risk(scored.worst_model_risk)} by the model. The score's AUC is {numbers.fixed(scored.auc, 3)}, and "
@@ -148,7 +149,9 @@ def score(c: Context) -> Iterator[Block]:
         caption=f"Risk of {c.words.named_event} at each total",
         header=("Total", "Risk", "Events/n") * across,
         rows=tuple(_in_columns(totals, across)),
-        note=f"Events/n is what was observed at that total{pooled.aside(c, 'in the first imputation')}.",
+        note=f"Events/n is what was observed at that total{pooled.aside(c, 'in the first imputation')}."
+        + survey_text.aside(c, "Counts are unweighted, so they need not match the risks.")
+        + mixed_text.averaged(c),
         text_columns=0,
     )
 
@@ -178,7 +181,7 @@ def nomogram_part(c: Context) -> Iterator[Block]:
         "Read each predictor's points on the top line, add them, and find the prediction below the total. Where a "
         "predictor has several lines, use the one that has the value. "
         f"The widest effect, that of {noun(widest.label)}, spans 100 points."
-    )
+    ) + mixed_text.averaged(c)
     for number, sheet in enumerate(pages, 1):
         title = "Nomogram" if len(pages) == 1 else f"Nomogram, part {number} of {len(pages)}"
         yield Figure(

@@ -87,6 +87,14 @@ def _troubles(boot: Bootstrap) -> str:
     return f"Of the resamples, {joined(filter(None, parts))}." if any(parts) else "Every resample was fitted normally."
 
 
+def resampled(c: Context) -> str:
+    """What follows "resamples"."""
+    if c.has(Trait.SURVEY):
+        units = "sampling units" if c.options.cluster else c.unit[1]
+        return f" of {units}{' within strata' if c.options.survey_strata else ''}, with rescaled weights"
+    return f" of whole {c.group_unit[1]}" if c.has(Trait.CLUSTERED) else ""
+
+
 def bootstrap(c: Context) -> Iterator[Block]:
     boot = c.analysis.bootstrap
     name = "auc" if c.has(Trait.BINARY) else "r_squared"
@@ -101,11 +109,13 @@ def bootstrap(c: Context) -> Iterator[Block]:
             "predictions that are too extreme."
         )
     )
+    mixed = c.has(Trait.RANDOM)
+    how = "updated by one Newton step, in place of a full refit," if mixed else "fitted again"
     yield Paragraph(
-        f"{what} was fitted again on {boot.resamples:,} bootstrap "
-        f"resamples{f' of whole {c.group_unit[1]}' if c.has(Trait.CLUSTERED) else ''}. On new {c.unit[1]} from the "
+        f"{what} was {how} on {boot.resamples:,} bootstrap "
+        f"resamples{resampled(c)}. On new {(c.group_unit if mixed else c.unit)[1]} from the "
         f"same population, its {_MEASURES[name]} is expected to be {numbers.fixed(main['corrected'], 3)}, against "
-        f"{numbers.fixed(main['apparent'], 3)} on its own data.{slope} {_troubles(boot)} "
+        f"{numbers.fixed(main['apparent'], 3)} on its own data.{slope}{'' if mixed else f' {_troubles(boot)}'} "
         f"{'' if 'manuscript' in c.shown else resampled_rows(c)}".rstrip()
     )
     errors = boot.measures.loc[boot.measures["measure"].isin(["brier", "rmse"]), "apparent"]
@@ -167,7 +177,7 @@ def _new_data(c: Context, name: str, where: str, tested: Validation) -> Iterator
     note = "The ideal slope is 1."
     if c.has(Trait.POPULATION):
         note += " The intercept is fitted with the slope held at 1; above 0, predictions are too low on average."
-    note += pooled.aside(c, "No value was imputed in these data.")
+    note += pooled.aside(c, "No value was imputed in these data.") + performance.how_judged(c, tested)
     rows[2:2] = [
         Row((f"Calibration {part}", numbers.interval(*performance.calibration_parts(tested, part))))
         for part in (("slope", "intercept") if c.has(Trait.POPULATION) else ("slope",))
@@ -180,14 +190,16 @@ def _new_data(c: Context, name: str, where: str, tested: Validation) -> Iterator
         note=note,
     )
     if tested.classification:
-        yield count_table(tested.classification, f"{name} classification", f" of {where}")
+        yield count_table(
+            tested.classification, f"{name} classification", f" of {where}", performance.is_weighted(c, tested)
+        )
 
 
 def new_calibration(c: Context) -> Iterator[Block]:
     for where, tested in c.analysis.unseen:
         if tested.calibration_groups is not None:
             painter = calibration_painter(tested.calibration_groups, tested.calibration_curve, c.has(Trait.POPULATION))
-            caption = calibration_caption(c, tested.calibration_groups, where)
+            caption = calibration_caption(c, tested.calibration_groups, where) + performance.how_judged(c, tested)
             yield Figure(f"{performance.name_of(where)} calibration", caption, partial(panels, [painter], square=True))
 
 
@@ -195,7 +207,7 @@ def new_roc(c: Context) -> Iterator[Block]:
     for where, tested in c.analysis.unseen:
         if tested.classification:
             painter = roc_painter(tested.roc_curve, tested.auc, tested.classification)
-            caption = roc_caption(c, where, tested.auc, tested.auc_low, tested.auc_high)
+            caption = roc_caption(c, where, tested)
             yield Figure(f"{performance.name_of(where)} roc", caption, partial(panels, [painter], square=True))
 
 
