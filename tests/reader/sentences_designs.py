@@ -14,12 +14,12 @@ from .sentences_study import singular, unit
 
 def levels(r):
     """What one group of each level is called."""
-    return [singular(r.groups), "subcluster"][: len(r.random)]
+    return [singular(r.groups), *r.random[1:]]
 
 
 def intercepts(r, outer, inner):
     assert outer == levels(r)[0]
-    assert inner == (f", and one for each subcluster (“{r.random[1]}”) within a {outer}" if r.random[1:] else "")
+    assert inner == (f", and one for each {r.random[1]} within a {outer}" if r.random[1:] else "")
 
 
 def the_same(r, name, groups):
@@ -103,7 +103,7 @@ cited(
     lambda r: r.conditional,
 )
 cited(
-    "The model was fitted by restricted maximum likelihood, with Satterthwaite's degrees of freedom",
+    "The model was fitted by restricted maximum likelihood, with Satterthwaite's df",
     "Satterthwaite",
     linear_mixed,
 )
@@ -120,7 +120,7 @@ fixed(
 
 
 @says(
-    "We measured clustering by the standard deviation of the intercepts<, the| and the> intraclass correlation< on the "
+    "We measured clustering by the SD of the intercepts<, the| and the> intraclass correlation< on the "
     f"latent scale|>< and the median odds ratio [#]|>, and tested it by the likelihood ratio, allowing for a "
     f"variance's lower bound of zero{CITE}.",
     "manuscript",
@@ -148,13 +148,13 @@ def with_limits(r, text, level, name, after=""):
 
 
 @says(
-    "Between ~, the standard deviation of the intercepts was ~< and the median odds ratio ~|>.",
+    "Between ~, the SD of the intercepts was ~< and the median odds ratio ~|>.",
     "manuscript",
     lambda r: r.random,
 )
 def between(r, which, sd, ratio):
     level = r.j.random_effects[which != r.groups]
-    assert which in (r.groups, f"the {len(r.rows[r.random].drop_duplicates())} subclusters within them")
+    assert which in (r.groups, f"the {len(r.rows[r.random].drop_duplicates())} families within them")
     with_limits(r, sd, level, "sd", unit(r.outcome) if r.linear else "")
     iff(ratio, r.odds)
     if ratio:
@@ -164,7 +164,7 @@ def between(r, which, sd, ratio):
 @says("The intraclass correlation was ~; with no predictors, it was ~.", "manuscript", lambda r: r.random)
 def correlations(r, *texts):
     for text, own in zip(texts, (r.j.random_effects, r.j.empty_model.random_effects), strict=True):
-        parts = gaps(f"~ within a {levels(r)[0]} and ~ within a subcluster", text) if r.random[1:] else [text]
+        parts = gaps(f"~ within a {levels(r)[0]} and ~ within a family", text) if r.random[1:] else [text]
         for part, level in zip(parts, own, strict=True):
             with_limits(r, part, level, "icc")
 
@@ -199,7 +199,7 @@ says(
 
 @says(
     "The design had the weights in “~” and <# primary sampling units in # strata|no strata or clusters>, which gave # "
-    "degrees of freedom.",
+    "df.",
     "manuscript",
     lambda r: r.survey,
 )
@@ -216,15 +216,6 @@ def the_design(r, column, text, df):
 )
 def subpopulation(r, who):
     assert who == r.unit
-
-
-@says(
-    "All counts are unweighted and all other figures weighted<, apart from the percentages with missing values|>.",
-    "manuscript",
-    lambda r: r.survey,
-)
-def unweighted(r, but):
-    iff(but, r.lost)
 
 
 @says(
@@ -266,6 +257,7 @@ def lack_of_fit(r, verdict, statistic, above, below, clause, sparse):
     iff(sparse, own.sparse and own.p_value < 0.05)
 
 
+fixed("Counts are unweighted, and estimates are weighted.", when=lambda r: r.survey)
 fixed("Estimates are weighted.", when=lambda r: r.survey)
 fixed("These percentages are weighted.", "classification:accuracy", lambda r: r.survey and r.j.classification)
 fixed(

@@ -119,7 +119,8 @@ def the_equation_gives_the_predictions(r):
         assert ((low - 1e-12 <= predicted) & (predicted <= high + 1e-12)).all()
     elif r.poisson:
         for point in r.j.s_curves[::7]:
-            mean = np.mean([np.exp(printed_z(r, own.assign(**{point.term: point.value}))) for own in r.copies])
+            each = [np.exp(printed_z(r, own.assign(**{point.term: point.value}))) for own in r.copies]
+            mean = np.average(np.mean(each, axis=0), weights=r.weights)
             assert mean > 0.997 if point.estimate is None else math.isclose(mean, point.estimate, rel_tol=0.003)
     else:
         for row in (row for row in r.j.effects if row.order == 1 and not row.at and not row.reference):

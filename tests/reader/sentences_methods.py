@@ -545,9 +545,8 @@ for convention, applies in {
     "documents; SPSS, Stata and R packages may group differently.": has("hosmer-lemeshow"),
     "The calibration curve is a local linear regression over two thirds of the data at each point.": has("calibration"),
     "Variance inflation is the generalized measure of Fox and Monette, as in R's car.": has("collinearity"),
-    "Cook's distance and the shift in a coefficient are one-step approximations that treat rows as independent.": lambda r: (
-        has("influence")(r) and not r.random
-    ),
+    "Cook's distance and the shift in a coefficient are one-step approximations that treat rows as "
+    "independent.": lambda r: has("influence")(r) and not r.random,
     "Optimism is the mean gap between a resample's model on that resample and on the data, as in R's rms. Spline knots "
     "and centring stay fixed across resamples.": lambda r: has("bootstrap")(r) and not r.random,
 }.items():

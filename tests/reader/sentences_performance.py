@@ -331,7 +331,8 @@ def classes(r, where, cutoff, correct, null, finds, clears):
         right = (r.study.model.predict(r.rows).iloc[:, 0].to_numpy() >= r.o.get("cutoff", 0.5)) == y
         for text, among in ((correct, 1), (finds, y), (clears, 1 - y)):
             same(text, (right * weights * among).sum() / (weights * among).sum())
-        return same(null, max(r.share(), 1 - r.share()))
+        same(null, max(r.share(), 1 - r.share()))
+        return
     same(cutoff, r.o.get("cutoff", 0.5), correct, (found.true_positive + found.true_negative) / n)
     same(
         null,

@@ -6,6 +6,7 @@ import re
 import numpy as np
 
 from .sentences import fixed, iff, overall, same, says
+from .sentences_designs import at_zero
 from .sentences_equation import LINKS, printed_z
 from .sentences_study import near, one, singular, unit
 
@@ -96,10 +97,11 @@ def levels_caption(r, words):
 
 
 @says(
-    "Each is the mean prediction if everyone analysed had that <value|level> and kept their other values.",
+    "Each is the <weighted |>mean prediction if everyone analysed had that <value|level> and kept their other values.",
     when=is_standardized,
 )
-def for_everyone(r, word):
+def for_everyone(r, weighted, word):
+    iff(weighted, r.survey)
     iff(word == "level", r.block.name == "predictions")
     r.tell("whose", r.block)
 
@@ -127,7 +129,7 @@ def each_figure_says_whom_it_is_for(r):
 )
 def whole_curve(r, top, bottom, ci, cutoff):
     assert (top, bottom) == (("events", "non-events") if r.population else ("cases", "controls"))
-    assert (ci, r.block.name) == ("" if r.clustered else f", with {r.ci}s", "model curve")
+    assert (ci, r.block.name) == ("" if r.grouped or r.survey else f", with {r.ci}s", "model curve")
     iff(cutoff, "accuracy" in r.shown or r.unseen)
     assert not cutoff or cutoff.endswith(f" {r.o.get('cutoff', 0.5)}.")
 
@@ -136,11 +138,15 @@ def has_lone_curve(r):
     return has_curves(r) and not all(map(r.modifiers, r.continuous(r.predictors)))
 
 
-fixed(
-    "Circles are observed proportions, which are unadjusted.", "predictions", lambda r: r.binary and has_lone_curve(r)
-)
+says(
+    "Circles are observed proportions, which are <weighted but |>unadjusted.",
+    "predictions",
+    lambda r: r.binary and has_lone_curve(r),
+)(lambda r, weighted: iff(weighted, r.survey))
 fixed("No curve is drawn where this model would exceed 100%.", "predictions", lambda r: r.poisson and has_curves(r))
-fixed("The grey histogram shows where the data lie.", when=lambda r: r.binary or r.section == "curves")
+says("The grey histogram shows where the <weighted |>data lie.", when=lambda r: r.binary or r.section == "curves")(
+    lambda r, weighted: iff(weighted, r.survey)
+)
 
 
 @says(
@@ -163,11 +169,12 @@ def has_intercept(r):
 
 
 @says(
-    "The intercept, #< mm|>, is the ~< when ~|><, which lies outside the data|>.",
+    "The intercept, #< mm|>, is the ~< for ~ of 0|>< when ~|><, which lies outside the data|>.",
     "coefficients",
     lambda r: has_intercept(r) and r.population and r.predicts,
 )
-def intercept(r, number, after, words, when, outside):
+def intercept(r, number, after, words, group, when, outside):
+    assert group == (at_zero(r) if r.conditional else "")
     on_scale(r, words, after)
     same(number, estimate := r.j.coefficients[0].estimate)
     if re.search(r"\w\(", r.study.formula) or when == " when every other term is 0":
@@ -175,7 +182,7 @@ def intercept(r, number, after, words, when, outside):
     at = r.condition(when, "is")
     assert set(at) == set(r.predictors)
     unseen = math.isnan(predicted := predict(r, at))  # a combination that no one has
-    assert unseen or math.isclose(predicted, LINKS[r.j.model.kind][1](estimate), rel_tol=1e-6)
+    assert unseen or r.conditional or math.isclose(predicted, LINKS[r.j.model.kind][1](estimate), rel_tol=1e-6)
     iff(outside, unseen or any(not r.rows[x].min() <= at[x] <= r.rows[x].max() for x in r.continuous(at)))
 
 

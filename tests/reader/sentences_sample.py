@@ -153,7 +153,7 @@ def scatter(r, low, high):
 )
 def shares(r, ci, low, lowest, last):
     high, highest = gaps("# ~", last)
-    assert ci == ("" if r.clustered or "strata" in r.o else f", with {r.ci}s")
+    assert ci == ("" if r.grouped or "strata" in r.o else f", with {r.ci}s")
     every = {
         (x.term, x.level): groups(r, x.term, x.level)[1].n / x.n
         for x in r.j.description

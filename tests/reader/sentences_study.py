@@ -191,11 +191,15 @@ class Reading(Reader):
         _, *copies = (own.reset_index(drop=True) for _, own in stack.groupby("Imputation_"))
         return [own.loc[self.rows.index] if len(own) > len(self.rows) else own for own in copies]
 
+    @property
+    def weights(self):
+        return self.rows[self.o["survey_weights"]] if self.survey else None
+
     def share(self):
         """Of the rows analysed that have the event."""
         if not self.survey:
             return self.j.sample.events / self.j.sample.n
-        return np.average(self.rows[self.j.model.outcome], weights=self.rows[self.o["survey_weights"]])
+        return np.average(self.rows[self.j.model.outcome], weights=self.weights)
 
     def is_share(self, text):
         iff(text.startswith("weighted "), self.survey)

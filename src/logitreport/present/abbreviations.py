@@ -27,7 +27,7 @@ _IN_SENTENCES = {
     "CI": r"(?:%|Wald|likelihood|design-based) ",
     "df": r"\d ",
     "RERI": "[Tt]he ",
-    "SD": "(?:per|residual|mean and) ",
+    "SD": "(?:per|residual|mean and|the(?= SD of the intercepts)) ",
 }
 
 

@@ -101,7 +101,7 @@ def methods(c: Context) -> Iterator[str]:
 def measures(c: Context, cite: Citations) -> Iterator[str]:
     if not c.has(Trait.RANDOM):
         return
-    named = ["the standard deviation of the intercepts", "the intraclass correlation"]
+    named = ["the SD of the intercepts", "the intraclass correlation"]
     named[1] += " on the latent scale" if c.has(Trait.BINARY) else ""
     named += [f"the median odds ratio{cite.of([_MERLO])}"] if c.has(Trait.ODDS) else []
     yield (
@@ -120,7 +120,7 @@ def _level(c: Context, level: Level) -> str:
     unit = c.words.outcome_unit if c.has(Trait.CONTINUOUS) else ""
     sd = _with_limits(c, sd_text(c, level), "percentage points" if unit == "%" else unit)
     ratio = f" and the median odds ratio {_with_limits(c, ratio_text(c, level))}" if c.has(Trait.ODDS) else ""
-    return f"the standard deviation of the intercepts was {sd}{ratio}"
+    return f"the SD of the intercepts was {sd}{ratio}"
 
 
 def _correlations(c: Context, levels: list[Level]) -> str:

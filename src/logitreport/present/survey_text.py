@@ -58,7 +58,7 @@ def methods(c: Context) -> Iterator[str]:
         return
     parts = [f"the weights in “{c.options.survey_weights}”", _design(c) or "no strata or clusters"]
     parts += ["a finite population correction"] if c.options.survey_population else []
-    yield f"The design had {joined(parts)}, which gave {c.counted(survey.df, ('degree', 'degrees'))} of freedom."
+    yield f"The design had {joined(parts)}, which gave {survey.df:,} df."
     if len(c.fit.sample.y) < c.fit.sample.account.rows_read:
         yield f"The {c.unit[1]} analysed were treated as a subpopulation, so that the design stayed whole."
     if survey.lone:
@@ -66,8 +66,6 @@ def methods(c: Context) -> Iterator[str]:
             f"In {c.counted(survey.lone, _STRATA)} with a single sampling unit, that unit was centred on the mean of "
             "all units, which tends to overstate the variance."
         )
-    but = ", apart from the percentages with missing values" if any(c.fit.sample.account.missing.values()) else ""
-    yield f"All counts are unweighted and all other figures weighted{but}."
 
 
 def results(c: Context) -> Iterator[str]:

@@ -171,7 +171,7 @@ def curves(c: Context) -> Iterator[Block]:
         caption = (
             f"{opening(words.effect)} for {words.named_event} across each predictor drawn, against its reference "
             f"value, with a pointwise {'Wald ' if c.fit.profile else ''}{words.ci}. The grey histogram shows where "
-            f"the{pooled.aside(c, 'observed')} data lie.{cut}"
+            f"the{survey_text.aside(c, 'weighted')}{pooled.aside(c, 'observed')} data lie.{cut}"
         )
         for p in shown[at : at + 9]:
             if fixed := [other for other in c.blueprint.modifiers(p) if other != grouper(c.blueprint, p)]:
