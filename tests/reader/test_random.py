@@ -1,5 +1,6 @@
 """Every word and number of the section on random intercepts, against the JSON, the data and a clustered fit."""
 
+import re
 from functools import cache
 
 import numpy as np
@@ -9,10 +10,10 @@ import pytest
 import logitreport as lr
 from logitreport.document import Figure, Paragraph, Table
 
-from .printed import value
+from .printed import NUMBER, value
 from .sentences import gaps, iff, p_is, same
 from .sentences_study import fields
-from .studies import LINEAR, VISITS, drawn, with_gaps
+from .studies import LINEAR, drawn, with_gaps
 from .studies_designs import in_households
 from .studies_imputed import STACKED, both, stacked
 from .test_whole import precisions
@@ -23,7 +24,7 @@ def alike(d):
 
 
 SHAPES = {
-    "one level": ("y ~ smoke * sex + age + (1 | family)", {"exposure": "smoke", **VISITS}, in_households),
+    "one level": ("y ~ smoke * sex + age + (1 | family)", {"exposure": "smoke", "rows_are": "visits"}, in_households),
     "nested": ("y ~ age + smoke + (1 | household/family)", {"confidence": 0.9}, in_households),
     "probit": ("y ~ age + (1 | household)", {"kind": "probit", "aim": "prediction"}, in_households),
     "linear": ("score ~ age + site + (1 | household/family)", LINEAR, in_households),
@@ -221,9 +222,29 @@ def test_the_effects_stand_beside_those_of_a_clustered_fit(shape):
 
 
 @every_shape
-def test_a_column_has_one_precision(shape):
-    found = {key: own for table in section(shape).tables for key, own in precisions(table).items()}
-    assert {key: own for key, own in found.items() if len(own) > 1} == {}
+def test_a_measure_has_one_precision(shape):
+    first, *others = section(shape).tables
+    for name in ("SD ", "Intraclass", "Median odds"):
+        cells = " ".join(cell for row in first.rows if row.cells[0].startswith(name) for cell in row.cells[1:])
+        assert len({len(number.partition(".")[2]) for number in re.findall(NUMBER, cells)}) <= 1
+    assert all(len(own) <= 1 for table in others for own in precisions(table).values())
+
+
+def test_the_findings():
+    data = section("zero").study.data.query("family < 12")
+    said = {each.code: f"{each.message} {each.advice}" for each in lr.fit("y ~ (1 | family)", data).findings}
+    assert said["zero-variance"] == (
+        "The variance of the random intercept for 'family' is estimated as zero, as its groups differ no more than the "
+        "rest of the model leads one to expect. The estimates are those of the model without that intercept. This does "
+        "not show that the groups are alike: the upper limit of the SD says how far they may differ. Report it as a "
+        "result, and keep the intercept if the study's design calls for it."
+    )
+    assert said["few-groups"] == (
+        f"The random intercept for 'family' rests on only {data['family'].nunique()} groups. With fewer than about 30, "
+        "the variance between them is poorly estimated. It tends to be too small, and intervals too narrow, above all "
+        "for predictors that are constant within a group. Treat borderline results with caution. If the groups are "
+        "large, and the predictors vary within them, compare with a model that has C(family) as a predictor instead."
+    )
 
 
 @pytest.mark.parametrize("aim", [None, "association", "prediction"])

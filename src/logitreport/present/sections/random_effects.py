@@ -20,7 +20,7 @@ _LATENT = {"logistic": "π²/3", "probit": "1", "cloglog": "π²/6"}
 
 
 def _units(c: Context) -> list[tuple[str, str]]:
-    return [c.group_unit, ("inner group", "inner groups")][: len(c.fit.equation.sds)]
+    return [c.group_unit, c.inner_unit][: len(c.fit.equation.sds)]
 
 
 def variation(c: Context) -> Iterator[Block]:
