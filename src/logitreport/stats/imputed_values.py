@@ -68,8 +68,8 @@ def stacked(sample: Sample, options: Options) -> pd.DataFrame:
         if labels := [level.label for level in own.variable.levels]:
             data[name] = pd.Categorical.from_codes(np.nan_to_num(data[name], nan=-1).astype(np.intp), labels)
     source = sample.eligible
-    for name in (*sample.formula.random, options.cluster, *design_names(options).values()):
-        if name and name not in data:
+    for name in filter(None, (*sample.formula.random, options.cluster, *design_names(options).values())):
+        if name not in data:
             read = source.cells if name in (options.survey_weights, options.survey_population) else source.as_typed
             cells = read(find(name, source.names)).to_numpy()
             data[name] = np.tile(cells[np.searchsorted(source.rows, sample.dataset.rows)], copies)
