@@ -71,9 +71,7 @@ class Text:
 def test_the_explanation(shape):
     s = section(shape)
     text, (outer, inner), p = Text(s.paragraphs[0]), (s.levels[0], s.levels[-1]), s.j.clustering_test.p_value
-    text.then(
-        f"The model gives each {s.ones[0]} an intercept{f', and each {s.ones[-1]} within it a further one' * s.nested}."
-    )
+    text.then(f"The model gives each {s.ones[0]} an intercept{f', and each {s.ones[-1]} a further one' * s.nested}.")
     icc, what, adjusted = text.then(
         f"The intraclass correlation, #, is the share of the variance in _ that lies between {s.plurals[0]}"
         "<, after allowing for the predictors|>."
@@ -178,8 +176,8 @@ def test_the_caption_of_the_plot(shape):
     for figure in figures:
         text = Text(figure.caption)
         (count,) = text.then(
-            f"The effect of each of the # {s.plurals[0]}: how far its intercept lies from the average, with a "
-            f"{s.level} interval. Each is drawn towards 0, the more so the less its data say. The ranks are uncertain, "
+            f"The effects of the # {s.plurals[0]}: how far each one's intercept lies from the average, with a "
+            f"{s.level} interval. Each is shrunk towards 0, the more so the less the data say. The ranks are uncertain, "
             "and the intervals take the model's estimates as known."
             + " Effects are pooled over the imputations."
             * s.imputed

@@ -43,7 +43,7 @@ def variation(c: Context) -> Iterator[Block]:
 def _correlations(c: Context) -> Iterator[str]:
     outer, *inner = _units(c)
     iccs = [icc_text(c, level)[0] for level in c.analysis.random_effects]
-    further = f", and each {inner[0][0]} within it a further one" if inner else ""
+    further = f", and each {inner[0][0]} a further one" if inner else ""
     yield f"The model gives each {outer[0]} an intercept{further}."
     varying = "the underlying tendency to the outcome" if c.has(Trait.BINARY) else c.words.event
     left = ", after allowing for the predictors" if c.predictors else ""
@@ -210,8 +210,8 @@ def effects(c: Context) -> Iterator[Block]:
         return
     painter, count = effects_painter(c), len(c.analysis.group_effects)
     caption = (
-        f"The effect of each of the {c.counted(count, c.group_unit)}: how far its intercept lies from the average, "
-        f"with a {100 * c.options.confidence:g}% interval. Each is drawn towards 0, the more so the less its data "
+        f"The effects of the {c.counted(count, c.group_unit)}: how far each one's intercept lies from the average, "
+        f"with a {100 * c.options.confidence:g}% interval. Each is shrunk towards 0, the more so the less the data "
         "say. The ranks are uncertain, and the intervals take the model's estimates as known."
     )
     if count > MAX_GROUPS:
