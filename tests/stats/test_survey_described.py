@@ -116,6 +116,17 @@ def test_archer_lemeshow():
     assert test.groups["n"].tolist() == [786, 279, 523, 793, 585, 868, 519, 292, 752, 299]
 
 
+def test_archer_lemeshow_seldom_rejects_a_sound_model():
+    design = {"w": np.tile([1, 1.5, 4], 400), "unit": np.arange(1200) // 30}
+    models = (
+        lr.fit("y ~ x + z + group", simulated(1200, seed).assign(**design), survey_weights="w", cluster="unit")
+        for seed in range(100)
+    )
+    p_values = np.array([model.archer_lemeshow().p_value for model in models])
+    assert (p_values < 0.05).sum() <= 11  # which a test of the right size passes 99.6% of the time
+    assert 0.4 < p_values.mean() < 0.65
+
+
 def test_archer_lemeshow_gives_its_reasons():
     rows = simulated(600).assign(w=1.5, unit=np.arange(600) % 9)
     with pytest.raises(lr.NotApplicable, match="10 groups need 9 design degrees of freedom, not 8"):
