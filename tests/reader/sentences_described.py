@@ -1,6 +1,6 @@
 """Sentences about Table 1 and the flow diagram."""
 
-from .sentences import fixed, iff, largest, same, says
+from .sentences import fixed, gaps, iff, largest, same, says
 from .sentences_methods import cites
 from .sentences_study import noun
 from .tables_described import tests_named
@@ -45,6 +45,14 @@ def summaries(r, text):
 def comparisons(r, groups, source, tests):
     iff(groups == "arms", between_arms(r))
     cites(r, source, "Yang")
+    if r.survey:
+        *_, number = gaps(
+            ", with p-values from the design-based t test for means and the χ² test with Rao and Scott's second-order "
+            "correction for categories [#]",
+            tests,
+        )
+        cites(r, number, "Rao")
+        return
     within = "the matching" if r.matched else f"clustering within {r.groups}"
     unknown = bool(r.imputed and r.exposure and r.cells(r.exposure).isna().any())  # these have a column too
     named = tests_named(r.j.table_one, len(r.j.table_one[0].columns) == 3 + unknown, within, noun)
@@ -89,7 +97,8 @@ def event(r, words):
 
 
 def shares_clusters(r):
-    return r.clustered and by_exposure(r) and (r.cells(r.exposure).groupby(r.rows[r.o["cluster"]]).nunique() > 1).any()
+    column = next(iter(r.random), r.o.get("cluster"))
+    return r.grouped and by_exposure(r) and (r.cells(r.exposure).groupby(r.rows[column]).nunique() > 1).any()
 
 
 @says("Some ~ are in more than one group.", "sample", shares_clusters)

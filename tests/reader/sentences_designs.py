@@ -169,11 +169,6 @@ def correlations(r, *texts):
             with_limits(r, part, level, "icc")
 
 
-@says("With only ~, their variance is poorly estimated.", "manuscript", lambda r: "few-groups" in r.codes)
-def few_groups(r, count):
-    r.counted(count, r.rows[r.random[0]].nunique(), r.groups)
-
-
 # Surveys
 
 
@@ -251,10 +246,9 @@ cited(
 )
 def lack_of_fit(r, verdict, statistic, above, below, clause, sparse):
     own = r.j.archer_lemeshow
-    same(statistic, own.statistic, above, own.df, below, own.residual_df)
-    p_is(clause, own.p_value)
+    archer_lemeshow(r, statistic, above, below, clause)
     iff(verdict == "indicated", own.p_value < 0.05)
-    iff(sparse, own.sparse and own.p_value < 0.05)
+    iff(sparse, own.p_value < 0.05 and min(x.n * min(x.expected, 1 - x.expected) for x in own.groups) < 5)
 
 
 fixed("Counts are unweighted, and estimates are weighted.", when=lambda r: r.survey)
@@ -276,3 +270,43 @@ fixed(
     "methods",
     lambda r: r.survey and has("risks")(r),
 )
+
+
+@says(
+    "The survey is weighted by “~”. It has # <sampling units in # strata|rows, each its own sampling unit, and no "
+    "strata>, which gives # degrees of freedom.",
+    "sample",
+    lambda r: r.survey,
+)
+def extent(r, column, units, strata, df):
+    assert column == r.o["survey_weights"]
+    same(units, design(r)[0], strata.split()[3] if "survey_strata" in r.o else "1", design(r)[1])
+    same(df, design(r)[0] - design(r)[1])
+
+
+@says("The ~ analysed are a subpopulation, and their errors come from the whole design.", when=lambda r: r.survey)
+def part_of_design(r, count):
+    r.counted(count, len(r.rows))
+
+
+@says(
+    "For the <share with the event|mean of the outcome>, the design effect is #, so the sample is as precise as a "
+    "simple random one of about #.",
+    "sample",
+    lambda r: r.survey,
+)
+def effective_size(r, what, effect, size):
+    iff("mean" in what, r.linear)
+    same(effect, r.j.survey.design_effect, size, len(r.rows) / r.j.survey.design_effect)
+
+
+@says("The Archer-Lemeshow test gives F = # on # and # df (<p ~>).", "fit", tests_fit)
+def archer_lemeshow(r, statistic, above, below, clause):
+    own = r.j.archer_lemeshow
+    same(statistic, own.statistic, above, own.df, below, own.residual_df)
+    p_is(clause, own.p_value)
+
+
+fixed("All of these are weighted.", when=lambda r: r.survey)
+fixed("Counts are unweighted, and the shares are weighted.", when=lambda r: r.survey)
+fixed("Counts were unweighted, and all other summaries used the survey's weights.", "manuscript", lambda r: r.survey)

@@ -73,7 +73,7 @@ def steps_are_in_a_table(r, table, name):
 def subgroups_were_examined(r, names, how, exposure, article, test):
     assert items(names) == list(p_values(r))
     iff(how == "it", len(p_values(r)) == 1)
-    assert (r.term(exposure), test, article) == (r.exposure, r.test, "an" if r.test == "F" else "a")
+    assert (r.term(exposure), test, article) == (r.exposure, r.test, "an" if r.test[0] in "Fa" else "a")
 
 
 def penalized(r):

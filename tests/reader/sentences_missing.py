@@ -33,6 +33,11 @@ def excluded(r, count, n, share, text):
     when=is_grave,
 )
 def differ(r, words, size):
+    if r.survey:  # whole weights are counts, but for the n - 1 of an SD
+        d = r.eligible.loc[r.eligible.index.repeat((r.eligible[r.o["survey_weights"]] * 10).round()), r.columns]
+        x = d[r.term(words)].reset_index(drop=True)
+        same(size, smd(x, d.isna().any(axis=1).to_numpy()))
+        return
     d = everyone(r.eligible, r.columns, r.o)
     incomplete = d.isna().any(axis=1).to_numpy()
     sizes = {noun(r.label(v)): smd(x, incomplete) for v, x in d.items() if x[incomplete].notna().mean() > 0.5}

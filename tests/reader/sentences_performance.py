@@ -275,7 +275,7 @@ fixed("Observed and expected counts differ by more than chance would explain.", 
 fixed(
     "That is no clear evidence of misfit, which is not the same as a good fit.",
     "fit",
-    lambda r: is_tested(r) and not misfits(r),
+    lambda r: (is_tested(r) and not misfits(r)) or (r.j.get("archer_lemeshow") or {}).get("p_value", 0) >= 0.05,
 )
 fixed(
     "The model has a parameter for each distinct prediction, so the test cannot detect anything.",

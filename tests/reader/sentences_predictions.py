@@ -46,7 +46,8 @@ def has_curves(r):
 def everyone_at(r, term, x):
     """The mean prediction. A model that predicts for no one person has only its equation."""
     rows = r.rows.assign(**{term: x})
-    return r.study.model.predict(rows).iloc[:, 0].mean() if r.predicts else np.exp(printed_z(r, rows)).mean()
+    each = r.study.model.predict(rows).iloc[:, 0] if r.predicts else np.exp(printed_z(r, rows))
+    return np.average(each[~np.isnan(each)], weights=r.weights)
 
 
 @says(

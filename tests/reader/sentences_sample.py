@@ -159,6 +159,10 @@ def shares(r, ci, low, lowest, last):
         for x in r.j.description
         if x.level is not None and x.group == "all"
     }
+    if r.survey:
+        own = r.rows.assign(events=r.weights * r.rows[r.j.model.outcome], people=r.weights)
+        sums = {term: own.groupby(term)[["events", "people"]].sum() for term, _ in every}
+        every = {(term, level): sums[term].events[level] / sums[term].people[level] for term, level in every}
     for text, where, end in ((low, lowest, min), (high, highest, max)):
         same(text, end(every.values()), text, every[r.condition(where).popitem()])
 

@@ -36,8 +36,13 @@ def _changes(c: Context, variation: Variation) -> Iterator[str]:
         yield variation.rerun.variant or f"not by {c.method.variant}"
     if changes.keys() & _IMPUTING:
         yield _imputing(c, variation)
+    unweighted = c.has(Trait.SURVEY) and not equation.family.has(Trait.SURVEY)
+    if unweighted:
+        yield "without the survey's weights and design"
     for name, value in changes.items():
         grouping = name in ("cluster", "strata") and value
+        if unweighted and name == "survey_weights":
+            continue
         if name not in (*_TOLD, *_IMPUTING) or grouping:
             yield f"{name} {'not used' if value is None else f'set to {_shown(value)}'}"
 

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from ..data.names import cleaned
+from ..models.traits import Trait
 from ..phrases import circumstance, joined, noun
 from ..stats.rerun import Rerun
 from ..stats.subgroups import Modifier
@@ -141,4 +142,6 @@ def _varied(c: Context) -> Iterator[str]:
 
 
 def _result(c: Context, rerun: Rerun) -> str:
-    return f"{reruns.words_of(c, rerun).quoted(rerun.effects[0])} for “{cleaned(rerun.name)}”"
+    differs = c.has(Trait.BINARY) and bool(rerun.random) != c.has(Trait.RANDOM)
+    meaning = (" (conditional)" if rerun.random else " (population-averaged)") if differs else ""
+    return f"{reruns.words_of(c, rerun).quoted(rerun.effects[0])} for “{cleaned(rerun.name)}”{meaning}"

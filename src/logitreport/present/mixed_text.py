@@ -53,10 +53,8 @@ def summary(c: Context) -> str:
         return ""
     text = f"It has {intercepts(c)}."
     if is_conditional(c) and c.predictors:
-        text += (
-            f" Its {c.words.effect}s are for {same(c)}, and tend to lie further from {c.words.null} than those "
-            f"averaged over {c.group_unit[1]}."
-        )
+        further = f", and tend to lie further from {c.words.null} than those averaged over {c.group_unit[1]}"
+        text += f" Its {c.words.effect}s are for {same(c)}{further if any(c.fit.equation.sds) else ''}."
     return text
 
 

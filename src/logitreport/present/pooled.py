@@ -4,6 +4,7 @@ import math
 from collections.abc import Iterable, Iterator
 from typing import Any
 
+from ..formula.functions import MAX_LEVELS
 from ..formula.imputations import Chains, Imputations
 from ..formula.surveyed import design_names
 from ..models.traits import Trait
@@ -184,6 +185,11 @@ def _chained(c: Context, chains: Chains, cite: Citations) -> Iterator[str]:
         yield "Any transformed, nonlinear or interaction term was computed from the imputed values."
     if c.has(Trait.CLUSTERED):
         yield "The imputation model allowed for clustering with random intercepts."
+    if survey := c.fit.sampling.survey:
+        design = ["the logarithm of the weight", "its interactions with the predictors"]
+        design += ["the strata"] if 1 < len(survey.sizes) <= MAX_LEVELS else []
+        design += ["random intercepts for the sampling units"] if c.options.cluster else []
+        yield f"To allow for the survey's design, the imputation model also had {joined(design)}."
     if once := [name for name in chains.of_clusters if name in made.filled]:
         yield f"We imputed {_names(c, once)} once for each {c.group_unit[0]}."
     if chains.helping:

@@ -21,12 +21,15 @@ def events(c: Context) -> Iterator[Block]:
     if epv.parameters:
         parameters = counted(epv.parameters, "candidate parameter" if c.options.select else "parameter")
         fewer = f"; {TOO_FEW_EVENTS} to {ENOUGH_EVENTS - 1} can do with bootstrap validation"
+        resamples = (
+            "bootstrap" in c.covered and c.has(Trait.PREDICTS) and not (c.options.select and c.has(Trait.SURVEY))
+        )
         yield Paragraph(
             f"The rarer outcome occurs {counted(epv.events, 'time')} and there "
             f"{'is' if epv.parameters == 1 else 'are'} {parameters}, so the events per variable are "
             f"{numbers.fixed(tenths(epv.value), 1)}. The usual minimum is {ENOUGH_EVENTS}, which here would take "
             f"{ENOUGH_EVENTS * epv.parameters:,} of the rarer outcome"
-            f"{fewer if 'bootstrap' in c.covered and c.has(Trait.PREDICTS) else ''}."
+            f"{fewer if resamples else ''}."
         )
 
 

@@ -60,6 +60,8 @@ def forest(c: Context) -> Iterator[Block]:
     caption = [f"{_caption(c)}.", f"Lines are {c.words.ci}s, and a diamond marks the main analysis."]
     if others:
         caption.append(f"Not drawn, for having another measure or level of confidence: {joined(others, most=50)}.")
+    if c.has(Trait.BINARY) and len({bool(each.random) for each in analyses}) > 1:
+        caption.append("Estimates with a random intercept are conditional, and the others population-averaged.")
     lines, axis = forest_of(c)
     for page in pages(lines):
         text = " ".join(
