@@ -146,6 +146,15 @@ def test_the_figure_of_shares():
         assert drawn.interval[0] < share < drawn.interval[1]
 
 
+@pytest.mark.parametrize(
+    ("formula", "kind", "words"),
+    [("y ~ x", "logistic", "All of these are weighted."), ("z ~ x", "linear", "The points are not weighted.")],
+)
+def test_the_figure_of_a_number_says_what_is_weighted(formula, kind, words):
+    report = lr.report(formula, DATA, kind=kind, sections="distributions", **DESIGN)
+    assert [b.caption.endswith(words) for b in report.document.blocks() if isinstance(b, Figure)] == [True]
+
+
 def test_archer_lemeshow():
     report, json, pages = made()
     test, rows = json["archer_lemeshow"], ROWS.assign(p=lr.fit("y ~ x + group", DATA, **DESIGN)._analysis.fit.fitted)

@@ -51,7 +51,7 @@ def _continuous(c: Context) -> Iterator[Block]:
         else:
             low, high = map(numbers.value, (fit.sample.y.min(), fit.sample.y.max()))
             caption = f"The outcome, which ran from {low} to {high}, against each continuous predictor, unadjusted."
-            caption += points_drawn(c)
+            caption += points_drawn(c) + (" The points are not weighted." if c.has(Trait.SURVEY) else "")
             designs = ((p, fit.design.having(p)) for p in some)
             points = {p: thinned(own.inputs[p.expression], own.sample.y) for p, own in designs}
             outcome = fit.blueprint.outcome.label
