@@ -177,8 +177,8 @@ def test_the_caption_of_the_plot(shape):
         text = Text(figure.caption)
         (count,) = text.then(
             f"The effects of the # {s.plurals[0]}: how far each one's intercept lies from the average, with a "
-            f"{s.level} interval. Each is shrunk towards 0, the more so the less the data say. The ranks are uncertain, "
-            "and the intervals take the model's estimates as known."
+            f"{s.level} interval. Each is shrunk towards 0, the more so the less the data say. The ranks are "
+            "uncertain, and the intervals take the model's estimates as known."
             + " Effects are pooled over the imputations."
             * s.imputed
         )
