@@ -1,5 +1,6 @@
 """The measures of a mixed model's groups, against lme4 with 50 quadrature points and against their definitions."""
 
+import doctest
 from functools import cache
 
 import numpy as np
@@ -10,6 +11,7 @@ from scipy import stats
 from support import case, data_file, finding, near
 
 import logitreport as lr
+from logitreport.api import mixed as helpers
 
 VISITS = "outcome ~ treat + sex + age + baseline + (1 | patient)"
 # Davies and Goldsmith's data, as lme4 has them.
@@ -216,3 +218,8 @@ def test_no_output_names_a_group():
 def test_a_model_without_random_intercepts_says_so(helper):
     with pytest.raises(lr.NotApplicable, match="no random intercept"):
         getattr(lr.fit("y ~ x", grouped(8), cluster="g"), helper)()
+
+
+def test_the_helpers_examples_run(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    assert doctest.testmod(helpers) == (0, 14)
