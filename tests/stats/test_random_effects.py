@@ -222,4 +222,4 @@ def test_a_model_without_random_intercepts_says_so(helper):
 
 def test_the_helpers_examples_run(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    assert doctest.testmod(helpers) == (0, 14)
+    assert doctest.testmod(helpers) == (0, 13)
