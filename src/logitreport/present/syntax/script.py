@@ -1,6 +1,5 @@
 """What the three programs share: which rows to use, and an expression for each column of the model."""
 
-import math
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
@@ -16,6 +15,7 @@ from ...formula.expression import Expression
 from ...formula.subset import Condition
 from ...formula.surveyed import design_names
 from ...models.fit import Fit
+from ...models.methods.mixed_syntax import points_of
 from ...models.methods.syntax import SurveyColumns, Variables
 from ...options import Options
 from .names import unique
@@ -95,7 +95,7 @@ class Script:
             rows_excluded=bool(account.excluded),
             most_cases=0 if fit.sampling.sets is None else np.bincount(fit.sampling.sets, fit.sample.y).max(),
             inner=inner,
-            points=math.ceil(fit.nuisance.get("points", 0)),
+            points=points_of(fit),
             survey=self._survey,
         )
 
@@ -105,8 +105,8 @@ class Script:
     @property
     def _groups(self) -> tuple[str | None, str | None]:
         """The column of the clusters, matched sets or sampling units, and of any groups within them."""
-        outer, inner, *_ = *(self.fit.sample.formula.random or [self.options.cluster or self.options.strata]), None
-        return outer, inner
+        random = iter(self.fit.sample.formula.random)
+        return next(random, self.options.cluster or self.options.strata), next(random, None)
 
     @property
     def _survey(self) -> SurveyColumns | None:
