@@ -214,16 +214,20 @@ def subpopulation(r, who):
 
 
 @says(
-    "The weighted <risk|prevalence|mean> of ~ was #< mm|> (~), with a design effect of #@.",
+    "The weighted <risk|prevalence|mean> of ~ was #< mm|> (~), with a design effect of #.",
     "manuscript",
     lambda r: r.survey,
 )
-def weighted_mean(r, word, event, mean, after, limits, effect, table):
+def weighted_mean(r, word, event, mean, after, limits, effect):
     assert (word, event) == ("mean" if r.linear else r.risk, r.event)
     same(mean, np.average(r.rows[r.j.model.outcome], weights=r.rows[r.o["survey_weights"]]))
     r.limits(limits, r.j.survey.conf_low, r.j.survey.conf_high)
     same(effect, r.j.survey.design_effect)
-    r.cited(table, "survey design")
+
+
+@says("~ describes the survey's design.", "manuscript", lambda r: r.survey)
+def design_table(r, table):
+    assert [table] == r.numbers("survey design")
 
 
 def tests_fit(r):
@@ -307,6 +311,7 @@ def archer_lemeshow(r, statistic, above, below, clause):
     p_is(clause, own.p_value)
 
 
+fixed("The points are not weighted.", when=lambda r: r.survey and r.linear)
 fixed("All of these are weighted.", when=lambda r: r.survey)
 fixed("Counts are unweighted, and the shares are weighted.", when=lambda r: r.survey)
 fixed("Counts were unweighted, and all other summaries used the survey's weights.", "manuscript", lambda r: r.survey)

@@ -29,12 +29,14 @@ def included(r, verb, who, split, table):
         assert split == (f": {cases_and_controls(r)}" if r.binary and not r.population else "")
 
 
-@says("~ <occurred|was present> in ~ (<<weighted |>#>).", "manuscript", lambda r: r.binary and r.population)
+@says("~ <occurred|was present> in ~< (#)|>.", "manuscript", lambda r: r.binary and r.population)
 def occurred(r, event, verb, count, share):
     assert event == r.event.capitalize()
     iff(verb == "was present", r.risk == "prevalence")
     r.counted(count, r.j.sample.events)
-    r.is_share(share)
+    iff(share, not r.survey)
+    if share:
+        r.is_share(share[2:-1])
 
 
 def row_unit(r):

@@ -79,8 +79,13 @@ def results(c: Context) -> Iterator[str]:
         mean = f"{mean} {c.words.outcome_unit}".strip().replace(" %", "%")
     yield (
         f"The weighted {what} of {c.words.event} was {mean} ({c.words.limits(low, high)}), with a design effect of "
-        f"{numbers.fixed(own.design_effect)}{c.cite('survey design')}."
+        f"{numbers.fixed(own.design_effect)}."
     )
+
+
+def beside_design(c: Context) -> list[str]:
+    where = c.cite("survey design").strip(" ()")
+    return [f"{where} describes the survey's design."] if where else []
 
 
 def fit_test(c: Context) -> ArcherLemeshow | None:

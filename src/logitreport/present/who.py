@@ -114,9 +114,9 @@ def analysed(c: Context) -> list[str]:
     sentences = [f"{verb} {in_groups(c)}{split}{c.cite('flow')}."]
     if events is not None and c.has(Trait.POPULATION):
         seen = "was present" if c.words.risk == "prevalence" else "occurred"
-        share = survey_text.share(fit.sampling, fit.sample.y)
-        sentences.append(f"{opening(c.words.event)} {seen} in {c.counted(events)} ({share}).")
-    return sentences
+        share = "" if c.has(Trait.SURVEY) else f" ({numbers.percent(events / fit.sampling.people)})"
+        sentences.append(f"{opening(c.words.event)} {seen} in {c.counted(events)}{share}.")
+    return [*sentences, *survey_text.results(c)]
 
 
 def row_unit(c: Context) -> tuple[str, str]:

@@ -317,9 +317,9 @@ def _results(c: Context) -> list[list[str]]:
     sample = [
         *who.left_out(c),
         *who.analysed(c),
-        *survey_text.results(c),
         *pooled.amounts(c),
         *described.results(c),
+        *survey_text.beside_design(c),
         *who.beside_excluded(c),
     ]
     opened = [sample, performance.validations(c, failed=True)]
