@@ -54,8 +54,8 @@ SECTIONS = {
     "sample": {
         "exclusions": Part("Exclusions", sample.account),
         "flow": Part("Flow diagram", flow.diagram),
-        "survey-design": Part("Survey design", survey.design),
         "characteristics": Part("Description", sample.description),
+        "survey-design": Part("Survey design", survey.design),
         "missing": Part("Missing values", sample.missing),
         "missing-patterns": Part("Patterns of missing values", missing.patterns),
         "included-and-excluded": Part("Included and excluded rows", missing.comparison),
