@@ -1,7 +1,8 @@
-"""Compare seeded random models with R: python benchmarks/agreement.py [--models 1000] [--seeds 7 18].
+"""Compare seeded random models with R: python benchmarks/agreement.py [--models 1000] [--seeds 7 18] [--grouped].
 
 Needs Rscript with rms, car, pROC, logistf, sandwich, geepack, survival, lpSolve and jsonlite. A Firth fit that logistf
 does not match must match firth_search.R, which climbs from many starts. MC_CORES sets the cores that R uses.
+With --grouped the models are mixed and survey ones, which also need lmerTest, numDeriv and survey.
 """
 
 import argparse
@@ -29,13 +30,27 @@ DESIGNS = [
     {"cluster": "g", "correlation": "exchangeable"},
     {"strata": "g"},
 ]
+SURVEY = {"survey_weights": "weight", "survey_strata": "stratum", "cluster": "unit"}
+# The columns of any random intercept, and the options.
+GROUPED = [
+    *[("g", {})] * 2,
+    *(("g", {"kind": kind}) for kind in ("probit", "cloglog", "linear")),
+    ("g/t", {"kind": "linear"}),
+    ("g/t", {}),
+    ("", SURVEY),
+    ("", {**SURVEY, "survey_population": "units"}),
+    ("", {**SURVEY, "kind": "probit"}),
+    ("", {**SURVEY, "kind": "linear"}),
+    ("", {"survey_weights": "weight"}),
+]
 
 
-def random_model(seed):
+def random_model(seed, grouped=False):
     """30 to 5,000 rows, factors, interactions, curves, missing values, rare events, odd scales, strong effects."""
     rng = np.random.default_rng(seed)
-    options = DESIGNS[seed % len(DESIGNS)]
-    rows = int(np.exp(rng.uniform(np.log(30), np.log(5000))))
+    random, options = GROUPED[seed % len(GROUPED)] if grouped else ("", DESIGNS[seed % len(DESIGNS)])
+    fewest, most = (100, 300 if "/" in random and not options else 800) if random else (30, 5000)  # R is slow on these
+    rows = int(np.exp(rng.uniform(np.log(fewest), np.log(most))))
     data, terms, eta = {}, [], np.zeros(rows)
     strength = rng.choice([0.3, 0.7, 2.5], p=[0.4, 0.4, 0.2])
     for i in range(rng.integers(0, 4)):
@@ -56,6 +71,9 @@ def random_model(seed):
         terms.append(":".join(rng.choice(terms, 2, replace=False)))
     groups = rng.integers(rows // 4, size=rows)
     eta += rng.normal(size=rows)[groups] * ("cluster" in options)
+    design = design_columns(rng, rows) if grouped else {}
+    for level in filter(None, random.split("/")):
+        eta += rng.choice([0, 0.5, 1, 2]) * rng.normal(size=rows)[design[level]]
     eta += -3.5 if rows > 500 and rng.random() < 0.3 else rng.normal(-0.3, 0.6)
     frame = pd.DataFrame(data)
     if rng.random() < 0.4:
@@ -64,13 +82,59 @@ def random_model(seed):
     frame = frame.assign(
         y=noisy if options.get("kind") == "linear" else (noisy > 0) * 1, g=groups, w=rng.integers(1, 5, rows)
     )
-    return {"id": seed, "formula": f"y ~ {' + '.join(terms)}", "options": options}, frame
+    case = {"id": seed, "formula": f"y ~ {' + '.join(terms)}", "options": options}
+    return case | ({"random": random} if grouped else {}), frame.assign(**design)
+
+
+def design_columns(rng, rows):
+    """Unequal groups `g` that hold groups `t`; strata of units whose numbers repeat, and weights of which some are 0."""
+    groups, strata = rng.integers(rows // rng.choice([5, 10, 20]), size=rows), rng.integers(rng.integers(3, 30), size=rows)
+    return {
+        "g": groups,
+        "t": 2 * groups + rng.integers(2, size=rows),
+        "stratum": strata,
+        "unit": rng.integers(1 + strata % 5),
+        "units": 6 + strata,
+        "weight": rng.lognormal(5, 0.7, rows) * (rng.random(rows) > 0.02),
+    }
 
 
 def penalized(fit):
     """Firth's objective, which no report prints, for a basis that is orthonormal over people, as R's is."""
     basis = fit.solved.problem.rows.basis
     return fit.solved.maximum.value - np.linalg.slogdet(basis * fit.sampling.counts @ basis.T)[1] / 2
+
+
+def ours_grouped(case, path):
+    random = f" + (1 | {case['random']})" if case["random"] else ""
+    model = lr.fit(case["formula"] + random, path, **case["options"])
+    table, fit = model.coefficients(), model._analysis.fit
+    numbers = {name: table[name] for name in ("estimate", "std_error", "t_df") if name in table}
+    return numbers | {"deviance": [fit.deviance], "sds": fit.equation.sds, "df": [fit.equation.df]}
+
+
+def verdict_grouped(case, answer, path):
+    """Estimates are compared in standard errors, as R's optimizers stop short of our tolerance for the others."""
+    label = "mixed" if case["random"] else "survey"
+    try:
+        numbers = ours_grouped(case, path)
+    except lr.InputError as error:
+        if answer.get("separated", [False])[0]:
+            return f"{label}, refused, and separated by R's linear programme"
+        return f"{label}, refused, as R also fails" if "error" in answer else f"DISAGREE: {error}"
+    if "estimate" not in answer:
+        return f"DISAGREE: fitted here, but in R: {answer}"
+    order = np.argsort(answer["estimate"]), np.argsort(numbers["estimate"].to_numpy())
+    for name in ("estimate", "std_error", "t_df", "sds", "deviance", "df"):
+        if name in answer:
+            theirs, mine = np.array(answer[name], dtype=float), np.array(numbers[name], dtype=float)
+            if name in ("estimate", "std_error", "t_df"):
+                theirs, mine = theirs[order[0]], mine[order[1]]
+            scale = {"estimate": np.array(answer["std_error"], dtype=float)[order[0]], "sds": 2, "deviance": 2}
+            gap = np.max(np.abs(mine - theirs) / scale.get(name, theirs)) if len(mine) == len(theirs) else np.inf
+            if not gap < (2e-3 if case["random"] else 1e-5):
+                return f"DISAGREE: {name} by {gap:.2g}; SDs: ours {numbers['sds']}, R {answer.get('sds')}"
+    return f"{label}, agree with {answer['by'][0]}"
 
 
 def ours(case, path):
@@ -139,7 +203,7 @@ def judged(cases, folder):
     (folder / "cases.json").write_text(json.dumps(cases))
     subprocess.run(["Rscript", Path(__file__).with_suffix(".R"), folder], check=True)
     for case, answer in zip(cases, json.loads((folder / "answers.json").read_text()), strict=True):
-        result = verdict(case, answer, folder / f"{case['id']}.csv")
+        result = (verdict_grouped if "random" in case else verdict)(case, answer, folder / f"{case['id']}.csv")
         yield case, result, "penalized" in answer or "logistf" in result
 
 
@@ -147,12 +211,13 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--models", type=int, default=1000)
     parser.add_argument("--seeds", type=int, nargs="+", help="only these models")
+    parser.add_argument("--grouped", action="store_true", help="mixed and survey models")
     arguments = parser.parse_args()
     tally, cases = Counter(), []
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         for seed in arguments.seeds or range(arguments.models):
-            case, frame = random_model(seed)
+            case, frame = random_model(seed, arguments.grouped)
             frame.to_csv(folder / f"{seed}.csv", index=False)
             cases.append(case)
         results, doubtful = [], []
@@ -165,7 +230,7 @@ def main():
         results += [(case, result) for case, result, _ in judged(doubtful, folder)]
     for case, result in results:
         if result.startswith("DISAGREE"):
-            print(case["id"], case["formula"], case["options"], result)
+            print(case["id"], case["formula"], case.get("random", ""), case["options"], result)
         tally[result.split(":")[0]] += 1
     for result, count in tally.most_common():
         print(f"{count:5} {result}")

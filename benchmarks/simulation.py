@@ -1,4 +1,4 @@
-"""Check by simulation what the report claims: python benchmarks/simulation.py [--runs 1000]."""
+"""Check by simulation what the report claims: python benchmarks/simulation.py [--runs 1000] [PART ...]."""
 
 import argparse
 
@@ -34,8 +34,7 @@ def mouths(rng, patients=100, teeth=8):
 
 
 def coverage(rng, runs):
-    nodes, weights = np.polynomial.hermite_e.hermegauss(60)
-    low, high = (np.average(expit(-1 + EFFECT * e + np.hypot(0.6, 0.4) * nodes), weights=weights) for e in (0, 1))
+    low, high = (mean_risk(-1 + EFFECT * e, np.hypot(0.6, 0.4)) for e in (0, 1))
 
     def odds(data, formula="y ~ exposed + x + z", **options):
         row = lr.fit(formula, data, **options).coefficients().set_index("term").loc["exposed"]
@@ -65,6 +64,78 @@ def coverage(rng, runs):
         ["95% interval", "Covers"],
         ((name, f"{np.mean([covers() for _ in range(runs)]):.1%}") for name, covers in claims.items()),
     )
+
+
+def sites(rng, patients, teeth, each, sds):
+    """Patients, their teeth and `each` row of a tooth, with normal intercepts. Half of the patients are exposed."""
+    patient, tooth = (np.arange(patients * teeth * each) // size for size in (teeth * each, each))
+    data = pd.DataFrame({"patient": patient, "tooth": tooth, "exposed": patient % 2, "x": rng.normal(size=len(tooth))})
+    own = sds[0] * rng.normal(size=patients)[patient] + sds[1] * rng.normal(size=patients * teeth)[tooth]
+    eta = -1 + EFFECT * data["exposed"] + 0.5 * data["x"] + own
+    return data.assign(y=1 * (eta + rng.logistic(size=len(eta)) > 0), amount=eta + rng.normal(size=len(eta)))
+
+
+def mean_risk(eta, sd):
+    nodes, weights = np.polynomial.hermite_e.hermegauss(60)
+    return np.average(expit(eta + sd * nodes), weights=weights)
+
+
+def mixed(rng, runs):
+    def covers(formula, shape, sds, **options):
+        model = lr.fit(formula, sites(rng, *shape, sds), **options)
+        row = model.coefficients().set_index("term").loc["exposed"]
+        hits = {"the effect": row["conf_low"] < EFFECT < row["conf_high"]}
+        for level, sd in zip(model._analysis.random_effects, sds, strict=False):
+            hits[f"the SD by {level.column}"] = level.sd_low < sd < level.sd_high
+        if not options:
+            truth = np.diff([mean_risk(-1 + EFFECT * e, np.linalg.norm([0.5, *sds])) for e in (0, 1)])[0]
+            row = model.standardized_risks("exposed").iloc[1]
+            hits["the risk difference"] = row["risk_difference_low"] < truth < row["risk_difference_high"]
+        return hits
+
+    one, two = "exposed + x + (1 | patient)", "exposed + x + (1 | patient/tooth)"
+    models = {
+        "Logistic, 100 patients of 6 rows": lambda: covers(f"y ~ {one}", (100, 6, 1), (1.5, 0)),
+        "Logistic, 50 patients of 4 teeth of 3 rows": lambda: covers(f"y ~ {two}", (50, 4, 3), (1, 0.8)),
+        "Linear, 12 patients of 5 rows": lambda: covers(f"amount ~ {one}", (12, 5, 1), (1, 0), kind="linear"),
+    }
+    shares(models, runs)
+
+
+def survey(rng, runs):
+    """From one population, in which both the outcome and the stratum decide who is sampled."""
+    unit = np.arange(20 * 100 * 60) // 60
+    people = study(rng, len(unit), lambda data: 0.5 * rng.normal(size=2000)[unit] + unit // 100 / 20)
+    people = people.assign(unit=unit % 100, stratum=unit // 100, units=100)
+    chance = (0.25 + 0.25 * people["y"] + 0.2 * (people["stratum"] % 2)).to_numpy()
+    formula = "y ~ exposed + x + z"
+
+    def results(model):
+        effect, risk = model.coefficients().set_index("term").loc["exposed"], model.standardized_risks().iloc[1]
+        return {
+            "the effect": effect[["conf_low", "estimate", "conf_high"]].tolist(),
+            "the risk": risk[["risk_low", "risk", "risk_high"]].tolist(),
+            "the risk difference": risk[["risk_difference_low", "risk_difference", "risk_difference_high"]].tolist(),
+        }
+
+    def covers(truth, **options):
+        chosen = (rng.random((20, 100)).argsort(axis=1) < 2).ravel()[unit] & (rng.random(len(unit)) < chance)
+        design = {"survey_weights": "weight", "survey_strata": "stratum", "cluster": "unit"}
+        model = lr.fit(formula, people[chosen].assign(weight=50 / chance[chosen]), **design, **options)
+        return {name: low < truth[name][1] < high for name, (low, _, high) in results(model).items()}
+
+    whole, part = (results(lr.fit(formula, each)) for each in (people, people.query("group == 'a'")))
+    models = {
+        "Survey, 20 strata of 2 units, about 1,100 rows": lambda: covers(whole),
+        "A third of it, by `subset`": lambda: covers(part, subset="group == 'a'"),
+    }
+    shares(models, runs)
+
+
+def shares(models, runs):
+    means = ((name, pd.DataFrame([covers() for _ in range(runs)]).mean()) for name, covers in models.items())
+    rows = ((name, what, f"{share:.1%}") for name, own in means for what, share in own.items())
+    table(["Model", "95% interval of", "Covers"], rows)
 
 
 def optimism(rng, runs):
@@ -129,7 +200,8 @@ def findings(rng, runs):
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--runs", type=int, default=1000, help="for coverage; the others use a fifth as many")
-    count = parser.parse_args().runs
-    coverage(np.random.default_rng(1), count)
-    optimism(np.random.default_rng(2), count // 5)
-    findings(np.random.default_rng(3), count // 5)
+    parser.add_argument("parts", nargs="*", help="of coverage, optimism, findings, mixed and survey; all by default")
+    arguments = parser.parse_args()
+    for seed, part in enumerate((coverage, optimism, findings, mixed, survey), 1):
+        if part.__name__ in arguments.parts or not arguments.parts:
+            part(np.random.default_rng(seed), arguments.runs // (5 if part in (optimism, findings) else 1))

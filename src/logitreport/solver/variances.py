@@ -94,13 +94,16 @@ def sd_limits(likelihood: Components, top: Point, place: int, zeros: list[int], 
         return sd * float(np.exp(-critical * error / sd)), sd * float(np.exp(critical * error / sd))
     path = covariance[place] / error**2 if error else np.eye(len(covariance))[place]
 
+    def left(point: Point) -> float:
+        return float(point.gradient @ point.covariance([place]) @ point.gradient)
+
     def fall(value: float) -> tuple[float, float]:
         """The signed root of the likelihood ratio there, less its target, and the slope of that."""
         start = top.parameters + path * (value - sd) * (abs(value - sd) < sd)
         start[likelihood.sds] = np.maximum(start[likelihood.sds], 0.1)  # zero is stationary, even if no maximum
         start[place] = value
-        held = climb(likelihood, likelihood.at(start), [place], 1e-3)
-        if held is None:
+        held, reached = ascend(likelihood, likelihood.at(start), [place], 1e-3, 15)
+        if not (reached or (np.isfinite(held.hessian).all() and left(held) < _ROUGH)):
             return np.nan, np.nan
         root = np.sqrt(max(2 * (top.value - held.value), 1e-12))
         return root - critical, -held.gradient[place] / root
@@ -116,6 +119,6 @@ def sd_limits(likelihood: Components, top: Point, place: int, zeros: list[int], 
                 guess = 2 * inside if np.isinf(outside) else (inside + outside) / 2
         return np.nan
 
-    above_zero = sd > 0 and fall(0.0)[0] > 0
+    above_zero = sd > 0 and not fall(0.0)[0] <= 0  # a fit that fails at zero does not put zero inside
     low = limit(sd, 0.0, max(sd - critical * error, sd / 3)) if above_zero else 0.0
     return float(low), float(limit(sd, np.inf, sd + (min(critical * error, sd + 1) or 0.3)))
