@@ -49,7 +49,7 @@ def random_model(seed, grouped=False):
     """30 to 5,000 rows, factors, interactions, curves, missing values, rare events, odd scales, strong effects."""
     rng = np.random.default_rng(seed)
     random, options = GROUPED[seed % len(GROUPED)] if grouped else ("", DESIGNS[seed % len(DESIGNS)])
-    fewest, most = (100, 300 if "/" in random and not options else 800) if random else (30, 5000)  # R is slow on these
+    fewest, most = (100, 200 if "/" in random and not options else 400) if random else (30, 5000)  # R is slow on these
     rows = int(np.exp(rng.uniform(np.log(fewest), np.log(most))))
     data, terms, eta = {}, [], np.zeros(rows)
     strength = rng.choice([0.3, 0.7, 2.5], p=[0.4, 0.4, 0.2])
@@ -87,8 +87,9 @@ def random_model(seed, grouped=False):
 
 
 def design_columns(rng, rows):
-    """Unequal groups `g` that hold groups `t`; strata of units whose numbers repeat, and weights of which some are 0."""
-    groups, strata = rng.integers(rows // rng.choice([5, 10, 20]), size=rows), rng.integers(rng.integers(3, 30), size=rows)
+    """Unequal groups `g` that hold groups `t`; strata of units whose numbers repeat, and weights, a few of them 0."""
+    groups = rng.integers(rows // rng.choice([5, 10, 20]), size=rows)
+    strata = rng.integers(rng.integers(3, 30), size=rows)
     return {
         "g": groups,
         "t": 2 * groups + rng.integers(2, size=rows),

@@ -11,6 +11,7 @@ from support import REFERENCE, data_file, estimates, near, refusal
 import logitreport as lr
 from logitreport.cli import main
 from logitreport.models.variance_parts import VarianceParts
+from logitreport.solver.variances import Point, sd_limits
 
 LME4 = json.loads((REFERENCE / "grouped.json").read_text())["mixed"]
 VISITS = pd.read_csv(data_file("respiratory.csv"))
@@ -141,6 +142,17 @@ def test_hard_data_reach_the_top_of_the_exact_likelihood(sizes, sd, intercept):
     value = log_likelihood(data, *top)
     assert model.fit_statistics().minus_2_log_likelihood == pytest.approx(-2 * value, abs=3e-3)
     assert all(log_likelihood(data, *(top + nudge)) < value for nudge in (*nudges, *-nudges))
+
+
+def test_a_fit_that_fails_at_zero_does_not_put_zero_in_the_interval():
+    class Parabola:
+        sds = [0]  # noqa: RUF012
+
+        def at(self, parameters):
+            away, hessian = parameters - 5, np.eye(2) * (1 if parameters[0] else np.nan)
+            return Point(parameters=parameters, value=-away @ away / 2, gradient=-away, hessian=hessian)
+
+    assert sd_limits(Parabola(), Parabola().at(np.full(2, 5.0)), 0, [], 2) == pytest.approx((3, 7), abs=1e-3)
 
 
 def test_a_rough_outer_rule_is_not_blamed_on_the_inner_level():
