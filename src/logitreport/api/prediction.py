@@ -141,7 +141,7 @@ class PredictionModel:
         ratios = [
             prefix + each for prefix in ("", "crude_") for each in (name, f"{name}_low", f"{name}_high", "p_value")
         ]
-        wanted = ("term", "level", "reference", *conditional, "events", "n", *ratios, *_ESTIMATES)
+        wanted = ("term", "level", "outcome", "reference", *conditional, "events", "n", *ratios, *_ESTIMATES)
         return table[[each for each in wanted if each in table]]
 
     def stratum_effects(self, at: Mapping[str, Any] | None = None) -> pd.DataFrame:
@@ -164,19 +164,20 @@ class PredictionModel:
         4
         """
         self._equation.family.require(Trait.ODDS)
-        return self.stratum_effects(at)[
-            ["term", "level", "at", "odds_ratio", "odds_ratio_low", "odds_ratio_high", "p_value", *_ESTIMATES]
-        ]
+        ratios = ("odds_ratio", "odds_ratio_low", "odds_ratio_high")
+        return self.stratum_effects(at).filter(["term", "level", "outcome", "at", *ratios, "p_value", *_ESTIMATES])
 
-    def contrast(self, a: Mapping[str, Cell], b: Mapping[str, Cell]) -> Contrast:
+    def contrast(self, a: Mapping[str, Cell], b: Mapping[str, Cell], outcome: Cell | None = None) -> Contrast:
         """Profile `a` against profile `b`, such as {"sex": "male", "age": 60} against {"sex": "female", "age": 50}.
+
+        In a multinomial model it is for the category `outcome` against the base.
 
         >>> import logitreport as lr
         >>> model = lr.fit("low ~ smoke", lr.example("births"))
         >>> round(model.contrast({"smoke": "yes"}, {"smoke": "no"}).odds_ratio, 2)
         2.02
         """
-        return effects.contrast(self._estimator, a, b)
+        return effects.contrast(self._estimator, a, b, outcome)
 
     @showing(READING_A_FILE)
     def predict(self, rows: Cases, cutoff: float | None = None, **reading: Any) -> pd.DataFrame:

@@ -48,6 +48,7 @@ class Column:
     values: Array = field(repr=False)
     notes: tuple[str, ...] = ()
     problem: str | None = None
+    ordered: bool = False  # its levels are in an order that the user or the file chose
     single: bool = False  # stored in single precision, so that another program sees 23.1 as 23.100000381
     labels: Mapping[float, str] = field(default_factory=dict)  # the file's value labels
     valid: tuple[float, ...] = ()

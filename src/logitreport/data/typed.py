@@ -47,7 +47,7 @@ def type_column(source: Source, place: int, name: str, told: Instructions) -> Co
     variable = Variable(name=name, label=cleaned(told.label or declared.label or name), levels=(), missing=told.missing)
     request = Request(source=source, variable=variable, declared=declared, told=told)
     column = _typed(request, source.as_typed(place) if request.as_codes else source.cells(place))
-    return arranged(request, column) if told.levels else column
+    return replace(arranged(request, column), ordered=True) if told.levels else column
 
 
 def _typed(request: Request, cells: pd.Series) -> Column:
@@ -211,7 +211,9 @@ def _declared_levels(request: Request, series: pd.Series, cells: _Cells) -> Colu
     rank = {cell: place for place, cell in enumerate(list(labels) or list(series.cat.categories))}
     places = sorted(cells.places, key=lambda i: (rank.get(distinct[i], len(rank)), str(distinct[i])))
     spelled = {i: cleaned(labels.get(distinct[i], distinct[i])) for i in places}
-    return _with_levels(request, cells, spelled, list(dict.fromkeys(spelled.values())))
+    order = list(dict.fromkeys(spelled.values()))
+    chosen = (not labels and series.cat.ordered) or order not in (sorted(order), sorted(order, key=alphabetical))
+    return replace(_with_levels(request, cells, spelled, order), ordered=bool(chosen))
 
 
 def _with_levels(request: Request, cells: _Cells, spelled: dict[int, str], order: list[str]) -> Column:

@@ -50,7 +50,9 @@ class Available:
         inputs = {column(name): eligible.columns[name].values for name in columns_in(*needed)}
         known = np.logical_and.reduce([np.isfinite(evaluate(each, inputs)) for each in needed])
         match blueprint.outcome.expression:
-            case ("is", coded, _):  # a third value is not the absence of the event
+            case ("is", coded, _) | ("+", ("*", _, ("is", coded, _)), *_) if (
+                blueprint.outcome.levels
+            ):  # a third value is not the absence of the event
                 known &= np.isin(evaluate(coded, inputs), self.design.sample.dataset.values(coded, ""))
         columns = {
             name: replace(eligible.columns[name], values=np.where(known, inputs[column(name)], np.nan))

@@ -119,13 +119,16 @@ class Term:
 
 @dataclass(frozen=True)
 class Outcome:
-    """`expression` is 1 for the event and 0 otherwise, or the number that is modelled."""
+    """`expression` is 1 for the event and 0 otherwise, or the number that is modelled.
+
+    One of several categories has no `event`, and `expression` is the place of a row's category in `levels`.
+    """
 
     name: str
     label: str
     expression: Expression
     event: Cell | None = None
-    levels: tuple[str, ...] = ()  # the other value, then the event
+    levels: tuple[str, ...] = ()  # the other value, then the event; or the categories, lowest or base first
     affirmative: bool = False  # the event is a plain "yes", so the label alone names it
 
 

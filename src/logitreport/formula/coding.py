@@ -14,6 +14,7 @@ from ..errors import InputError
 from ..options import Options
 from .bind import bind
 from .blueprint import Blueprint, Outcome, Parameter, Piece, Predictor
+from .categories import naming_outcome
 from .expression import columns_in
 from .functions import refusal
 from .parse import Formula
@@ -27,6 +28,9 @@ def draw_up(formula: Formula, outcome: Outcome, dataset: Dataset, options: Optio
     factors, terms = bind_terms(formula, dataset)
     if shared := set(columns_in(outcome.expression)) & set(columns_in(*(f.value.expression for f in factors))):
         raise InputError(f"'{min(shared)}' is on both sides of the formula. An outcome cannot predict itself.")
+    if outcome.levels and outcome.event is None:  # its reference is a multinomial model's base
+        own = naming_outcome(outcome.name, options.reference)
+        options = replace(options, reference={key: at for key, at in options.reference.items() if key not in own})
     factors, predictors = arrange(factors, dataset, options)
     parameters = [Parameter((), ())] if formula.intercept else []
     for members, reduced in _codings(factors, terms, formula.intercept):

@@ -59,7 +59,7 @@ def complete_cases(eligible: Eligible, options: Options, read_outcome: OutcomeRe
         unportable=eligible.unportable,
     )
     read_outcome = numeric_outcome if options.trials else read_outcome
-    outcome = read_outcome(eligible.formula, dataset, options.event, eligible.ordered)
+    outcome = read_outcome(eligible.formula, dataset, options, eligible.ordered)
     sample = Sample(
         formula=eligible.formula,
         dataset=dataset,

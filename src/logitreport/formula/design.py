@@ -112,8 +112,9 @@ class Design:
         if self.offset is None and plain and sample.outcome.levels:
             codes, distinct = pd.factorize(inputs[predictor.expression])
             if 4 * len(distinct) < len(codes):
-                cells = 2 * codes + sample.y.astype(np.intp)
-                example, weights = np.zeros(2 * len(distinct), np.intp), np.bincount(cells, sample.sampling.counts)
+                width = len(sample.outcome.levels)
+                cells = width * codes + sample.y.astype(np.intp)
+                example, weights = np.zeros(width * len(distinct), np.intp), np.bincount(cells, sample.sampling.counts)
                 example[cells] = np.arange(len(cells))
                 used = np.flatnonzero(weights)
                 sample = sample.take(example[used], weights[used])

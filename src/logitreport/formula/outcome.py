@@ -5,11 +5,12 @@ from collections.abc import Callable, Collection
 
 import numpy as np
 
-from ..data.column import Cell, Level, find_level
+from ..data.column import Level, find_level
 from ..data.levels import level_key
 from ..data.names import plain
 from ..data.problems import FEW
 from ..errors import InputError, listed
+from ..options import Options
 from .bind import bind
 from .blueprint import Outcome
 from .expression import columns_in
@@ -17,19 +18,19 @@ from .parse import Formula
 from .tokens import quoted
 from .value import NO_YES, Dataset, Value
 
-OutcomeReader = Callable[[Formula, Dataset, Cell | None, Collection[str]], Outcome]
+OutcomeReader = Callable[[Formula, Dataset, Options, Collection[str]], Outcome]
 _PAIRS = (
     "no/yes n/y false/true f/t negative/positive neg/pos -/+ absent/present control/case controls/cases "
     "non/oui nein/ja nee/ja nej/ja no/sí no/si no/sì não/sim nao/sim"
 )
 _AFFIRMATIVE = {frozenset(pair.split("/")): pair.split("/")[1] for pair in _PAIRS.split()}
-_UNKNOWN = re.compile(
+UNKNOWN = re.compile(
     r"unknown|unk|not known|missing|refused|unsure|don.?t know|dk|not (recorded|assessed|done)|\?|-9+|9{2,}|9+[78]|88+",
     re.IGNORECASE,
 )
 
 
-def _named(formula: Formula, dataset: Dataset) -> tuple[str, Value]:
+def bound_outcome(formula: Formula, dataset: Dataset) -> tuple[str, Value]:
     value = bind(formula.outcome, formula, dataset)
     if value.problem:
         raise InputError(value.problem)
@@ -37,8 +38,15 @@ def _named(formula: Formula, dataset: Dataset) -> tuple[str, Value]:
     return columns_in(value.expression)[0] if whole else formula.code(formula.outcome), value
 
 
-def numeric_outcome(formula: Formula, dataset: Dataset, event: Cell | None, ordered: Collection[str]) -> Outcome:
-    name, value = _named(formula, dataset)
+def categories_of(name: str, value: Value, dataset: Dataset) -> tuple[list[float], tuple[Level, ...]]:
+    """The values that the rows have, and the first few as levels."""
+    present = np.unique(dataset.values(value.number() if value.basis else value.expression, name)).tolist()
+    known = dict(zip(value.points, value.levels, strict=True))
+    return present, tuple(known.get(point) or Level(plain(point), code=point) for point in present[: len(known) or 100])
+
+
+def numeric_outcome(formula: Formula, dataset: Dataset, options: Options, ordered: Collection[str]) -> Outcome:
+    name, value = bound_outcome(formula, dataset)
     if any(level.code is None for level in value.levels):
         raise InputError(
             f"The outcome '{name}' holds categories ({listed(level.label for level in value.levels)}), and this "
@@ -47,17 +55,16 @@ def numeric_outcome(formula: Formula, dataset: Dataset, event: Cell | None, orde
     return Outcome(name, value.label, value.number())
 
 
-def binary_outcome(formula: Formula, dataset: Dataset, event: Cell | None, ordered: Collection[str]) -> Outcome:
+def binary_outcome(formula: Formula, dataset: Dataset, options: Options, ordered: Collection[str]) -> Outcome:
     """The `ordered` columns have a list in the option `levels`, so their first level is the reference."""
-    name, value = _named(formula, dataset)
-    present = np.unique(dataset.values(value.number() if value.basis else value.expression, name)).tolist()
+    name, value = bound_outcome(formula, dataset)
+    present, levels = categories_of(name, value, dataset)
     if not value.levels and len(present) > FEW:
         raise InputError(
             f"The outcome '{name}' has {len(present):,} different values, and this model needs two. For a continuous "
-            f"outcome pass kind='linear'. To model a threshold, write I({name} > ...); for counts, pass trials."
+            f"outcome pass kind='linear', and for a graded one kind='ordinal'. To model a "
+            f"threshold, write I({name} > ...); for counts, pass trials."
         )
-    known = dict(zip(value.points, value.levels, strict=True))
-    levels = tuple(known.get(point) or Level(plain(point), code=point) for point in present)
     shown = listed(level.label for level in levels)
     if len(levels) == 1:
         raise InputError(f"The outcome '{name}' is {shown} in every row analysed. A model needs both outcomes.")
@@ -68,7 +75,7 @@ def binary_outcome(formula: Formula, dataset: Dataset, event: Cell | None, order
     usual = _usual_event(levels)
     if name in ordered:
         usual = None if usual == 0 else 1
-    place = usual if event is None else find_level(event, levels, name)
+    place = usual if options.event is None else find_level(options.event, levels, name)
     if place is None:
         raise InputError(
             f"The outcome '{name}' has the values {shown}, and either could be the event. Say which with the option "
@@ -90,7 +97,7 @@ def binary_outcome(formula: Formula, dataset: Dataset, event: Cell | None, order
 
 def _into_two(name: str, levels: tuple[Level, ...]) -> str:
     """How to model an outcome of several values without losing anyone whose outcome is known."""
-    unknown = [level for level in levels if _UNKNOWN.fullmatch(level.label)]
+    unknown = [level for level in levels if UNKNOWN.fullmatch(level.label)]
     known = [level for level in levels if level not in unknown]
     advice = []
     if unknown and len(known) >= 2:
@@ -102,7 +109,10 @@ def _into_two(name: str, levels: tuple[Level, ...]) -> str:
         split = f"{written} >= {(known or list(levels))[len(known) // 2].label}"
     else:
         split = f"{written} == {(known or list(levels))[-1].label!r}"
-    advice.append(f"To keep every row, write the event as a condition, such as I({split}) ~ ...")
+    advice.append(
+        "To model them all, pass kind='ordinal' if they have an order, or kind='multinomial' if not. To split them in "
+        f"two, write the event as a condition, such as I({split}) ~ ..."
+    )
     if numeric and unknown:
         advice.append(
             f"That counts {listed(level.label for level in unknown)} as real, so list it in the option valid."

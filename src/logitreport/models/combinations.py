@@ -43,10 +43,11 @@ _TRAITS: dict[tuple[str, object], tuple[Trait, ...]] = {
     ("event", None): (Trait.BINARY,),
     ("trials", None): (Trait.BINARY,),
     ("cutoff", None): (Trait.BINARY, Trait.PREDICTS),
-    ("strata", None): (Trait.ODDS,),
+    ("strata", None): (Trait.ODDS, Trait.BINARY),
+    ("correlation", None): (Trait.FITTED,),
     ("design", "case-control"): (Trait.ODDS,),
     ("method", "firth"): Firth.needs,
-    ("ci", "profile"): (Trait.BINARY, Trait.LIKELIHOOD),
+    ("ci", "profile"): (Trait.LIKELIHOOD,),
     ("criterion", "aic"): (Trait.LIKELIHOOD,),
     ("bootstrap", None): (Trait.PREDICTS,),
     ("aim", "prediction"): (Trait.PREDICTS,),
@@ -55,6 +56,10 @@ _TRAITS: dict[tuple[str, object], tuple[Trait, ...]] = {
     ("validation_data", None): (Trait.PREDICTS,),
 }
 
+_NOT_FOR = {
+    ("ci", "profile", Trait.CONTINUOUS): "it is for a binary outcome. Leave one out",
+    ("design", "case-control", Trait.ORDERED): "sampling by outcome distorts a common odds ratio. Use 'multinomial'",
+}
 _NOT_IMPUTED = {
     "weights": "each of the people whom a row counts would need values of their own",
     "trials": "each of the people whom a row counts would need values of their own",
@@ -79,7 +84,7 @@ def check_imputing(options: Options, weights: str | None) -> None:
 
 def _check_mixed(options: Options, term: str) -> None:
     reasons = {f"'{name}'": reason for name, reason in _NOT_MIXED.items() if getattr(options, name)}
-    if Trait.LIKELIHOOD not in KINDS[options.kind].traits:
+    if not {Trait.LIKELIHOOD, Trait.FITTED} <= KINDS[options.kind].traits:
         reasons[f"kind={options.kind!r}"] = "that kind allows for groups by the option 'cluster'"
     if options.method == "firth":
         reasons["method='firth'"] = "Firth's fit is for ordinary logistic regression"
@@ -106,6 +111,9 @@ def family_of(options: Options, formula: str = "") -> Family:
             raise InputError(f"The options '{first}' and '{second}' cannot be combined: {reason}. Leave one out.")
     structure = next((own for option, own in _STRUCTURES.items() if option in given), MIXED if random else INDEPENDENT)
     family = Family(kind=KINDS[options.kind], structure=structure, design=options.design)
+    for (name, choice, trait), reason in _NOT_FOR.items():
+        if given.get(name) == choice and family.has(trait):
+            raise InputError(f"The option {name}={choice!r} cannot be combined with kind={options.kind!r}: {reason}.")
     for (name, value), traits in _TRAITS.items():
         lacking = [trait for trait in traits if not family.has(trait)]
         if lacking and name in given and (value is None or value == given[name]):

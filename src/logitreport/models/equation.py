@@ -1,6 +1,6 @@
 """A model without its data: all that prediction, curves and Wald contrasts need."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple, Protocol
 
@@ -10,8 +10,10 @@ from scipy import special
 from ..data.arrays import Array
 from ..formula.blueprint import Blueprint
 from ..formula.expression import Inputs, evaluate
+from ..solver.layout import Layout
 from .averaging import Averaged
 from .family import Family
+from .kinds import LOGISTIC
 from .rubin import Pooled
 from .traits import Trait
 
@@ -31,6 +33,8 @@ class Equation:
     A published equation may have no root, or standard errors alone (`correlated` is false).
     One that is pooled over `imputations` also has a root of the covariance `between` them, and `df` is then that of
     complete data.
+
+    With several categories, `layout` says which of the flat `coefficients` each linear predictor has.
 
     `sds` are those of any random intercepts, outermost first. `sd_root` has their rows of a root of the covariance of
     all the estimates; it is wider than `root`, whose other columns would be zero. `residual_sd` then takes in the
@@ -76,7 +80,36 @@ class Equation:
         """The linear predictor for someone new, from that of a group whose own intercept is average."""
         return self.averaging.predictor(eta)[0] if self.averaging else eta
 
+    @cached_property
+    def layout(self) -> Layout:
+        return self.family.layout(self.blueprint.outcome)
+
+    @cached_property
+    def places(self) -> Array:
+        """Linear predictors by the blueprint's parameters: the coefficient that each has."""
+        return self.layout.places(len(self.blueprint.parameters))
+
+    @property
+    def outcomes(self) -> tuple[str | None, ...]:
+        """What a contrast has an estimate for: each category but the base, or above each cut, or else just one."""
+        several = self.family.kind.form and not self.layout.shared
+        return self.blueprint.outcome.levels[1:] if several else (None,)
+
+    def part(self, place: int) -> "Equation":
+        """One linear predictor as a logistic model: of a category against the base, or of being above a cut."""
+        own = self.places[place]
+        return replace(
+            self,
+            family=replace(self.family, kind=LOGISTIC),
+            coefficients=self.coefficients[own],
+            root=None if self.root is None else self.root[own],
+            between=None if self.between is None else self.between[own],
+        )
+
     def mean(self, eta: Array) -> Array:
+        """With several categories, the probability of each, along the first axis."""
+        if form := self.family.kind.form:
+            return form.probabilities(eta)
         return self.family.kind.link.inverse(self.averaged(eta))
 
     def mean_slopes(self, eta: Array) -> tuple[Array, Array, Array | None]:
@@ -168,7 +201,12 @@ class Equation:
             return np.where(self.blueprint.unsupported((1, inputs)), np.nan, self.linear_predictor(inputs, columns))
 
     def linear_predictor(self, inputs: Inputs, columns: Array) -> Array:
-        """Summed column by column, so that equal rows get exactly equal values; a matrix product does not."""
+        """Summed column by column, so that equal rows get exactly equal values; a matrix product does not.
+
+        With several categories, the linear predictors lie along the first axis.
+        """
+        if self.family.kind.form:
+            return np.array([self.part(at).linear_predictor(inputs, columns) for at in range(self.layout.width)])
         offset = self.blueprint.offset
         eta: Array = np.zeros(columns.shape[1]) + (evaluate(offset.expression, inputs) if offset else 0)
         for coefficient, column in zip(self.coefficients, columns, strict=True):

@@ -6,10 +6,11 @@ import numpy as np
 
 from ..errors import InputError, listed
 from ..formula.blueprint import Alias, Parameter
+from ..formula.coding import MAX_PARAMETERS
 from ..formula.design import Design
 from ..solver.basis import centred_within, independent, invert, triangle_of
 from ..solver.likelihood import Observations
-from ..solver.problem import Problem
+from ..solver.problem import CategoriesProblem, Problem
 from .family import Family
 from .traits import Trait
 
@@ -25,7 +26,15 @@ class Dropped:
 
 def outcome_unit(family: Family, y: np.ndarray) -> float:
     """What the solver divides the outcome by, so that its tolerances mean the same at any scale."""
-    return 1.0 if family.has(Trait.BINARY) else float(y.std()) or 1.0
+    return float(y.std()) or 1.0 if family.has(Trait.CONTINUOUS) else 1.0
+
+
+def _check_width(coefficients: int) -> None:
+    if coefficients > MAX_PARAMETERS:
+        raise InputError(
+            f"Over all its categories the model has {coefficients:,} parameters; the limit is {MAX_PARAMETERS}. Join "
+            "rare categories, or use fewer predictors."
+        )
 
 
 def estimable(design: Design, family: Family) -> tuple[Design, Problem, tuple[Dropped, ...]]:
@@ -65,4 +74,10 @@ def estimable(design: Design, family: Family) -> tuple[Design, Problem, tuple[Dr
         weights=sample.sampling.weights[None],
         offset=None if design.offset is None else design.offset / unit,
     )
+    if form := family.kind.form:
+        layout = family.layout(sample.outcome)
+        _check_width(len(layout.owners(len(triangle))))
+        whole = layout.expanded(triangle)
+        several = CategoriesProblem(rows=rows, sampling=sample.sampling, triangle=whole, form=form, width=layout.width)
+        return design, several, tuple(dropped)
     return design, Problem(rows=rows, sampling=sample.sampling, triangle=triangle / unit, unit=unit), tuple(dropped)

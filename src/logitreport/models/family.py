@@ -5,6 +5,8 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 from ..errors import NotApplicable
+from ..formula.blueprint import Outcome
+from ..solver.layout import Layout
 from .kinds.kind import Kind, Measure
 from .traits import Trait
 
@@ -57,6 +59,9 @@ class Family:
     def measure(self) -> Measure:
         return self.kind.measure_in.get(self.design or "", self.kind.measure)
 
+    def layout(self, outcome: Outcome) -> Layout:
+        return Layout(len(outcome.levels) - 1, self.kind.form.shared) if self.kind.form else Layout()
+
     @property
     def risk(self) -> str:
         """The word for the share with the event. A study of one moment sees no one come to have it."""
@@ -84,6 +89,12 @@ class Family:
 
     def has(self, *traits: Trait) -> bool:
         return not any(trait in self.lacks for trait in traits)
+
+    def require_shares(self) -> None:
+        """That it gives probabilities of several categories, which hold outside the sample."""
+        self.require(Trait.CATEGORIES)
+        if self.case_control:
+            raise NotApplicable("a case-control study fixes the share of cases, so it cannot estimate probabilities")
 
     def require(self, *traits: Trait) -> None:
         for trait in traits:

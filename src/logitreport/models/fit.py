@@ -81,8 +81,8 @@ class Fit:
 
     @property
     def slopes(self) -> int:
-        """The number of parameters besides the intercept."""
-        return len(self.equation.coefficients) - self.has_constant
+        """The number of parameters besides any intercepts."""
+        return len(self.equation.coefficients) - len(self.solved.problem.intercepts.T)
 
     @cached_property
     def eta(self) -> Array:

@@ -22,7 +22,7 @@ from .methods.mixed import check_groups
 from .ordering import by_content
 from .pooled import pooled_fit
 from .retained import with_statsmodels
-from .separation import separating_terms
+from .separation import separated_categories, separating_terms
 from .traits import Trait
 
 _FLAT = 1e-12  # a curvature that is only rounding
@@ -48,10 +48,10 @@ def solve(design: Design, family: Family, options: Options) -> Fit:
     _check_size(design, problem, family)
     method, order = method_for(family), partial(by_content, design.sample)
     maximum, separation = method.maximum(problem, order), tuple[Term, ...]()
-    doubtful = family.has(Trait.BINARY) and (maximum is None or not maximum.flattest > _SHARP)
+    doubtful = not family.has(Trait.CONTINUOUS) and (maximum is None or not maximum.flattest > _SHARP)
     if doubtful and is_separated(vectors := method.separating(problem)):
         separation = separating_terms(vectors, problem, design.blueprint)
-        _check_remedy(separation, method, options)
+        _check_remedy(separation, method, options, design)
     if (separation or options.method == "firth") and (penalized := method.for_separation):
         method, maximum = penalized, penalized.maximum(problem, order)
     if maximum is None or not maximum.flattest > _FLAT:
@@ -109,7 +109,9 @@ def _check_size(design: Design, problem: Problem, family: Family) -> None:
         raise InputError("The column given as 'cluster' has one value, so there is a single cluster. Check the column.")
 
 
-def _check_remedy(separation: tuple[Term, ...], method: Method, options: Options) -> None:
+def _check_remedy(separation: tuple[Term, ...], method: Method, options: Options, design: Design) -> None:
+    if method.family.has(Trait.CATEGORIES):
+        raise InputError(separated_categories(separation, design, ordered=not method.family.has(Trait.NOMINAL)))
     cause = (
         f"The data are separated by {listed(f'{term.name!r}' for term in separation)}: some of the values go with only "
         "one outcome, so the maximum-likelihood estimate is infinite."

@@ -96,7 +96,13 @@ def _distances(fit: Fit, directions: Sequence[Array]) -> Array:
 
 
 def tests(fit: Fit, hypotheses: Sequence[tuple[Array, Array]]) -> list[Test]:
-    """Test that each pair's first contrasts are zero, given that its second are."""
+    """Test that each pair's first contrasts are zero, given that its second are. Each holds for every category."""
+    lifted = fit.equation.layout.lifted
+    return coefficient_tests(fit, [(lifted(contrasts), lifted(given)) for contrasts, given in hypotheses])
+
+
+def coefficient_tests(fit: Fit, hypotheses: Sequence[tuple[Array, Array]]) -> list[Test]:
+    """The same for contrasts of the flat coefficients."""
     if fit.imputations:
         return [_pooled_test(fit, *pair) for pair in hypotheses]
     both = [_directions_of(fit, np.vstack(pair)) for pair in hypotheses]
@@ -120,20 +126,19 @@ def nested_test(smaller: Fit, larger: Fit) -> Test | None:
     within = outer.basis @ inner.basis.T
     same_offset = np.array_equal(inner.offset, outer.offset)  # type: ignore[arg-type]
     if same_offset and len(inner.basis) < len(outer.basis) and np.square(within).sum() > len(inner.basis) - 1e-7:
-        return _test_within(larger, within)
+        return _test_within(larger, larger.equation.layout.expanded(within))
     return None
 
 
 def omnibus(fit: Fit) -> Test:
     if fit.method.gains_deviance and not fit.imputations:
         return referred(fit.null_deviance - fit.deviance, fit.slopes, np.inf)
-    constant = fit.solved.problem.constant
-    return _test_within(fit, np.zeros((fit.slopes, 0)) if constant is None else constant[:, None])
+    return _test_within(fit, fit.solved.problem.intercepts)
 
 
 def score_tests(fit: Fit, additions: Sequence[Array]) -> list[Test]:
     """Rao's test of adding each set of columns. It needs no refit, so it costs one pass over the rows for all."""
-    size, sets = len(fit.solved.theta), fit.sampling.sets
+    size, sets, layout = len(fit.blueprint.parameters), fit.sampling.sets, fit.equation.layout
     basis = np.vstack([fit.solved.problem.rows.basis, *additions])
     if sets is not None:
         basis[size:] = centred_within(basis[size:], sets)
@@ -141,15 +146,16 @@ def score_tests(fit: Fit, additions: Sequence[Array]) -> list[Test]:
         added /= max(np.linalg.norm(added), 1e-300)
     problem = replace(fit.solved.problem, rows=replace(fit.solved.problem.rows, basis=basis))
     method = method_for(fit.family)  # the score is that of the likelihood, without any penalty
-    theta = np.append(fit.solved.theta, np.zeros(len(basis) - size))
+    ends = np.searchsorted(layout.owners(len(basis)), size + np.cumsum([0, *map(len, additions)]))
+    size, theta = ends[0], np.append(fit.solved.theta, np.zeros(ends[-1] - ends[0]))
     value, gradient, information = method.score(problem, theta, fit.solved.maximum)
     spread = method.score_variance(problem, theta, information)
     # What is left of the new columns once the model's own are allowed for.
-    rest = np.vstack([-inverse(information[:size, :size]) @ information[:size, size:], np.eye(len(basis) - size)])
+    rest = np.vstack([-inverse(information[:size, :size]) @ information[:size, size:], np.eye(len(theta) - size)])
     results = []
-    for own in np.split(rest, np.cumsum([len(each) for each in additions])[:-1], axis=1):
+    for own in np.split(rest, ends[1:-1] - size, axis=1):
         variances, axes = np.linalg.eigh(own.T @ spread @ own)
-        new = variances > 1e-11 * np.trace(spread) / len(basis)
+        new = variances > 1e-11 * np.trace(spread) / len(theta)
         rao, df = float(((gradient @ own @ axes)[new] ** 2 / variances[new]).sum()), int(new.sum())
         statistic, residual_df = method.score_statistic(rao, df, value, fit.equation.df)
         results.append(referred(statistic, df if residual_df > 0 else 0, residual_df))

@@ -83,7 +83,9 @@ def pooled_fit(
         own.append((fit.equation, fit.deviance, fit.nuisance, fit.separation, fit.result is not None))
     assert first is not None
     equations, deviances, nuisances, separations, retained = zip(*own * (count // distinct), strict=True)
-    complete_df = first.equation.df if first.equation.uses_t else first.sampling.residual_df(len(design.columns))
+    complete_df = (
+        first.equation.df if first.equation.uses_t else first.sampling.residual_df(len(first.equation.coefficients))
+    )
     common = _fields(
         first,
         equation=pooled_equation(equations, float(complete_df)),

@@ -36,7 +36,7 @@ def with_statsmodels(fit: Fit) -> Fit:
     solved, continuous = fit.solved, fit.family.has(Trait.CONTINUOUS)
     triangle, result = solved.problem.triangle, _fitted(fit)
     with np.errstate(all="ignore"):
-        coefficients, covariance = np.asarray(result.params), np.asarray(result.cov_params())
+        coefficients, covariance = fit.family.kind.read_statsmodels(result)
         deviance = float(result.ssr if continuous else -2 * result.llf)
     gap = triangle @ coefficients - solved.theta
     same = gap @ solved.maximum.hessian @ gap < _APART and abs(deviance - fit.deviance) < 1e-8 * fit.deviance

@@ -38,10 +38,14 @@ class Batch:
     hessian: Array
     tolerance: float
 
+    def widened(self, kept: Array) -> Array:
+        """For the coefficients of those columns."""
+        return kept[:, self.problem.layout.owners(kept.shape[1])]
+
     def subspaces(self, kept: Array) -> Array | None:
         if kept.all():
             return None
-        patterns, which = np.unique(kept, axis=0, return_inverse=True)
+        patterns, which = np.unique(self.widened(kept), axis=0, return_inverse=True)
         return np.array([span(self.problem.triangle[:, pattern]) for pattern in patterns])[which.ravel()]
 
     def solve(self, members: Array, kept: Array, start: Array) -> Solution:
@@ -60,7 +64,7 @@ def select(fit: Fit, options: Options) -> tuple[list[int], list[Step]]:
     batch = Batch(
         problem=problem, weights=problem.rows.weights, method=fit.method, hessian=maximum.hessian, tolerance=EXACT
     )
-    start, everything = maximum.theta[None], np.ones((1, len(maximum.theta)), dtype=bool)
+    start, everything = maximum.theta[None], np.ones((1, len(problem.rows.basis)), dtype=bool)
     first = Solution(theta=start, value=np.array([maximum.value]), gradient=0 * start, converged=np.array([True]))
     kept, theta, (steps,) = eliminate(batch, fit.blueprint, options, everything, first)
     if np.isnan(theta).any():
@@ -135,10 +139,10 @@ def wald_p_values(
     problem, method = batch.problem, batch.method
     covariance = method.covariances(problem, batch.weights, theta[active], active, batch.subspaces(kept[active]))
     sound = np.isfinite(covariance).all(axis=(1, 2))  # a GEE's correlation can leave its range in the last step
-    residual_df = method.residual_df(problem.sampling, kept[active[sound]].sum(axis=1))
+    residual_df = method.residual_df(problem.sampling, batch.widened(kept[active[sound]]).sum(axis=1))
     p_values = np.full(removable.shape, np.nan)
     for place in np.flatnonzero(removable.any(axis=0)).tolist():
-        directions = np.linalg.qr(problem.to_coefficients[list(terms[place].columns)].T)[0]
+        directions = np.linalg.qr(problem.to_coefficients[problem.of_columns(terms[place].columns)].T)[0]
         statistic, df = wald(theta[active[sound]], covariance[sound], directions)
         df = np.maximum(df, 1)
         statistic, own_df = method.adjusted(statistic, df, residual_df)
@@ -158,5 +162,5 @@ def _aic_changes(
         smaller[:, list(terms[place].columns)] = False
         solution = batch.solve(members, smaller, theta[members])
         lost = np.where(solution.converged, batch.deviance(members, solution) - deviance[members], np.nan)
-        changes[removable[:, place], place] = lost - 2 * (kept[members].sum(axis=1) - smaller.sum(axis=1))
+        changes[removable[:, place], place] = lost - 2 * batch.widened(kept[members] & ~smaller).sum(axis=1)
     return changes

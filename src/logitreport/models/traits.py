@@ -18,11 +18,16 @@ class Lacking:
 class Trait(Enum):
     BINARY = Lacking(kind="it is for a binary outcome")
     CONTINUOUS = Lacking(kind="it is for a continuous outcome")
+    CATEGORIES = Lacking(kind="it is for an ordinal or multinomial outcome")
+    ORDERED = Lacking(kind="it is for an ordinal outcome")
+    NOMINAL = Lacking(kind="it is for a multinomial outcome")
     ODDS = Lacking(kind="this model's coefficients are not log odds")
     # There is a likelihood to test with, and to take the variance from.
     LIKELIHOOD = Lacking(kind="this model has robust errors and no true likelihood", structure=_CLUSTERED)
     # Each row has a fitted value, and so a residual.
-    FITTED = Lacking(structure=_MATCHED)
+    FITTED = Lacking(
+        kind="it needs one fitted value for each row, and there is one for each category", structure=_MATCHED
+    )
     # That value can serve as the row's prediction.
     PREDICTS = Lacking(kind="this model is not made to predict", structure=_MATCHED)
     # Its average holds outside the sample.

@@ -62,7 +62,8 @@ def _p_value(fit: Fit | None) -> float:
         return np.nan
     unit = np.eye(len(fit.blueprint.parameters))
     own = unit[list(fit.blueprint.terms[0].columns)]
-    return float(fit.intervals(own).p_value[0]) if len(own) == 1 else tests(fit, [(own, unit[:0])])[0].p_value
+    lifted = fit.equation.layout.lifted(own)
+    return float(fit.intervals(lifted).p_value[0]) if len(lifted) == 1 else tests(fit, [(own, unit[:0])])[0].p_value
 
 
 def forced_terms(blueprint: Blueprint, options: Options) -> list[Term]:

@@ -10,6 +10,7 @@ import numpy as np
 from ..data.names import find, matches
 from ..errors import InputError
 from ..formula.bind import bind
+from ..formula.categories import naming_outcome
 from ..formula.expression import column
 from ..formula.parse import Formula, parse
 from ..formula.sample import Sample
@@ -42,10 +43,11 @@ def _options(study: Study, formula: Formula, changes: Mapping[str, Any]) -> Opti
     given = {
         name: own for name, own in old.given().items() if name not in AFTER_THE_FIT or name in ("at", "holdout", "seed")
     }
-    given |= _of_predictors(study, formula, "exposure" in changes)
+    same_outcome = formula.code(formula.outcome) == sample.formula.code(sample.formula.outcome)
+    given |= _of_predictors(study, formula, "exposure" in changes, same_outcome and "kind" not in changes)
     terms = {tight(formula.code(tree)) for term in formula.terms for tree in term}
     given["labels"] = {n: own for n, own in old.labels.items() if tight(n) in terms or matches(n, sample.source.names)}
-    if formula.code(formula.outcome) != sample.formula.code(sample.formula.outcome):
+    if not same_outcome:
         given.pop("event", None)
     for name, served in _SERVES.items():
         if (changes.get(served, getattr(old, served)) != getattr(old, served) and name != "keep") or changes.get(
@@ -67,7 +69,7 @@ def _options(study: Study, formula: Formula, changes: Mapping[str, Any]) -> Opti
     return DEFAULTS.changed(**{name: own for name, own in given.items() if name != "formula"})
 
 
-def _of_predictors(study: Study, formula: Formula, other_exposure: bool) -> dict[str, Any]:
+def _of_predictors(study: Study, formula: Formula, other_exposure: bool, keeps_base: bool) -> dict[str, Any]:
     """The options that name predictors, for those that matter to the exposure's effect and are written as before."""
     old, exposure, blueprint = study.options, study.exposure, study.candidates.blueprint
     assert exposure is not None
@@ -77,11 +79,18 @@ def _of_predictors(study: Study, formula: Formula, other_exposure: bool) -> dict
         places = {find(each, sample.source.names) for each in blueprint.predictor(name).variables}
         return _factors(formula, places) == _factors(sample.formula, places)
 
+    base = {key: old.reference[key] for key in naming_outcome(sample.outcome.name, old.reference)}
     matter = blueprint.predictors if other_exposure else [exposure, *blueprint.modifiers(exposure)]
     kept: dict[str, Any] = {
-        option: {n: own for n, own in getattr(old, option).items() if as_before(n) and blueprint.predictor(n) in matter}
+        option: {
+            n: own
+            for n, own in getattr(old, option).items()
+            if n not in base and as_before(n) and blueprint.predictor(n) in matter
+        }
         for option in ("per", "reference", "at")
     }
+    if keeps_base:
+        kept["reference"] |= base
     kept["keep"] = [name for name in old.keep if all(map(as_before, name.split(":")))]
     return kept | {"exposure": old.exposure if as_before(exposure.name) else exposure.variables[0]}
 

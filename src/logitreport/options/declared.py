@@ -41,7 +41,7 @@ class ModelOptions:
     reference: Mapping[str, Cell] = option(
         None,
         READING,
-        "The reference level of a categorical predictor, or the reference value of a curve.",
+        "The reference level of a categorical predictor or a multinomial outcome, or the reference value of a curve.",
         read_cell,
         shape="by name",
         example="race=white",
@@ -99,7 +99,7 @@ class ModelOptions:
     )
     decimal: Literal[".", ","] | None = option(None, READING, "The decimal mark, when the file leaves it in doubt.")
 
-    kind: Literal["logistic", "probit", "cloglog", "modified-poisson", "linear"] = option(
+    kind: Literal["logistic", "probit", "cloglog", "modified-poisson", "linear", "ordinal", "multinomial"] = option(
         "logistic", FIT, "The kind of model."
     )
     method: Literal["auto", "ml", "firth"] = option(

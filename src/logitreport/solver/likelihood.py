@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from ..data.arrays import TILE, Array, tiles
+from ..sampling import Sampling
 from .link import Link
 from .newton import inverse
 
@@ -92,6 +93,11 @@ class Likelihood:
         rows = self.rows
         scores: Array = rows.link.evaluate(rows.eta(theta), rows.y)[1] * rows.weights_of(np.array([member]))[0]
         return scores
+
+    def variance(self, theta: Array, member: int, sampling: Sampling, corrected: bool) -> Array:
+        """Of the gradient, by how the rows were sampled."""
+        weights = self.rows.weights_of(np.array([member]))[0]
+        return sampling.score_variance(self.rows.basis, self.scores(theta, member), weights, corrected)
 
     def _gram(self, theta: Array, members: Array, expected: bool) -> Array:
         rows, total = self.rows, np.zeros((*theta.shape, theta.shape[1]))

@@ -25,6 +25,7 @@ class Maximum:
     hessian: Array
     search: Search | None = None
     rivals: tuple[Array, ...] = ()
+    origin: Array | float = 0.0  # a theta with no slopes, at which the objective is defined
 
     @property
     def flattest(self) -> float:
@@ -105,7 +106,9 @@ class Maximum:
         self._raise(directions, solution, np.arange(len(starts)), np.zeros_like(starts))
         if not solution.converged.all():  # the quadratic guess can be far out for an overwhelming effect
             again = np.flatnonzero(~solution.converged).tolist()
-            retry = self.holding([directions[i] for i in again], np.zeros((len(again), len(self.theta))), 1e-11)
+            retry = self.holding(
+                [directions[i] for i in again], np.zeros((len(again), len(self.theta))) + self.origin, 1e-11
+            )
             solution.value[again] = np.where(retry.converged, retry.value, np.nan)
         return np.asarray(np.maximum(2 * (self.value - solution.value), 0))
 

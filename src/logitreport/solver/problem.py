@@ -1,5 +1,6 @@
 """A design in the form that the solver takes."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -8,8 +9,10 @@ import numpy as np
 from ..data.arrays import Array
 from ..sampling import Sampling
 from .basis import invert
+from .layout import Layout
 from .likelihood import Likelihood, Observations
 from .newton import FIRST, maximize
+from .several import Several
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -28,6 +31,22 @@ class Problem:
     def weighted(self, weights: Array | None) -> Observations:
         """The rows under a batch of weights, or under their own."""
         return self.rows if weights is None else replace(self.rows, weights=weights)
+
+    @property
+    def layout(self) -> Layout:
+        return Layout()
+
+    def likelihood(self, weights: Array | None = None) -> Likelihood | Several:
+        return Likelihood(self.weighted(weights))
+
+    def of_columns(self, chosen: Iterable[int]) -> list[int]:
+        """The places of these columns' coefficients."""
+        return self.layout.of_columns(chosen, len(self.rows.basis))
+
+    @property
+    def intercepts(self) -> Array:
+        """Columns that span the thetas of the model with no predictors."""
+        return np.zeros((len(self.triangle), 0)) if self.constant is None else self.constant[:, None]
 
     def reordered(self, order: Array) -> "Problem":
         return replace(self, rows=self.rows.take(order), sampling=self.sampling.take(order))
@@ -49,3 +68,29 @@ class Problem:
         start = mean - (0 if rows.offset is None else np.median(rows.offset))
         level = maximize(Likelihood(replace(rows, basis=np.ones((1, len(rows.y))))), np.array([start]))
         return self.constant * level.theta[0, 0], float(level.value[0])
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class CategoriesProblem(Problem):
+    """An outcome of `width` + 1 categories. The triangle is that of all the coefficients, and there is an intercept."""
+
+    form: type[Several]
+    width: int
+
+    @property
+    def layout(self) -> Layout:
+        return Layout(self.width, self.form.shared)
+
+    def likelihood(self, weights: Array | None = None) -> Several:
+        return self.form(self.weighted(weights), self.width)
+
+    @property
+    def intercepts(self) -> Array:
+        return np.eye(len(self.triangle))[:, : self.width]
+
+    @cached_property
+    def null(self) -> tuple[Array, float]:
+        rows, shares = self.rows, np.bincount(self.rows.y.astype(np.intp), self.sampling.weights)
+        start = self.form.intercepts(shares / shares.sum()) - (0 if rows.offset is None else np.median(rows.offset))
+        level = maximize(self.form(replace(rows, basis=rows.basis[:1]), self.width), start / rows.basis[0, 0])
+        return self.intercepts @ level.theta[0], float(level.value[0])

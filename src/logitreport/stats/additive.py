@@ -39,6 +39,7 @@ class AdditiveInteraction(Record):
 def additive_interactions(fit: Fit, exposure: Predictor | None) -> list[AdditiveInteraction]:
     if not fit.family.measure.is_ratio:
         raise NotApplicable(fit.family.lacks[Trait.ODDS])
+    fit.family.require(Trait.BINARY)
     blueprint = fit.blueprint
     pairs = [t for t in blueprint.terms if [len(p.levels) for p in t.predictors] == [2, 2] and not blueprint.lacking(t)]
     return [_one(fit, term.name, *sorted(term.predictors, key=lambda p: p != exposure)) for term in pairs]

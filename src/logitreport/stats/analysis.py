@@ -329,8 +329,10 @@ class Analysis:
     def archer_lemeshow(self) -> archer_lemeshow.ArcherLemeshow:
         return archer_lemeshow.archer_lemeshow(self.ranking, len(self.unnested.blueprint.parameters))
 
-    @statistic(Trait.BINARY, key="events_per_variable")
+    @statistic(key="events_per_variable")
     def events_per_variable(self) -> diagnostics.EventsPerVariable:
+        if self.fit.family.has(Trait.CONTINUOUS):
+            self.fit.family.require(Trait.BINARY)
         return diagnostics.events_per_variable(self.study.candidates)
 
     @statistic(*_RANKED, options=("cutoff",), key="classification", pooled=pooling.CLASSIFICATION)

@@ -5,8 +5,9 @@ from dataclasses import asdict
 import numpy as np
 import pandas as pd
 
+from ..data.arrays import Array
 from ..errors import InputError
-from ..models.equation import Estimator
+from ..models.equation import Equation, Estimator
 from ..models.fit import Fit
 from ..models.fitting import refit
 from ..models.hypotheses import columns_for_tests, tests
@@ -16,30 +17,38 @@ from ..options import Options
 from .record import estimates
 
 
+def reported(equation: Equation) -> Array:
+    """The coefficients that have a row in their table, in its order. An ordinal model's intercepts are thresholds."""
+    return equation.places[0, 1:] if equation.layout.shared else equation.places.ravel()
+
+
+def slopes_only(table: pd.DataFrame, fit: Fit) -> pd.DataFrame:
+    parameters = fit.blueprint.parameters[fit.equation.layout.shared :]
+    return table[[bool(each.pieces) for each in parameters] * len(fit.equation.outcomes)]
+
+
 def coefficients(model: Estimator) -> pd.DataFrame:
     """One row for each column of the design: `summary(glm)` in R, "Variables in the Equation" in SPSS.
 
     `statistic` is z, or t for a linear model. `wald` is its square, which SPSS prints.
     After imputation it is t, on `t_df` degrees of freedom, and the rows are those of `pool` in R's mice.
     """
-    equation = model.equation
-    rows = [
-        {
-            "term": parameter.name,
-            "label": parameter.label,
-            "level": parameter.level,
-            "per": float(np.prod([piece.per for piece in parameter.pieces])),
-        }
-        for parameter in equation.blueprint.parameters
-    ]
-    table = estimates(rows, model.intervals(np.eye(len(rows))), equation)
+    equation, rows = model.equation, []
+    places = reported(equation)
+    for outcome in equation.outcomes:
+        for parameter in equation.blueprint.parameters[equation.layout.shared :]:
+            named = {"term": parameter.name, "label": parameter.label, "level": parameter.level}
+            per = float(np.prod([piece.per for piece in parameter.pieces]))
+            rows.append({**named, **({"outcome": outcome} if outcome else {}), "per": per})
+    unit = np.eye(len(equation.coefficients))[places]
+    table = estimates(rows, model.intervals(unit), equation)
     statistic = table["estimate"] / table["std_error"]
-    named = {"t": statistic} if equation.uses_t else {"z": statistic}
-    if np.ndim(own_df := equation.own_df(np.eye(len(rows)))):
-        named["t_df"] = own_df
-    if pooled := equation.pooled(np.eye(len(rows))):
-        named["fraction_missing"] = pooled.fraction_missing
-    return table.assign(**named, wald=statistic**2, df=1)
+    tested = {"t": statistic} if equation.uses_t else {"z": statistic}
+    if np.ndim(own_df := equation.own_df(unit)):
+        tested["t_df"] = own_df
+    if pooled := equation.pooled(unit):
+        tested["fraction_missing"] = pooled.fraction_missing
+    return table.assign(**tested, wald=statistic**2, df=1)
 
 
 def unnested_fit(fit: Fit, options: Options) -> Fit:
@@ -64,7 +73,7 @@ def crude_fits(fit: Fit, options: Options) -> dict[str, Fit]:
 
 
 def crude_coefficients(fits: dict[str, Fit]) -> pd.DataFrame:
-    tables = [coefficients(fit).iloc[int(fit.blueprint.intercept) :] for fit in fits.values()]
+    tables = [slopes_only(coefficients(fit), fit) for fit in fits.values()]
     return pd.concat(tables, ignore_index=True) if tables else pd.DataFrame()
 
 

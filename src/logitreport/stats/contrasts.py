@@ -15,7 +15,7 @@ from ..data.arrays import Array
 from ..data.column import Cell
 from ..formula.blueprint import Blueprint, Predictor
 from ..formula.expression import Expression, Inputs
-from ..models.equation import Estimator, Intervals
+from ..models.equation import Equation, Estimator, Intervals
 
 At = Mapping[str, Sequence[float]]
 
@@ -55,9 +55,16 @@ def combine(blueprint: Blueprint, signed: Sequence[tuple[int, Inputs]]) -> Array
     return np.asarray(contrasts)
 
 
+def stacked_contrasts(equation: Equation, contrasts: Sequence[Array]) -> Array:
+    return equation.layout.lifted(np.vstack([np.zeros((0, len(equation.blueprint.parameters))), *contrasts]))
+
+
 def evaluate(model: Estimator, contrasts: Sequence[Array]) -> Intervals:
-    """Intervals for stacked contrasts. A reference row, whose contrast is zero, has an estimate and nothing else."""
-    stacked = np.vstack([np.zeros((0, len(model.equation.coefficients))), *contrasts])
+    """Intervals for stacked contrasts. A reference row, whose contrast is zero, has an estimate and nothing else.
+
+    Where each category has its own, all of the first category's come first.
+    """
+    stacked = stacked_contrasts(model.equation, contrasts)
     intervals = model.intervals(stacked)
     for values in intervals[1:]:
         values[~stacked.any(axis=1)] = np.nan

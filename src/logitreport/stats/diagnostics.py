@@ -13,6 +13,7 @@ from ..formula.splines import harrell_knots, restricted_cubic
 from ..models.fit import Fit
 from ..models.hypotheses import columns_for_tests, score_tests
 from ..models.leverage import Unclustered
+from ..models.traits import Trait
 from .describe import places_of
 from .record import Record
 
@@ -21,7 +22,11 @@ _AT_ONCE = 16  # predictors in one pass of score tests
 
 @dataclass(frozen=True, eq=False, repr=False)
 class EventsPerVariable(Record):
-    """The rarer outcome for each parameter besides the intercept (Peduzzi 1996). Selection's candidates all count."""
+    """The rarer outcome for each parameter besides the intercept (Peduzzi 1996). Selection's candidates all count.
+
+    A multinomial model has the rarest category for the slopes of all of them (de Jong and others 2019). An ordinal one
+    has the effective sample size n − Σ nᵢ³ / n² (Whitehead 1993), as Harrell advises.
+    """
 
     events: int
     parameters: int
@@ -29,8 +34,9 @@ class EventsPerVariable(Record):
 
 
 def events_per_variable(candidates: Fit) -> EventsPerVariable:
-    events = float(candidates.sampling.counts @ candidates.sample.y)
-    rarer, slopes = int(min(events, candidates.sampling.people - events)), candidates.slopes
+    counts, slopes = np.bincount(candidates.sample.y.astype(np.intp), candidates.sampling.counts), candidates.slopes
+    graded = candidates.family.has(Trait.ORDERED) and len(counts) > 2
+    rarer = int(counts.sum() - (counts**3).sum() / counts.sum() ** 2 if graded else counts.min())
     return EventsPerVariable(rarer, slopes, rarer / slopes if slopes else np.nan)
 
 
@@ -39,13 +45,14 @@ def collinearity(fit: Fit) -> pd.DataFrame:
 
     `adjusted` is its df-th root, which is on the scale of an ordinary VIF for a term of any size.
     """
-    blueprint, skip = fit.blueprint, int(fit.blueprint.intercept)
+    blueprint, layout = fit.blueprint, fit.equation.layout
+    skip = layout.width * blueprint.intercept
     root, rows = Unclustered(fit).root[skip:], []
     if len(root):
         triangle = _upper((root / np.linalg.norm(root, axis=1)[:, None]).T)  # a root of the correlations
         inverse = np.linalg.inv(triangle)
         for term in blueprint.terms:
-            own = [place - skip for place in term.columns]
+            own = [place - skip for place in layout.of_columns(term.columns, len(blueprint.parameters))]
             roots = (_upper(part) for part in (triangle[:, own], inverse[own].T))
             size = sum(2 * np.log(np.abs(np.diag(each))).sum() for each in roots)
             rows.append((term.name, term.label, float(np.exp(size)), len(own), float(np.exp(size / len(own)))))

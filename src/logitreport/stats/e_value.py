@@ -53,6 +53,8 @@ def of_risks(risks: Sequence[Risk]) -> list[EValue]:
 
 def of_effects(fit: Fit, exposure: Predictor, effects: Sequence[Effect]) -> list[EValue]:
     """Where no risk can be standardized, by the authors' approximations to a risk ratio."""
+    if fit.family.has(Trait.CATEGORIES):
+        raise NotApplicable("it is defined for a binary or a continuous outcome")
     if fit.blueprint.modifiers(exposure):
         raise NotApplicable("the exposure has no one effect, as it is in an interaction")
     basis, factor = _approximation(fit)

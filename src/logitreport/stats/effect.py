@@ -28,6 +28,7 @@ class Effect:
     reference: bool
     at: Mapping[str, Cell]
     order: int
+    outcome: str | None = None  # the category whose odds are compared with the base's
     estimate: float = np.nan
     std_error: float = np.nan
     conf_low: float = np.nan
@@ -48,7 +49,10 @@ def _intervals(effects: Sequence[Effect | None]) -> Intervals:
 
 
 def effect_table(effects: Sequence[Effect], equation: Equation) -> pd.DataFrame:
-    rows = [{name: getattr(each, name) for name in ("term", "label", "level", *_DESCRIBING)} for each in effects]
+    outcome = ["outcome"] if any(equation.outcomes) else []
+    rows = [
+        {name: getattr(each, name) for name in ("term", "label", "level", *outcome, *_DESCRIBING)} for each in effects
+    ]
     table = estimates(rows, _intervals(effects), equation)
     if equation.imputations:
         table["fraction_missing"] = [each.fraction_missing for each in effects]

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from ..data.arrays import Array
-from ..data.column import Cell
+from ..data.column import Cell, Level, find_level
 from ..errors import InputError, listed
 from ..formula.blueprint import Blueprint, Predictor
 from ..formula.newrows import profile_inputs
@@ -17,7 +17,7 @@ from ..models.equation import Estimator
 from ..models.fit import Fit
 from ..models.hypotheses import columns_for_tests, tests
 from ..models.traits import Trait
-from .contrasts import At, Move, chosen, combine, difference, evaluate, steps
+from .contrasts import At, Move, chosen, combine, difference, evaluate, stacked_contrasts, steps
 from .describe import level_counts
 from .effect import Effect
 from .record import Record, estimates
@@ -60,9 +60,10 @@ def _text(level: Cell) -> str:
 def _estimated(model: Estimator, parts: Sequence[tuple[list[Effect], Array]]) -> list[Effect]:
     intervals = evaluate(model, [contrasts for _, contrasts in parts])
     columns = intervals._asdict()
-    if parts and (pooled := model.equation.pooled(np.vstack([contrasts for _, contrasts in parts]))):
+    if parts and (pooled := model.equation.pooled(stacked_contrasts(model.equation, [own for _, own in parts]))):
         columns["fraction_missing"] = pooled.fraction_missing
-    rows = zip((row for own, _ in parts for row in own), np.transpose(list(columns.values())).tolist(), strict=True)
+    described = (replace(row, outcome=each) for each in model.equation.outcomes for own, _ in parts for row in own)
+    rows = zip(described, np.transpose(list(columns.values())).tolist(), strict=True)
     return [replace(row, **dict(zip(columns, numbers, strict=True))) for row, numbers in rows]
 
 
@@ -100,7 +101,7 @@ def effects(model: Estimator, at: At) -> list[Effect]:
 
 def effects_with_crude(fit: Fit, crude_fits: Mapping[str, Fit], at: At) -> list[Effect]:
     """The adjusted effects, with the counts at each level and the crude effects on the same rows."""
-    crude = {(row.term, row.points): row for own in crude_fits.values() for row in effects(own, at)}
+    crude = {(row.term, row.points, row.outcome): row for own in crude_fits.values() for row in effects(own, at)}
     counts: dict[tuple[str, tuple[float, ...]], tuple[float, float]] = {}
     for predictor in fit.blueprint.predictors:
         if predictor.levels:
@@ -113,7 +114,7 @@ def effects_with_crude(fit: Fit, crude_fits: Mapping[str, Fit], at: At) -> list[
     for row in effects(fit, at):
         if own := counts.get((row.term, row.points)):
             row = replace(row, n=int(own[0]), events=int(own[1]) if binary else None)
-        rows.append(replace(row, crude=crude.get((row.term, row.points))))
+        rows.append(replace(row, crude=crude.get((row.term, row.points, row.outcome))))
     return rows
 
 
@@ -136,8 +137,11 @@ def stratum_effects(model: Estimator, at: At) -> list[Effect]:
 
 
 def effect_curve(model: Estimator, predictor: Predictor, grid: Array, held: Mapping[Predictor, float]) -> pd.DataFrame:
-    """The effect of each value against the reference value, with a pointwise Wald band."""
-    equation = model.equation
+    """The effect of each value against the reference value, with a pointwise Wald band.
+
+    Of a multinomial model, give one `part` of the equation.
+    """
+    equation = model.equation.part(0) if model.equation.layout.shared else model.equation
     move = Move(predictor.expression, predictor.reference, grid)
     intervals = equation.intervals(
         difference(equation.blueprint, [move], {p.expression: value for p, value in held.items()})
@@ -202,7 +206,20 @@ class Contrast(Record):
     risk_ratio_high: float | None = None
 
 
-def contrast(model: Estimator, first: Mapping[str, Cell], second: Mapping[str, Cell]) -> Contrast:
+def _category(model: Estimator, outcome: Cell | None) -> int:
+    labels = [label for label in model.equation.outcomes if label]
+    if outcome is None and len(labels) > 1:
+        raise InputError(f"Name the category to compare with the base, as in outcome={labels[0]!r}.")
+    if outcome is not None and not labels:
+        raise InputError("Only a multinomial model has a contrast for each outcome. Leave out 'outcome'.")
+    return (
+        0 if outcome is None else find_level(outcome, tuple(map(Level, labels)), model.equation.blueprint.outcome.name)
+    )
+
+
+def contrast(
+    model: Estimator, first: Mapping[str, Cell], second: Mapping[str, Cell], outcome: Cell | None = None
+) -> Contrast:
     """R's `rms::contrast`, Stata's `lincom`. What neither profile names is the same in both, and cancels."""
     blueprint = model.equation.blueprint
     a, b = profile_inputs(blueprint, first), profile_inputs(blueprint, second)
@@ -218,7 +235,7 @@ def contrast(model: Estimator, first: Mapping[str, Cell], second: Mapping[str, C
         raise InputError(
             "The model cannot estimate this contrast: a value is undefined, or no one has that combination."
         )
-    intervals = model.intervals(vector)
+    intervals = model.intervals(model.equation.layout.lifted(vector)[[_category(model, outcome)]])
     if blueprint.offset and blueprint.offset.expression in a:
         shift = float(a[blueprint.offset.expression] - b[blueprint.offset.expression])
         intervals = intervals._replace(

@@ -54,7 +54,7 @@ def from_deviances(deviance: float, null_deviance: float, people: float, slopes:
 
 
 def fit_statistics(fit: Fit) -> FitStatistics:
-    family, sample, people, size = fit.family, fit.sample, fit.sampling.people, len(fit.blueprint.parameters)
+    family, sample, people, size = fit.family, fit.sample, fit.sampling.people, len(fit.equation.coefficients)
     deviance, null_deviance = fit.deviance, fit.null_deviance
     if family.has(Trait.CONTINUOUS):
         explained = 1 - deviance / null_deviance

@@ -8,6 +8,7 @@ import pandas as pd
 from ..models.fit import Fit
 from ..models.leverage import Unclustered
 from ..models.traits import Trait
+from .coefficients import reported
 from .record import Record
 
 
@@ -28,8 +29,8 @@ def groups(fit: Fit, coefficients: pd.DataFrame) -> Groups:
         fit.family.require(Trait.CLUSTERED)
     sizes, errors = np.bincount(np.asarray(fit.sampling.groups), fit.sampling.counts), None
     if fit.family.has(Trait.CLUSTERED) and not fit.family.has(Trait.RANDOM):
-        naive = Unclustered(fit).std_errors
-        errors = coefficients[["term", "label", "level", "std_error"]].assign(naive_std_error=naive)
+        naive = Unclustered(fit).std_errors[reported(fit.equation)]
+        errors = coefficients.filter(["term", "label", "level", "outcome", "std_error"]).assign(naive_std_error=naive)
         errors["ratio"] = errors["std_error"] / naive
     return Groups(
         count=len(sizes),

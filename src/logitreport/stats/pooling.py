@@ -15,6 +15,7 @@ from ..models.rubin import Pooled, d2
 from ..models.traits import Trait
 from ..sampling import Sampling
 from .classification import Classification
+from .coefficients import reported
 from .diagnostics import Influence
 from .discrimination import Auc
 from .goodness import FitStatistics
@@ -154,7 +155,7 @@ def _influence(values: list[Influence], fit: Fit) -> Influence:
 
 def _groups(values: list[Groups], fit: Fit) -> Groups:
     """The errors that independent rows would give have the same variance between imputations added."""
-    first, unit = values[0], np.eye(len(fit.equation.coefficients))
+    first, unit = values[0], np.eye(len(fit.equation.coefficients))[reported(fit.equation)]
     pooled = fit.equation.pooled(unit)
     if pooled is None or first.errors is None:
         return first

@@ -54,7 +54,7 @@ class Rerun:
 
     def unknown(self, name: str) -> "Rerun":
         """The same comparisons, for an analysis that could not be fitted."""
-        described = ("term", "label", "level", "points", "reference", "at", "order")
+        described = ("term", "label", "level", "points", "reference", "at", "order", "outcome")
         effects = (Effect(**{key: getattr(row, key) for key in described}) for row in self.effects)
         return replace(self, name=name, effects=tuple(effects), method=None, variant="")
 

@@ -7,7 +7,7 @@ import pandas as pd
 
 from ..models.study import Study
 from ..models.univariable import Crude, screen
-from .coefficients import coefficients
+from .coefficients import coefficients, slopes_only
 from .contrasts import At
 from .describe import level_counts
 from .effect import Effect
@@ -27,7 +27,7 @@ class Screening:
         for each in self.candidates:
             name, fit = each.predictor.name, each.fit
             table = (
-                coefficients(fit).iloc[int(fit.blueprint.intercept) :]
+                slopes_only(coefficients(fit), fit)
                 if fit
                 else pd.DataFrame({"term": [name], "label": each.predictor.label})
             )

@@ -91,7 +91,7 @@ def of_study(study: Study) -> TableOne:
             return outcome
         return of_covariate(covariate_of(design.sample, text, options, option))
 
-    by: Characteristic | None = outcome if outcome.levels else None
+    by: Characteristic | None = outcome if 0 < len(outcome.levels) <= MAX_GROUPS else None
     if options.describe_by:
         by = as_columns(named(options.describe_by, "describe_by"), "describe_by")
     elif exposure and 0 < len(exposure.levels) <= MAX_GROUPS:

@@ -12,6 +12,7 @@ from ..formula.blueprint import Blueprint, Parameter, Piece, Predictor
 from ..formula.design import Design
 from ..models.fit import Fit
 from ..models.fitting import refit
+from ..models.hypotheses import tests
 from ..models.study import Study
 from .describe import places_of
 
@@ -88,5 +89,8 @@ def _scored(design: Design, predictor: Predictor, scores: Array) -> Design:
 def _tested(fit: Fit, predictor: Predictor) -> tuple[float, float, float]:
     if not fit.blueprint.involving(predictor):
         raise InputError("Its score repeats other terms, so it has no trend of its own. Leave it out of the option.")
-    own = fit.intervals(np.eye(len(fit.blueprint.parameters))[-1:])
+    last = np.eye(len(fit.blueprint.parameters))[-1:]
+    if len(fit.equation.outcomes) > 1:  # one test of every category's slope
+        return np.nan, np.nan, tests(fit, [(last, last[:0])])[0].p_value
+    own = fit.intervals(fit.equation.layout.lifted(last))
     return float(own.estimate[0]), float(own.std_error[0]), float(own.p_value[0])

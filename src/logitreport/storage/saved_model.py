@@ -99,7 +99,12 @@ def _equation(saved: Mapping[str, Any]) -> Equation:
         offset=saved["offset"] and _record(Predictor, saved["offset"]),
         aliases=tuple(_record(Alias, each) for each in saved["aliases"]),
     )
-    size, root = len(blueprint.parameters), saved["covariance_root"]
+    family = Family(
+        kind=KINDS[saved["kind"]],
+        structure=STRUCTURES[saved["structure"]],
+        design=DEFAULTS.changed(design=saved["design"]).design,
+    )
+    size, root = len(family.layout(blueprint.outcome).owners(len(blueprint.parameters))), saved["covariance_root"]
     coefficients = np.array(saved["coefficients"], dtype=float).reshape(size)
     if not np.isfinite(coefficients).all() or not 0 < saved["confidence"] < 1:
         raise ValueError("a number is out of range")
@@ -118,11 +123,7 @@ def _equation(saved: Mapping[str, Any]) -> Equation:
     _ = blueprint.terms
     return Equation(
         blueprint=blueprint,
-        family=Family(
-            kind=KINDS[saved["kind"]],
-            structure=STRUCTURES[saved["structure"]],
-            design=DEFAULTS.changed(design=saved["design"]).design,
-        ),
+        family=family,
         coefficients=coefficients,
         root=_shaped(root, size, size),
         confidence=saved["confidence"],

@@ -13,7 +13,7 @@ from ..traits import Trait
 from .clusters import sums_by
 from .columns import Columns
 from .gaps import Gaps
-from .likelihoods import Likelihood, Linked
+from .likelihoods import Likelihood, Linked, Multinomial
 from .possible import Possible
 from .regression import Regression
 from .table import WEIGHT, Table, model_expressions
@@ -21,6 +21,8 @@ from .table import WEIGHT, Table, model_expressions
 
 def working_model(family: Family, y: Array) -> tuple[Likelihood, Array]:
     """A kind whose fitted values are not probabilities has no likelihood to weigh by, so a logistic one stands in."""
+    if family.kind.form:  # an ordinal outcome too, which leaves each category its own slopes
+        return Multinomial(int(y.max())), y
     if family.kind.traits >= {Trait.CONTINUOUS}:
         return Linked(family.kind.link, dispersed=True), (y - y.mean()) / y.std()
     return Linked((family.kind if Trait.LIKELIHOOD in family.kind.traits else KINDS["logistic"]).link), y

@@ -43,6 +43,6 @@ CLOGLOG = Kind(
     measure=Measure(
         name="cloglog coefficient", abbreviation="B", scale="complementary log-log", compared="a {} probability"
     ),
-    traits=frozenset({Trait.BINARY, Trait.LIKELIHOOD, Trait.PREDICTS, Trait.POPULATION}),
+    traits=frozenset({Trait.BINARY, Trait.FITTED, Trait.LIKELIHOOD, Trait.PREDICTS, Trait.POPULATION}),
     names=Names(family="Binomial", link="CLogLog", r='binomial("cloglog")'),
 )

@@ -9,6 +9,7 @@ import numpy as np
 from ...data.arrays import Array
 from ...formula.outcome import OutcomeReader, binary_outcome
 from ...solver.link import Link
+from ...solver.several import Several
 from ..sentence import Sentence
 from ..statsmodels_call import Call, glm
 from ..traits import Trait
@@ -45,6 +46,10 @@ class Names:
     stata: str | None = None
 
 
+def _estimates(result: Any) -> tuple[Array, Array]:
+    return np.asarray(result.params), np.asarray(result.cov_params())
+
+
 def signed_by_outcome(basis: Array, y: Array) -> Array:
     return np.asarray((basis * (2 * y - 1)).T)
 
@@ -67,7 +72,10 @@ class Kind:
     read_outcome: OutcomeReader = binary_outcome
     fit_in_statsmodels: Callable[[Call], Any] = glm
     separating: Callable[[Array, Array], Array] = signed_by_outcome
+    form: type[Several] | None = None  # the likelihood of an outcome with several categories
+    read_statsmodels: Callable[[Any], tuple[Array, Array]] = _estimates
     estimator: str = "ml"
+    slow_in_statsmodels: bool = False
     estimation: str = "by maximum likelihood"
     sentences: tuple[Sentence, ...] = ()
     measure_in: Mapping[str, Measure] = field(default_factory=dict)

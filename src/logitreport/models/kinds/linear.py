@@ -36,7 +36,7 @@ LINEAR = Kind(
     ),
     inverse="z",
     measure=Measure(name="mean difference", abbreviation="B", scale="mean", compared="a {} mean"),
-    traits=frozenset({Trait.CONTINUOUS, Trait.LIKELIHOOD, Trait.PREDICTS, Trait.POPULATION}),
+    traits=frozenset({Trait.CONTINUOUS, Trait.FITTED, Trait.LIKELIHOOD, Trait.PREDICTS, Trait.POPULATION}),
     reasons={Trait.ODDS: "it is for a binary outcome"},
     names=Names(family="Gaussian", link="Identity", r="gaussian", stata="regress"),
     read_outcome=numeric_outcome,

@@ -60,7 +60,7 @@ LOGISTIC = Kind(
     ),
     inverse="1 / (1 + exp(−z))",
     measure=Measure(name="odds ratio", abbreviation="OR", scale="log odds", compared="{} odds", column="odds_ratio"),
-    traits=frozenset({Trait.BINARY, Trait.ODDS, Trait.LIKELIHOOD, Trait.PREDICTS, Trait.POPULATION}),
+    traits=frozenset({Trait.BINARY, Trait.FITTED, Trait.ODDS, Trait.LIKELIHOOD, Trait.PREDICTS, Trait.POPULATION}),
     names=Names(family="Binomial", link="Logit", r="binomial", stata="logit"),
     fit_in_statsmodels=_logit,
 )

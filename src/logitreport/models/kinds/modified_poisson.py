@@ -53,7 +53,7 @@ MODIFIED_POISSON = Kind(
     inverse="exp(z)",
     measure=_RISK,
     measure_in={"cross-sectional": _PREVALENCE},
-    traits=frozenset({Trait.BINARY, Trait.POPULATION}),
+    traits=frozenset({Trait.BINARY, Trait.FITTED, Trait.POPULATION}),
     reasons={Trait.PREDICTS: "a log link can give probabilities above 1, so prediction is left to logistic regression"},
     names=Names(family="Poisson", link="Log", r="poisson"),
     separating=_separating,

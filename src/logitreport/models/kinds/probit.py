@@ -37,6 +37,6 @@ PROBIT = Kind(
     ),
     inverse="Φ(z)",
     measure=Measure(name="probit coefficient", abbreviation="B", scale="probit", compared="a {} probability"),
-    traits=frozenset({Trait.BINARY, Trait.LIKELIHOOD, Trait.PREDICTS, Trait.POPULATION}),
+    traits=frozenset({Trait.BINARY, Trait.FITTED, Trait.LIKELIHOOD, Trait.PREDICTS, Trait.POPULATION}),
     names=Names(family="Binomial", link="Probit", r='binomial("probit")'),
 )

@@ -1,4 +1,4 @@
-"""Maximum likelihood, for a binary outcome in independent rows."""
+"""Maximum likelihood, for an outcome of two or more categories in independent rows."""
 
 from ..family import Family
 from ..traits import Trait
@@ -13,7 +13,7 @@ class MaximumLikelihood(Method):
 
     @staticmethod
     def suits(family: Family) -> bool:
-        return family.has(Trait.BINARY, Trait.LIKELIHOOD, Trait.FITTED)
+        return family.has(Trait.LIKELIHOOD)
 
     @property
     def for_separation(self) -> Method | None:

@@ -14,6 +14,7 @@ from ...solver.likelihood import Likelihood
 from ...solver.maximum import Maximum
 from ...solver.newton import FIRST, Solution, inverse, maximize
 from ...solver.problem import Problem
+from ...solver.several import Several
 from ..equation import Equation
 from ..family import Family
 from ..sentence import Sentence
@@ -66,8 +67,8 @@ class Method(ABC):
 
     def objective(
         self, problem: Problem, weights: Array | None = None, subspace: Array | None = None
-    ) -> Likelihood | Conditional:
-        return Likelihood(problem.weighted(weights))
+    ) -> Likelihood | Several | Conditional:
+        return problem.likelihood(weights)
 
     def maximum(self, problem: Problem, by_content: Callable[[], Array]) -> Maximum | None:
         return self.maximum_from(problem, problem.null[0])
@@ -78,15 +79,19 @@ class Method(ABC):
         if not solution.converged[0]:
             return None
         hessian = objective.curvature(solution.theta, FIRST)[0]
-        return Maximum(objective=objective, theta=solution.theta[0], value=float(solution.value[0]), hessian=hessian)
+        theta, value = solution.theta[0], float(solution.value[0])
+        origin = start if self.family.kind.form else 0.0
+        return Maximum(objective=objective, theta=theta, value=value, hessian=hessian, origin=origin)
 
     def separating(self, problem: Problem, used: Array | slice = slice(None)) -> Array:
         """The vectors that a direction with no finite estimate is never opposed to."""
+        if isinstance(likelihood := problem.likelihood(), Several):
+            return likelihood.separating(used)
         return self.family.kind.separating(problem.rows.basis[:, used], problem.rows.y[used])
 
     def log_likelihood(self, problem: Problem, theta: Array) -> float:
         """Without any penalty."""
-        return float(Likelihood(problem.rows).evaluate(theta[None], FIRST)[0][0])
+        return float(problem.likelihood().evaluate(theta[None], FIRST)[0][0])
 
     def deviance(self, problem: Problem, maximum: Maximum) -> float:
         return -2 * self.log_likelihood(problem, maximum.theta)
@@ -143,7 +148,8 @@ class Method(ABC):
     # statsmodels
 
     def reports_statsmodels(self, sampling: Sampling) -> bool:
-        return True
+        kind = self.family.kind
+        return not (kind.slow_in_statsmodels or (kind.form and sampling.counted))
 
     def in_statsmodels(self, call: Call, sampling: Sampling) -> Any:
         return self.family.kind.fit_in_statsmodels(call)

@@ -12,6 +12,7 @@ from ...solver.likelihood import Likelihood
 from ...solver.maximum import Maximum
 from ...solver.newton import FIRST, inverse
 from ...solver.problem import Problem
+from ...solver.several import Several
 from ..family import Family
 from ..sentence import Sentence
 from ..statsmodels_call import Call
@@ -36,8 +37,10 @@ class Sandwich(Method):
     def uses_t(self) -> bool:
         return self.corrected and self.family.has(Trait.CONTINUOUS)
 
-    def objective(self, problem: Problem, weights: Array | None = None, subspace: Array | None = None) -> Likelihood:
-        return Likelihood(problem.weighted(weights))
+    def objective(
+        self, problem: Problem, weights: Array | None = None, subspace: Array | None = None
+    ) -> Likelihood | Several:
+        return problem.likelihood(weights)
 
     def covariance(self, problem: Problem, maximum: Maximum) -> Array:
         return np.asarray(self.covariances(problem, problem.rows.weights, maximum.theta[None], FIRST, None)[0])
@@ -52,8 +55,7 @@ class Sandwich(Method):
         return np.asarray(bread @ meat @ bread)
 
     def _meat(self, problem: Problem, weights: Array, theta: Array, member: int) -> Array:
-        scores = self.objective(problem, weights).scores(theta, member)
-        return problem.sampling.score_variance(problem.rows.basis, scores, weights[member], self.corrected)
+        return self.objective(problem, weights).variance(theta, member, problem.sampling, self.corrected)
 
     def score_variance(self, problem: Problem, theta: Array, information: Array) -> Array:
         return self._meat(problem, problem.rows.weights, theta, 0)
@@ -62,7 +64,7 @@ class Sandwich(Method):
         return sampling.residual_df(parameters) if self.uses_t else np.inf
 
     def reports_statsmodels(self, sampling: Sampling) -> bool:
-        return not sampling.counted
+        return not (sampling.counted or self.family.kind.form)
 
     def in_statsmodels(self, call: Call, sampling: Sampling) -> Any:
         if sampling.counted:
