@@ -183,7 +183,8 @@ class PredictionModel:
     def predict(self, rows: Cases, cutoff: float | None = None, **reading: Any) -> pd.DataFrame:
         """The probability, its interval and the class for each row, in order.
 
-        A linear model gives the mean, with its confidence and prediction intervals.
+        A linear model gives the mean, with its confidence and prediction intervals. An ordinal or multinomial one
+        gives each category's probability and limits, and the likeliest as the class.
         `rows` is a DataFrame, a file, or a dict for one case. `reading` takes the options for reading a file.
 
         >>> import logitreport as lr

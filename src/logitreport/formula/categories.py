@@ -77,7 +77,8 @@ def _check_order(name: str, value: Value, levels: list[Level], dataset: Dataset,
         why = doubt if scale else f"nothing says how its categories ({listed(labels)}) are ranked"
         raise InputError(
             f"The outcome '{name}' needs an order, and {why}. List them from lowest to highest with the option levels, "
-            f"as in levels={{{name!r}: {scale or '[lowest, ..., highest]'}}}. If they have none, pass kind='multinomial'."
+            f"as in levels={{{name!r}: {scale or '[lowest, ..., highest]'}}}. If they have none, pass "
+            "kind='multinomial'."
         )
 
 

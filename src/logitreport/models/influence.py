@@ -1,20 +1,24 @@
 """The design-based variance of estimates that depend both on the coefficients and on who was sampled."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
 from ..data.arrays import Array
-from ..solver.likelihood import gram
+from ..solver.newton import FIRST
 from .equation import root_of
 from .fit import Fit
 
 
 def linearized(fit: Fit, gradients: Array, direct: Sequence[Array]) -> Array:
     """A root of their covariance. Each row moves an estimate `direct`ly, and through its pull on the coefficients."""
-    link, weights, to_coefficients = fit.family.kind.link, fit.sampling.weights, fit.solved.problem.to_coefficients
-    basis = to_coefficients.T @ fit.design.columns
-    information = gram(basis, (weights * link.information(fit.eta))[None])[0]
-    pulls = np.linalg.solve(information, (gradients @ to_coefficients).T).T @ basis
-    influence = pulls * (weights * link.evaluate(fit.eta, fit.sample.y)[1]) + direct
-    return root_of(fit.sampling.score_variance(np.nan_to_num(influence), np.ones(len(weights))))
+    problem, own = fit.solved.problem, np.ix_(*[fit.equation.places[0]] * 2)
+    rows = replace(problem.rows, basis=problem.to_coefficients[own].T @ fit.design.columns)
+    offset = None if fit.design.offset is None else fit.design.offset / problem.unit
+    likelihood = replace(problem, rows=replace(rows, offset=offset)).likelihood()  # on this imputation's columns
+    theta = problem.triangle @ fit.equation.coefficients
+    pulls = np.linalg.solve(likelihood.information(theta[None], FIRST)[0], (gradients @ problem.to_coefficients).T).T
+    basis, each = likelihood.row_scores(theta, 0)
+    influence = pulls @ basis * each + direct
+    return root_of(fit.sampling.score_variance(np.nan_to_num(influence), np.ones(len(each))))

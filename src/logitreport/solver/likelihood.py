@@ -94,10 +94,14 @@ class Likelihood:
         scores: Array = rows.link.evaluate(rows.eta(theta), rows.y)[1] * rows.weights_of(np.array([member]))[0]
         return scores
 
+    def row_scores(self, theta: Array, member: int) -> tuple[Array, Array]:
+        """Coefficients by rows, and the multiple of each row's column that is its share of the gradient."""
+        return self.rows.basis, self.scores(theta, member)
+
     def variance(self, theta: Array, member: int, sampling: Sampling, corrected: bool) -> Array:
         """Of the gradient, by how the rows were sampled."""
         weights = self.rows.weights_of(np.array([member]))[0]
-        return sampling.score_variance(self.rows.basis, self.scores(theta, member), weights, corrected)
+        return sampling.score_variance(*self.row_scores(theta, member), weights, corrected)
 
     def _gram(self, theta: Array, members: Array, expected: bool) -> Array:
         rows, total = self.rows, np.zeros((*theta.shape, theta.shape[1]))

@@ -70,12 +70,13 @@ class Several(ABC):
         """The observed one, as in R's ordinal and in Stata."""
         return self.curvature(theta, members)
 
+    def row_scores(self, theta: Array, member: int) -> tuple[Array, Array]:
+        scores = self.terms(self.rows.eta(theta[self.places]), self.y)[1]
+        return self.by_row(scores, slice(None)).T, self.rows.weights_of(np.array([member]))[0]
+
     def variance(self, theta: Array, member: int, sampling: Sampling, corrected: bool) -> Array:
-        scores, weights = (
-            self.terms(self.rows.eta(theta[self.places]), self.y)[1],
-            self.rows.weights_of(np.array([member]))[0],
-        )
-        return sampling.score_variance(self.by_row(scores, slice(None)).T, weights, weights, corrected)
+        scores, weights = self.row_scores(theta, member)
+        return sampling.score_variance(scores, weights, weights, corrected)
 
     def by_row(self, parts: Array, rows: Array | slice) -> Array:
         """Rows by coefficients, from each row's multiples of the linear predictors."""

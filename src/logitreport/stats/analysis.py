@@ -38,12 +38,14 @@ from . import (
     missingness,
     overlap,
     pooling,
+    proportional,
     random_effects,
     residuals,
     s_curves,
     score,
     screening,
     sensitivity,
+    shares,
     standardize,
     subgroups,
     survey,
@@ -232,7 +234,36 @@ class Analysis:
 
     @statistic(key="s_curves")
     def s_curves(self) -> pd.DataFrame:
-        return s_curves.curve_table(self.standardizer)
+        return self.shares.table() if self.fit.family.has(Trait.CATEGORIES) else s_curves.curve_table(self.standardizer)
+
+    @statistic()
+    def shares(self) -> shares.Shares:
+        self.fit.family.require_shares()
+        return shares.Shares(standardize.standardizer_of(self.unnested))
+
+    @statistic()
+    def standardized_shares(self) -> list[standardize.Risk]:
+        return self.shares.compared(self.focus)
+
+    @statistic(Trait.ORDERED, key="thresholds")
+    def thresholds(self) -> pd.DataFrame:
+        return proportional.thresholds(self.fit)
+
+    @statistic(Trait.ORDERED)
+    def splits(self) -> Fit:
+        return proportional.at_each_cut(self.unnested, self.options)
+
+    @statistic(key="proportional_odds")
+    def proportional_odds(self) -> proportional.ProportionalOdds:
+        return proportional.brant(self.splits)
+
+    @statistic(options=("at",))
+    def cut_effects(self) -> list[Effect]:
+        return effects.effects(self.splits, self.at)
+
+    @statistic(options=("at",), key="cut_odds_ratios")
+    def cuts_table(self) -> pd.DataFrame:
+        return effect_table(self.cut_effects, self.splits.equation)
 
     @statistic(*RISKS)
     def standardized_risks(self) -> list[standardize.Risk]:
@@ -240,7 +271,8 @@ class Analysis:
 
     @statistic(key="standardized_risks")
     def risks_table(self) -> pd.DataFrame:
-        return standardize.risk_table(self.standardized_risks)
+        several = self.fit.family.has(Trait.CATEGORIES)
+        return standardize.risk_table(self.standardized_shares if several else self.standardized_risks)
 
     @property
     def odds_beside_risk(self) -> tuple[standardize.Risk, float] | None:

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 
 import numpy as np
 import pandas as pd
+from scipy import special
 
 from ..data.arrays import Array
 from ..data.source import Source
@@ -13,7 +14,7 @@ from ..formula.expression import Inputs, column
 from ..formula.newrows import read_rows
 from ..models.equation import Equation
 from ..models.traits import FOR_ONE_PERSON, Trait
-from ..options import Options
+from ..options import DEFAULTS, Options
 from .ranking import tied
 
 _BLOCK = 100_000
@@ -41,14 +42,36 @@ def predicted(equation: Equation, inputs: Inputs, rows: int | None = None) -> di
         return {name: inverse(values) for name, values in limits.items()}
 
 
+def predicted_shares(equation: Equation, inputs: Inputs, rows: int | None = None) -> dict[str, Array]:
+    """Each category's probability, with its limits by the delta method on the logit scale, named for it."""
+    form, columns, named = equation.family.kind.form, equation.blueprint.columns(inputs, rows=rows), dict[str, Array]()
+    assert form is not None
+    with np.errstate(all="ignore"):
+        eta = equation.estimable_predictor(inputs, columns)
+        categories = zip(equation.blueprint.outcome.levels, form.probabilities(eta), form.slopes(eta), strict=True)
+        for label, share, slopes in categories:
+            gradients = equation.layout.gathered(slopes.T[:, :, None] * columns.T[:, None])
+            reach = equation.criticals(gradients) * equation.std_errors(gradients) / (share * (1 - share))
+            low, high = (special.expit(special.logit(share) + side * reach) for side in (-1, 1))
+            named |= {f"probability_{label}": share, f"conf_low_{label}": low, f"conf_high_{label}": high}
+    return named
+
+
 def predict(equation: Equation, source: Source, options: Options) -> pd.DataFrame:
     """One result for each row, in order. `flag` says why a row has none, or which values are out of range."""
-    equation.family.require(*FOR_ONE_PERSON)
+    several, width = equation.family.has(Trait.CATEGORIES), equation.layout.width
+    if several:
+        equation.family.require_shares()
+    else:
+        equation.family.require(*FOR_ONE_PERSON)
+    if several and options.cutoff != DEFAULTS.cutoff:
+        raise InputError("The option 'cutoff' is for a binary outcome. The class is the likeliest category.")
+    compute, length = (predicted_shares if several else predicted), _BLOCK // width**2
     blueprint, rows = equation.blueprint, read_rows(equation.blueprint, source, options)
     count = int(rows.complete.sum())
     parts = [
-        predicted(equation, {k: v[at : at + _BLOCK] for k, v in rows.inputs.items()}, min(count - at, _BLOCK))
-        for at in range(0, max(count, 1), _BLOCK)
+        compute(equation, {k: v[at : at + length] for k, v in rows.inputs.items()}, min(count - at, length))
+        for at in range(0, max(count, 1), length)
     ]
     table = pd.DataFrame(index=source.frame.index)
     for name in parts[0]:
@@ -65,12 +88,17 @@ def predict(equation: Equation, source: Source, options: Options) -> pd.DataFram
     flag[rows.complete] = pd.Series(flags, dtype=object).where(flags == "", lambda own: own.str[:-2]).to_numpy()
     for name, doubtful in rows.withheld.items():
         flag[doubtful] = f"{name} looks like a code, not a value; declare it with missing or valid"
-    estimate = table["estimate"].to_numpy()
+    estimate = table.iloc[:, 0].to_numpy()
     flag[rows.complete & np.isnan(estimate)] = "no one in the fitted data had this combination"
     if equation.family.has(Trait.BINARY):
         table = table.rename(columns={"estimate": "probability"})
         classes = np.array([*blueprint.outcome.levels, None], dtype=object)
         table["class"] = classes[np.where(np.isnan(estimate), 2, tied(np.nan_to_num(estimate)) >= options.cutoff)]
+    if several:
+        likeliest = tied(np.nan_to_num(table.iloc[:, ::3].to_numpy())).argmax(axis=1)
+        table["class"] = np.array([*blueprint.outcome.levels, None], object)[
+            np.where(np.isnan(estimate), -1, likeliest)
+        ]
     return table.assign(flag=flag)
 
 

@@ -8,9 +8,10 @@ Each mean comes with its `spread`: its row of a root of the means' covariance. S
 those of differences and ratios follow from them.
 """
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import asdict, dataclass, field, fields
 from functools import partial
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -132,7 +133,7 @@ class Standardizer:
 
     def intervals(self, means: Array, spreads: Array) -> tuple[Array, Array]:
         """A risk's limits are made on the scale that `limits_scale` names."""
-        if not self.fit.family.has(Trait.BINARY):
+        if self.fit.family.has(Trait.CONTINUOUS):
             plain = self.around(means, spreads)
             return plain.conf_low, plain.conf_high
         with np.errstate(all="ignore"):
@@ -192,11 +193,13 @@ class Risk:
     number_needed: float
     number_needed_low: float
     number_needed_high: float
+    outcome: str | None = None  # the category that it is the probability of, if there are several
 
 
 def risk_table(risks: Sequence[Risk]) -> pd.DataFrame:
     """Its `estimate`, `conf_low` and `conf_high` are the risk's."""
     table = pd.DataFrame(map(asdict, risks), columns=[field.name for field in fields(Risk)])
+    table = table if any(row.outcome for row in risks) else table.drop(columns="outcome")
     level = pd.Series([row.level for row in risks], dtype=object)
     return table.assign(level=level, estimate=table["risk"], conf_low=table["risk_low"], conf_high=table["risk_high"])
 
@@ -206,35 +209,38 @@ def standardized_risks(standardizer: Standardizer, predictors: Sequence[Predicto
 
     A number needed supposes that the level can be changed, so only a predictor that the user `named` has one.
     """
-    rows, one = [], 1.0 if named else np.nan
-    for predictor in (p for p in predictors if p.levels):
-        risks, spreads = standardizer.means(predictor, np.array(predictor.points))
-        base, around = predictor.points.index(predictor.reference), standardizer.around
-        with np.errstate(all="ignore"):
-            gap = around(risks - risks[base], spreads - spreads[base])
-            ratio = around(np.log(risks / risks[base]), spreads / risks[:, None] - spreads[base] / risks[base])
-            compared = {
-                "risk_difference": gap.estimate,
-                "risk_difference_low": gap.conf_low,
-                "risk_difference_high": gap.conf_high,
-                "risk_ratio": np.exp(ratio.estimate),
-                "risk_ratio_low": np.exp(ratio.conf_low),
-                "risk_ratio_high": np.exp(ratio.conf_high),
-                "number_needed": one / gap.estimate,
-                "number_needed_low": one / gap.conf_high,
-                "number_needed_high": one / gap.conf_low,
-            }
-        risk = dict(
-            zip(("risk", "risk_low", "risk_high"), (risks, *standardizer.intervals(risks, spreads)), strict=True)
-        )
-        for place, point in enumerate(predictor.points):
-            numbers = {name: float(own[place]) for name, own in risk.items()}
-            numbers |= {name: np.nan if place == base else float(own[place]) for name, own in compared.items()}
-            level = predictor.shown(point)
-            rows.append(
-                Risk(term=predictor.name, label=predictor.label, level=level, reference=place == base, **numbers)
-            )
-    return rows
+    return [
+        row
+        for each in predictors
+        if each.levels
+        for row in compared_levels(standardizer, each, *standardizer.means(each, np.array(each.points)), named=named)
+    ]
+
+
+def compared_levels(
+    standardizer: Standardizer, predictor: Predictor, risks: Array, spreads: Array, named: bool
+) -> Iterator[Risk]:
+    base, around, one = predictor.points.index(predictor.reference), standardizer.around, 1.0 if named else np.nan
+    with np.errstate(all="ignore"):
+        gap = around(risks - risks[base], spreads - spreads[base])
+        ratio = around(np.log(risks / risks[base]), spreads / risks[:, None] - spreads[base] / risks[base])
+        compared = {
+            "risk_difference": gap.estimate,
+            "risk_difference_low": gap.conf_low,
+            "risk_difference_high": gap.conf_high,
+            "risk_ratio": np.exp(ratio.estimate),
+            "risk_ratio_low": np.exp(ratio.conf_low),
+            "risk_ratio_high": np.exp(ratio.conf_high),
+            "number_needed": one / gap.estimate,
+            "number_needed_low": one / gap.conf_high,
+            "number_needed_high": one / gap.conf_low,
+        }
+    risk = dict(zip(("risk", "risk_low", "risk_high"), (risks, *standardizer.intervals(risks, spreads)), strict=True))
+    for place, point in enumerate(predictor.points):
+        numbers: dict[str, Any] = {name: float(own[place]) for name, own in risk.items()}
+        numbers |= {name: np.nan if place == base else float(own[place]) for name, own in compared.items()}
+        level = predictor.shown(point)
+        yield Risk(term=predictor.name, label=predictor.label, level=level, reference=place == base, **numbers)
 
 
 def marginal_effects(fit: Fit, predictors: Sequence[Predictor]) -> pd.DataFrame:
