@@ -11,6 +11,7 @@ from ..models.fit import Fit
 from ..models.leverage import Unclustered
 from ..models.traits import Trait
 from . import weighted
+from .coefficients import reported
 from .record import Record
 from .statistic import Rule
 
@@ -78,8 +79,8 @@ def summary(fit: Fit, coefficients: pd.DataFrame) -> Summary:
 
 def _simple_errors(fit: Fit) -> Array:
     """Those of a simple random sample of as many rows from the same population."""
-    if fit.family.has(Trait.BINARY) and Trait.LIKELIHOOD in fit.family.kind.traits:
-        return Unclustered(fit).std_errors
+    if not fit.family.has(Trait.CONTINUOUS) and Trait.LIKELIHOOD in fit.family.kind.traits:
+        return np.asarray(Unclustered(fit).std_errors[reported(fit.equation)])
     # A sandwich, so that the design is not blamed for a variance that the model has wrong. Each weight enters once.
     root, information = Unclustered(fit).root, fit.sampling.weights * fit.family.kind.link.information(fit.eta)
     root = root / np.sqrt((root[:, 0] @ fit.design.columns) ** 2 @ information)  # without the dispersion
@@ -89,7 +90,9 @@ def _simple_errors(fit: Fit) -> Array:
 
 def _compared(names: pd.DataFrame, errors: Array, simple: Array) -> pd.DataFrame:
     effects = (errors / simple) ** 2
-    return names[["term", "label", "level"]].assign(std_error=errors, simple_std_error=simple, design_effect=effects)
+    return names.filter(["term", "label", "level", "outcome"]).assign(
+        std_error=errors, simple_std_error=simple, design_effect=effects
+    )
 
 
 def _pooled(values: list[Summary], fit: Fit) -> Summary:
