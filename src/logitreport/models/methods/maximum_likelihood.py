@@ -2,7 +2,7 @@
 
 from ..family import Family
 from ..traits import Trait
-from . import syntax
+from . import category_syntax, syntax
 from .firth import Firth
 from .method import Description, Method, by_likelihood
 from .syntax import Statements, Variables
@@ -23,6 +23,8 @@ class MaximumLikelihood(Method):
         return by_likelihood(self.family.kind.estimation, profile)
 
     def r(self, variables: Variables) -> Statements:
+        if self.family.has(Trait.CATEGORIES):
+            return category_syntax.r(variables)
         model = f"m <- glm({syntax.r_formula(variables)}, {self.family.kind.names.r}, {syntax.r_data(variables)})"
         limits = syntax.r_limits(variables, "confint" if variables.profile else "confint.default")
         return Statements(fit=[model, "summary(m)", limits], to_pool=[model, syntax.R_COVARIANCE])
@@ -31,6 +33,8 @@ class MaximumLikelihood(Method):
         return Statements(fit=syntax.stata_model(variables))
 
     def spss(self, variables: Variables) -> Statements:
+        if self.family.has(Trait.CATEGORIES):
+            return category_syntax.spss(variables)
         if variables.trials or variables.offset or not self.family.has(Trait.ODDS):
             return Statements(fit=syntax.spss_genlin(variables))
         start = f"LOGISTIC REGRESSION VARIABLES = m_outcome WITH {' '.join(variables.predictors)}"

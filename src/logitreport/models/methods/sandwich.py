@@ -17,7 +17,7 @@ from ..family import Family
 from ..sentence import Sentence
 from ..statsmodels_call import Call
 from ..traits import Trait
-from . import syntax
+from . import category_syntax, syntax
 from .method import Description, Method
 from .syntax import Statements, Variables
 
@@ -102,11 +102,13 @@ class Sandwich(Method):
         )
 
     def r(self, variables: Variables) -> Statements:
+        if self.family.has(Trait.CATEGORIES):
+            return category_syntax.r_clustered(variables)
         syntax.check_trials(variables, possible=variables.binomial)
         formula = syntax.r_formula(variables)
         model = f"lm({formula}" if self.family.has(Trait.CONTINUOUS) else f"glm({formula}, {self.family.kind.names.r}"
         variance = "vcovCL(m, cluster = d$m_group)" if variables.group else "sandwich(m)"
-        fit = [f"m <- {model}, data = d)", f"v <- sandwich::{variance}", "cbind(B = coef(m), SE = sqrt(diag(v)))"]
+        fit = [f"m <- {model}, data = d)", f"v <- sandwich::{variance}", syntax.R_ERRORS]
         return Statements(setup=syntax.r_expansion(variables), fit=fit, to_pool=fit[:-1])
 
     def stata(self, variables: Variables) -> Statements:
@@ -117,6 +119,8 @@ class Sandwich(Method):
         return Statements(setup=[remark], fit=syntax.stata_model(variables, "vce(robust)"))
 
     def spss(self, variables: Variables) -> Statements:
+        if self.family.has(Trait.CATEGORIES):
+            raise NotApplicable("PLUM and NOMREG have no cluster-robust errors")
         if variables.group:
             raise NotApplicable(NOT_IN_GENLIN)
         syntax.check_trials(variables, possible=False)

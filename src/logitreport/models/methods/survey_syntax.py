@@ -1,6 +1,7 @@
 """A survey's model in other programs. The design has every row, and m_use marks the subpopulation."""
 
-from . import syntax
+from ..traits import Trait
+from . import category_syntax, syntax
 from .syntax import Statements, Variables
 
 _OBSERVED = "* For this link Stata uses the observed information, so its standard errors differ a little"
@@ -18,9 +19,14 @@ def r(v: Variables) -> Statements:
         f"d <- d[{known}, ]",
         'options(survey.lonely.psu = "adjust")',
         f"design <- survey::svydesign(~{'m_group' if v.group else '1'}, {arguments}, nest = TRUE, data = d)",
-        f"m <- survey::svyglm({syntax.r_formula(v)}, subset(design, m_use), family = {family})",
     ]
-    printed = [f"summary(m, df.resid = {v.survey.df})", syntax.r_limits(v, "confint", f"ddf = {v.survey.df}")]
+    if v.family.has(Trait.CATEGORIES):
+        model.append(category_syntax.r_survey(v))
+        reach = f"qt({(1 + v.confidence) / 2:g}, {v.survey.df}) * sqrt(diag(vcov(m)))"
+        printed = ["summary(m)", f"exp(coef(m) + outer({reach}, c(0, -1, 1)))[seq_along(m$coefficients), ]"]
+    else:
+        model.append(f"m <- survey::svyglm({syntax.r_formula(v)}, subset(design, m_use), family = {family})")
+        printed = [f"summary(m, df.resid = {v.survey.df})", syntax.r_limits(v, "confint", f"ddf = {v.survey.df}")]
     return Statements(fit=[*model, *printed], to_pool=[*model, syntax.R_COVARIANCE])
 
 

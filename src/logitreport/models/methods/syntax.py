@@ -9,6 +9,7 @@ from ..family import Family
 from ..traits import Trait
 
 R_COVARIANCE = "v <- vcov(m)"
+R_ERRORS = "cbind(B = coef(m), SE = sqrt(diag(v)))"
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -117,7 +118,10 @@ def stata_parts(v: Variables, command: str) -> tuple[list[str], list[str], list[
         display.append(f"level({v.level})")
     else:
         above.append(f"* Stata cannot give {v.level}% intervals, so these are at its usual level")
-    if v.family.measure.is_ratio:
+    if command == "mlogit":
+        terms.append("baseoutcome(0)")
+        display.append("rrr")
+    elif v.family.measure.is_ratio:
         display.append("or" if command.endswith("logit") else "eform")
     if v.profile:
         above.append("* Stata gives Wald intervals, not the profile intervals of this report")
