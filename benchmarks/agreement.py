@@ -122,7 +122,8 @@ def verdict_grouped(case, answer, path):
     except lr.InputError as error:
         if answer.get("separated", [False])[0]:
             return f"{label}, refused, and separated by R's linear programme"
-        return f"{label}, refused, as R also fails" if "error" in answer else f"DISAGREE: {error}"
+        failed = "error" in answer or answer["extreme"][0]
+        return f"{label}, refused, where R fails or gives probabilities of 0 or 1" if failed else f"DISAGREE: {error}"
     if "estimate" not in answer:
         return f"DISAGREE: fitted here, but in R: {answer}"
     order = np.argsort(answer["estimate"]), np.argsort(numbers["estimate"].to_numpy())

@@ -6,6 +6,7 @@ grouped <- function(f, d, random, kind, o) {
   part$Z <- X %*% back; link <- if (kind == "logistic") "logit" else kind
   m <- if (random == "") by_survey(d, used, part$Z, link, o) else if (kind == "linear") by_lmer(part, random, back) else
     if (random == "g") by_glmer(part, link) else by_grid(part)
+  m$extreme <- kind != "linear" && !isTRUE(max(abs(part$Z %*% m$b)) < 30)
   c(list(estimate = back %*% m$b, std_error = sqrt(rowSums((back %*% as.matrix(m$V)) * back))), m[-(1:2)])
 }
 
