@@ -24,6 +24,7 @@ from . import (
     archer_lemeshow,
     bootstrap,
     calibration,
+    category_fit,
     classification,
     coefficients,
     describe,
@@ -67,6 +68,7 @@ from .statistic import STATISTICS, in_each, statistic
 _RANKED = (Trait.BINARY, Trait.PREDICTS)
 _DESCRIBING = ("describe", "describe_by", "describe_as", "describe_p", "percentages")
 _NO_POOLED_TEST = "its groups differ between imputations, so it has a range and no pooled value"
+_NO_POOLED_VALUE = "its groups differ between imputations, so it has no pooled value"
 RISKS = (Trait.BINARY, Trait.POPULATION)
 
 
@@ -255,7 +257,7 @@ class Analysis:
 
     @statistic(key="proportional_odds")
     def proportional_odds(self) -> proportional.ProportionalOdds:
-        return proportional.brant(self.splits)
+        return proportional.brant(self.splits, self.fit.blueprint.outcome.levels)
 
     @statistic(options=("at",))
     def cut_effects(self) -> list[Effect]:
@@ -264,6 +266,26 @@ class Analysis:
     @statistic(options=("at",), key="cut_odds_ratios")
     def cuts_table(self) -> pd.DataFrame:
         return effect_table(self.cut_effects, self.splits.equation)
+
+    @statistic(options=("at",))
+    def departures(self) -> list[proportional.Departure]:
+        return proportional.departures(self.unnested, self.cut_effects, self.proportional_odds)
+
+    @statistic(Trait.CATEGORIES, key="observed_shares")
+    def observed_shares(self) -> pd.DataFrame:
+        return shares.observed(self.fit.design, self.focus)
+
+    @statistic(Trait.ORDERED, key="concordance", pooled=pooling.CONCORDANCE)
+    def concordance(self) -> category_fit.Concordance:
+        return category_fit.concordance(self.fit)
+
+    @statistic(Trait.CATEGORIES, Trait.INDEPENDENT, key="fagerland_hosmer", pooled=pooling.left_out(_NO_POOLED_VALUE))
+    def fagerland_hosmer(self) -> category_fit.FagerlandHosmer:
+        return category_fit.fagerland_hosmer(self.fit)
+
+    @statistic(Trait.CATEGORIES, key="category_classification", pooled=pooling.CATEGORY_CLASSIFICATION)
+    def category_classification(self) -> category_fit.CategoryClassification:
+        return category_fit.classification(self.fit)
 
     @statistic(*RISKS)
     def standardized_risks(self) -> list[standardize.Risk]:

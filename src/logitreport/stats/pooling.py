@@ -14,6 +14,7 @@ from ..models.hypotheses import Test, columns_for_tests, omnibus, referred
 from ..models.rubin import Pooled, d2
 from ..models.traits import Trait
 from ..sampling import Sampling
+from .category_fit import CategoryClassification, Concordance
 from .classification import Classification
 from .coefficients import reported
 from .diagnostics import Influence
@@ -115,6 +116,17 @@ def _classification(values: list[Classification], fit: Fit) -> Classification:
     )
 
 
+def _category_classification(values: list[CategoryClassification], fit: Fit) -> CategoryClassification:
+    """Means, so a count need not be whole."""
+    first = values[0]
+    return replace(
+        first,
+        accuracy=float(np.mean([each.accuracy for each in values])),
+        counts=first.counts.assign(n=np.mean([each.counts["n"] for each in values], axis=0)),
+        categories=first.categories.assign(correct=np.mean([each.categories["correct"] for each in values], axis=0)),
+    )
+
+
 def _collinearity(values: list[pd.DataFrame], fit: Fit) -> pd.DataFrame:
     vif = np.mean([each["vif"] for each in values], axis=0)
     return values[0].assign(vif=vif, adjusted=vif ** (1 / values[0]["df"]))
@@ -169,3 +181,5 @@ FIT_STATISTICS, AUC, CLASSIFICATION = Rule(_fit_statistics), Rule(_auc), Rule(_c
 RANKING = Rule(_ranking, kept=_coarse)
 COLLINEARITY, LINEARITY, SPREAD = Rule(_collinearity), Rule(_linearity), Rule(_spread)
 INFLUENCE, GROUPS = Rule(_influence), Rule(_groups)
+CONCORDANCE = Rule(lambda values, fit: Concordance.of(_auc(values, fit)))
+CATEGORY_CLASSIFICATION = Rule(_category_classification)

@@ -13,9 +13,11 @@ import pandas as pd
 
 from ..data.arrays import TILE, Array
 from ..formula.blueprint import Predictor
+from ..formula.design import Design
 from ..formula.expression import Expression
 from ..models.fit import Fit
 from ..models.influence import linearized
+from .category_fit import crossed
 from .predict import grid_of
 from .standardize import Risk, Standardizer, compared_levels
 
@@ -71,6 +73,25 @@ class Shares:
             )
             for row in compared_levels(self.standardizer, predictor, risks, spreads, named=False)
         ]
+
+
+def observed(design: Design, predictors: Sequence[Predictor]) -> pd.DataFrame:
+    """The `n` in each category at each level, and their `share` of it, weighted in a survey. Nothing is imputed."""
+    rows, categories = [], design.blueprint.outcome.levels
+    for predictor in (p for p in predictors if p.levels):
+        own = design.having(predictor)
+        codes, sample = pd.Index(predictor.points).get_indexer(pd.Index(own.inputs[predictor.expression])), own.sample
+        counts, weights = (
+            crossed(codes, sample.y, each, (len(predictor.points), len(categories)))
+            for each in (sample.sampling.counts, sample.sampling.weights)
+        )
+        rows += [
+            (predictor.name, predictor.label, level.label, category, int(n), weight / by_category.sum())
+            for level, people, by_category in zip(predictor.levels, counts, weights, strict=True)
+            if people.any()
+            for category, n, weight in zip(categories, people, by_category, strict=True)
+        ]
+    return pd.DataFrame(rows, columns=["term", "label", "level", "outcome", "n", "share"])
 
 
 def _spread_of_rows(fit: Fit) -> tuple[Array, Array]:
