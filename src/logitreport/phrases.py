@@ -97,6 +97,11 @@ def level_word(level: str) -> str:
     return f"“{level}”" if (bare or len(level) == 1) and not level.isdigit() else level_text(level)
 
 
+def category(level: str) -> str:
+    """One of an outcome's several categories. All are quoted, so that none is read as part of the sentence."""
+    return f"“{level_text(level)}”"
+
+
 def relation(name: str, sign: str, value: str, verb: str, holds: bool = True) -> str:
     """age was at least 18."""
     return f"{name} {verb} {_RELATIONS[_SIGNS.get(sign, sign)][holds]}{value}"

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, Protocol
 
@@ -90,11 +90,28 @@ class Estimated(Protocol):
 
 @dataclass(frozen=True)
 class Wording:
-    """`decimals` is None unless the user chose it. `effects` are those that must all be printed alike."""
+    """`decimals` is None unless the user chose it. `effects` are those that must all be printed alike.
+
+    `category` is the one category of a multinomial outcome that is spoken of, if any is.
+    """
 
     equation: Equation
     decimals: int | None = None
     effects: Sequence[Effect] = ()
+    category: str | None = None
+
+    def of(self, category: str | None) -> "Wording":
+        """For the effects whose `outcome` this is, at the same precision."""
+        return replace(self, category=category, decimals=self.shown_decimals)
+
+    @property
+    def by_category(self) -> bool:
+        """Whether each comparison has several effects, one for each category but the base."""
+        return len(self.equation.outcomes) > 1
+
+    @property
+    def base(self) -> str:
+        return phrases.category(self.equation.blueprint.outcome.levels[0])
 
     @property
     def measure(self) -> Measure:
@@ -133,7 +150,7 @@ class Wording:
     def event_noun(self) -> str | None:
         """A name for the event that can stand in a sentence, if the outcome has one."""
         outcome = self.equation.blueprint.outcome
-        if not outcome.levels:
+        if not self.equation.family.has(Trait.BINARY):
             return noun(outcome.label)
         if outcome.affirmative:
             return noun(outcome.label) if phrases.names_a_condition(outcome.label, outcome.name) else None
@@ -148,10 +165,24 @@ class Wording:
     def named_event(self) -> str:
         """The same, for a title, a caption or an axis, which must stand alone."""
         outcome = self.equation.blueprint.outcome
+        if self.equation.family.has(Trait.CATEGORIES):
+            return self.event
         level = "" if outcome.affirmative or not outcome.levels else f": {outcome.levels[1]}"
         if not level and outcome.label.casefold() in ("outcome", "y", "event"):
             return self.event
         return self.event_noun or f"the outcome “{outcome.label}{level}”"
+
+    @property
+    def odds_of(self) -> str:
+        """What follows "odds of" or "odds ratios for", and can stand alone: a higher category of stage."""
+        family, outcomes = self.equation.family, self.equation.outcomes
+        if family.has(Trait.ORDERED):
+            return f"a higher category of {self.event}"
+        if not family.has(Trait.NOMINAL):
+            return self.named_event
+        if own := self.category or (None if self.by_category else outcomes[0]):
+            return f"{self.event} being {phrases.category(own)} rather than {self.base}"
+        return f"each category of {self.event} rather than {self.base}"
 
     @property
     def outcome_unit(self) -> str:
@@ -215,6 +246,8 @@ class Wording:
     @property
     def quantity(self) -> str:
         """the odds of death; the mean weight."""
+        if self.equation.family.has(Trait.CATEGORIES):
+            return f"the odds of {self.odds_of}"
         of = " of" if self.equation.family.has(Trait.BINARY) else ""
         return f"the {self.measure.compared.split()[-1]}{of} {self.event}"
 
