@@ -307,11 +307,11 @@ def strata_in(r, table):
 
 
 @says(
-    f"<With ~|Without ~|When ~>, the odds ratio is #< for the same '~'|> and the {RISK} ratio #< over everyone|>.",
+    f"<With ~|Without ~|When ~>, the odds ratio is #< within one group|> and the {RISK} ratio #< over everyone|>.",
     when=lambda r: r.block.title == "common-outcome",
 )
 def odds_beside_risk(r, where, odds, own, word, ratio, whole):
-    assert (own, whole) == ((f" for the same '{r.random[-1]}'", " over everyone") if r.random else ("", ""))
+    assert (own, whole) == ((" within one group", " over everyone") if r.random else ("", ""))
     ((term, level),) = r.condition(where[0].lower() + where[1:], "is").items()
     row, risk_ratio = one(r.comparisons(term), level=level), one(differences(r), term=term, level=level).risk_ratio
     assert not row.at

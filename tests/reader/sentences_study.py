@@ -73,8 +73,12 @@ class Reading(Reader):
         self.study, self.o, self.j = study, study.options, fields(study.json)
         self.view, self.aim, self.document = view, aim_of(self.o), study.report(view).document
         j, model = self.j, self.j.model
-        self.linear, self.odds = model.kind == "linear", model.kind == "logistic"
-        self.binary, self.matched, self.clustered = not self.linear, "strata" in self.o, "cluster" in self.o
+        self.ordinal, self.nominal = model.kind == "ordinal", model.kind == "multinomial"
+        self.graded, self.categories = self.ordinal or self.nominal, model.get("categories", [])
+        self.by_category = self.nominal and len(self.categories) > 2
+        self.linear, self.odds = model.kind == "linear", model.kind == "logistic" or self.graded
+        self.binary, self.matched = not (self.linear or self.graded), "strata" in self.o
+        self.clustered = "cluster" in self.o
         self.survey, self.random = "survey_weights" in self.o, re.findall(r"[|/] ?(\w+)(?=[/)])", study.formula)
         self.random = self.random if "(1 |" in study.formula else []
         self.clustered = self.clustered and not self.survey
@@ -85,10 +89,10 @@ class Reading(Reader):
         self.screens, self.backward = (self.o.get("select") == rule for rule in ("univariable", "backward"))
         self.outcome = self.label(model.outcome)
         self.poisson, self.trial = model.kind == "modified-poisson", self.o.get("design") == "trial"
-        self.predicts, self.ratio = not (self.poisson or self.matched), self.odds or self.poisson
+        self.predicts, self.ratio = not (self.poisson or self.matched or self.graded), self.odds or self.poisson
         self.risk = "prevalence" if self.o.get("design") == "cross-sectional" else "risk"
         self.is_named = self.outcome != model.outcome and not isinstance(model.event, str)
-        self.event = self.named_event = noun(self.outcome) if self.is_named or self.linear else "the outcome"
+        self.event = self.named_event = noun(self.outcome) if self.is_named or not self.binary else "the outcome"
         if isinstance(model.event, str):
             self.named_event = f"the outcome “{self.outcome}: {model.event}”"
         self.unit = self.o.get("rows_are", "participants" if self.trial else "observations")
@@ -103,6 +107,13 @@ class Reading(Reader):
         )
         self.measure = "odds ratio" if self.odds else "mean difference" if self.linear else f"{model.kind} coefficient"
         self.quantity = f"{'odds of' if self.odds else 'mean' if self.linear else 'probability of'} {self.event}"
+        self.odds_of = self.named_event
+        if self.graded:
+            base, other = self.categories[:2]
+            which = f"each category of {self.event}" if self.by_category else f"{self.event} being “{other}”"
+            self.odds_of = f"a higher category of {self.event}" if self.ordinal else f"{which} rather than “{base}”"
+            self.scale, self.quantity = "log odds", f"odds of {self.odds_of}"
+            self.measure = "common odds ratio" if self.ordinal else "odds ratio"
         if self.poisson:
             self.scale, self.measure = f"log {self.risk}", f"{self.risk} ratio"
             self.quantity = f"{self.risk} of {self.event}"
@@ -315,18 +326,18 @@ class Reading(Reader):
         assert after == (name if number else name.removesuffix("s")), f"{after} is not the unit"
         return float(number.replace(",", "") or 1) / self.o.get("per", {}).get(term, 1)
 
-    def comparison(self, term, change, at=None):
+    def comparison(self, term, change, at=None, outcome=None):
         """The row for "yes versus no" or "per 10 years" under a condition, and the multiple of it that is meant."""
         level, multiple = None, 1
+        own = {"outcome": outcome or self.categories[1]} if self.nominal else {}
         if change.startswith("per "):
             multiple = self.per(term, change[4:])
         else:
             level, reference = (self.cell(term, text) for text in change.split(" versus "))
-            assert near(one(self.j.effects, term=term, reference=True).level, reference), "not the reference"
+            assert near(one(self.j.effects, term=term, reference=True, **own).level, reference), "not the reference"
         rows = self.j.stratum_effects if at else self.comparisons(term)
-        return one(
-            row for row in rows if row.term == term and near(row.level, level) and near(row.at, at or row.at)
-        ), multiple
+        rows = [row for row in rows if row.term == term and near(row.level, level) and near(row.at, at or row.at)]
+        return one(rows, **own), multiple
 
     def size(self, value, multiple=1):
         return math.exp(multiple * value) if self.ratio else multiple * value

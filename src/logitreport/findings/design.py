@@ -59,7 +59,7 @@ def repeated_identifier(analysis: Analysis) -> Iterator[Finding]:
 
 def few_clusters(analysis: Analysis) -> Iterator[Finding]:
     analysis.fit.family.require(Trait.CLUSTERED)
-    count = analysis.groups.count
+    count, several = analysis.groups.count, analysis.fit.family.has(Trait.CATEGORIES)
     if count < ENOUGH_CLUSTERS and not analysis.fit.family.has(Trait.RANDOM):
         serious = count < TOO_FEW_CLUSTERS or count <= len(analysis.coefficients)
         yield Finding(
@@ -68,7 +68,8 @@ def few_clusters(analysis: Analysis) -> Iterator[Finding]:
             variables=(analysis.options.cluster or "",),
             message=f"There are only {count} clusters. Robust standard errors need about {ENOUGH_CLUSTERS}; with "
             f"fewer, intervals are too narrow and p-values too small.",
-            advice="Treat borderline results with caution, or use a mixed model or a small-sample correction.",
+            advice="Treat borderline results with caution"
+            + ("." if several else ", or use a mixed model or a small-sample correction."),
         )
 
 
@@ -112,7 +113,7 @@ def common_outcome(analysis: Analysis) -> Iterator[Finding]:
             row, odds_ratio = pair
             level = row.level if isinstance(row.level, str) else format(row.level, "g")
             where = circumstance([(fit.blueprint.predictor(row.term), level)], "is")
-            own, whole = (f" for the same '{fit.sample.formula.random[-1]}'", " over everyone") if mixed else ("", "")
+            own, whole = (" within one group", " over everyone") if mixed else ("", "")
             example = (
                 f" {opening(where)}, the odds ratio is {odds_ratio:.2f}{own} and the {risk} ratio "
                 f"{row.risk_ratio:.2f}{whole}."

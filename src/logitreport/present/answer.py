@@ -2,9 +2,12 @@
 
 from ..formula.blueprint import Predictor
 from ..models.traits import Trait
-from ..phrases import noun, opening
+from ..phrases import category, joined, noun, opening
+from ..stats.effect import Effect
 from . import absolute, numbers, results
 from .context import Context
+
+_LISTED = 3  # categories whose odds ratios the answer gives
 
 
 def question(c: Context) -> str:
@@ -27,6 +30,8 @@ def answer(c: Context) -> list[str]:
     if unclear:
         of = "" if clear else " of an association"
         sentences.append(f"There is no clear evidence{of} for {results.names_of(unclear, 'or')}.")
+    if sentences and c.words.by_category:
+        sentences.append("Each predictor has one test, across all categories.")
     return sentences or ["No predictor could be tested."]
 
 
@@ -35,11 +40,14 @@ def _of_exposure(c: Context, exposure: Predictor) -> list[str]:
     link = "an effect" if c.options.randomized else "an association"
     if numbers.absent(p_value):
         return ["The data are too few to test it."]
-    sentences = [f"There is {results.evidence(c, p_value)} of {link}."]
+    lead = "Across all categories, there" if words.by_category else "There"
+    sentences = [f"{lead} is {results.evidence(c, p_value)} of {link}."]
     if modifiers := c.blueprint.modifiers(exposure):
         sentences.append(f"The model lets it vary with {results.names_of(modifiers)}, so the table gives each case.")
-    elif len(rows) > 1:
+    elif len(rows) > len(words.equation.outcomes):
         sentences.append(f"The table compares each {'value' if exposure.curved else 'level'} with the reference.")
+    elif words.by_category:
+        sentences.append(_in_each_category(c, exposure, rows))
     else:
         row, (estimate, low, high) = rows[0], words.parts(rows[0])
         unit = words.stated(row)[0].removeprefix(estimate)
@@ -54,6 +62,16 @@ def _of_exposure(c: Context, exposure: Predictor) -> list[str]:
     if not c.is_clear(p_value):
         sentences.append(f"Lack of evidence does not show that there is no {link.removeprefix('an ')}.")
     return sentences
+
+
+def _in_each_category(c: Context, exposure: Predictor, rows: list[Effect]) -> str:
+    words = c.words
+    if len(rows) > _LISTED:
+        return f"The table gives the {words.effect} for each category."
+    parts = ((row.outcome or "", *words.parts(row)) for row in rows)
+    each = joined(f"{size} ({words.limits(low, high)}) for {category(own)}" for own, size, low, high in parts)
+    name = f"{results.measure(c, exposure)} for {results.subject_of(c, rows[0])}"
+    return f"With {words.base} as the base, the {name} is {each}."
 
 
 def _risks(c: Context) -> list[str]:

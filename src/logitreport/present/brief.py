@@ -8,9 +8,10 @@ from ..document import Block, Document, Heading, Paragraph, Row, Section, Table
 from ..errors import clipped, listed
 from ..formula.tokens import quoted
 from ..models.equation import Equation
+from ..models.traits import Trait
 from ..phrases import opening
 from ..stats.effects import effects
-from . import effect_rows, mixed_text, numbers, pooled, survey_text, who
+from . import categories, effect_rows, mixed_text, numbers, pooled, survey_text, who
 from .context import Context
 from .sections import summary
 from .sections.effects import main_table
@@ -37,9 +38,12 @@ def equation_brief(equation: Equation) -> Document:
     rows = effects(equation, {})
     words = Wording(equation, effects=rows)
     lines = effect_rows.labelled(words, rows)
-    return _document(
-        [effect_rows.plain_table(words, "effects", f"{opening(equation.family.title)} of {words.named_event}", lines)]
-    )
+    blocks: list[Block] = [
+        effect_rows.plain_table(words, "effects", f"{opening(equation.family.title)} of {words.named_event}", lines)
+    ]
+    if equation.family.has(Trait.CATEGORIES):
+        blocks.append(Paragraph(f"The outcome is {categories.defined(words)}. {categories.meaning(words)}"))
+    return _document(blocks)
 
 
 def columns_brief(table: pd.DataFrame) -> Document:

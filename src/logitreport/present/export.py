@@ -4,6 +4,7 @@ from functools import partial
 from typing import Any
 
 from .. import __version__
+from ..models.traits import Trait
 from ..stats.analysis import Analysis
 from ..stats.comparison import Comparison
 from ..stats.record import jsonable
@@ -34,6 +35,7 @@ def _model(analysis: Analysis) -> dict[str, Any]:
             "event": int(outcome.event)
             if isinstance(outcome.event, float) and outcome.event.is_integer()
             else outcome.event,
+            **({"categories": outcome.levels} if fit.family.has(Trait.CATEGORIES) else {}),
             "structure": fit.family.structure.name,
             "ci": "profile" if fit.profile else "wald",
             "confidence": options.confidence,

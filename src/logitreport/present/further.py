@@ -75,7 +75,7 @@ def _steps(c: Context) -> Iterator[str]:
 def _subgroups(c: Context) -> Iterator[str]:
     if not (examined := c.analysis.subgroups):
         return
-    modifiers, effect = list(examined.modifiers), c.words.effect
+    modifiers, effect = list(examined.modifiers), c.words.effect + "s" * c.words.by_category
     size = sum(bool(own.rerun.n) for each in modifiers for own in each.subgroups)
     yield (
         f"We examined {_count(size, 'subgroup', 'subgroups')}, of {_count(len(modifiers), 'variable', 'variables')}"

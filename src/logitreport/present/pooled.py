@@ -224,6 +224,6 @@ def conventions(c: Context) -> Iterator[str]:
         "freedom, as in R's mice."
     )
     yield "A test of several coefficients is the F statistic D1, with Reiter's degrees of freedom."
-    if {"risks", "marginal effects", "s-curves", "predictions"} & c.numbers.keys() and c.has(Trait.BINARY):
+    if {"risks", "marginal effects", "s-curves", "predictions"} & c.numbers.keys() and not c.has(Trait.CONTINUOUS):
         yield "A standardized prediction is made in each imputation, and pooled as a probability."
     yield "Any knots, cut points and centring are the same in every imputation."

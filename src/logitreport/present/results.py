@@ -6,10 +6,11 @@ clause takes its number, direction, comparison and condition from one row.
 
 import re
 from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
 
 from .. import phrases
 from ..formula.blueprint import Predictor, Term
-from ..phrases import joined, noun, opening
+from ..phrases import category, joined, noun, opening
 from ..stats.effect import Effect
 from ..stats.trend import named_for_trend
 from . import numbers, trend, who
@@ -115,9 +116,41 @@ def _comparison(c: Context, row: Effect) -> str:
     return f"There was no clear evidence that {subject} was associated with {words.event} ({size})."
 
 
+def _in_category(c: Context, row: Effect) -> str:
+    return f"for {category(row.outcome or '')} {c.words.when(row.at)}".rstrip()
+
+
+def _across_categories(c: Context, predictor: Predictor) -> Iterator[str]:
+    """The one test of a predictor, then its comparisons if they are few enough to read in prose."""
+    words, rows, is_exposure = c.words, comparisons(c, predictor), predictor == c.analysis.study.exposure
+    if not numbers.absent(p := association_p(c, predictor)):
+        claim = "of a difference between the arms"
+        claim = claim if _is_arm(c, predictor) else f"of an association with {noun(predictor.label)}"
+        joint = " of all its terms" if c.blueprint.modifiers(predictor) else ""
+        yield (
+            f"Across all categories of {words.event}, there was {evidence(c, p)} {claim} ({c.method.test} test{joint}, "
+            f"{numbers.p_clause(p)})."
+        )
+    moves = {row.points: row for row in rows}
+    for points, first in moves.items() if len(moves) <= (_LISTED if is_exposure else 2) else ():
+        overall = [row for row in rows if row.points == points]
+        own = _known([row for row in c.strata if (row.term, row.points) == (predictor.name, points)] or overall)
+        if not own:
+            yield _comparison(c, first)
+            continue
+        listing = _listing(c, own, lambda row: _in_category(c, row))
+        yield f"With {words.base} as the base, the {measure(c, predictor)} for {subject_of(c, first)} {listing}."
+        crude = [replace(row.crude, outcome=row.outcome, at={}) for row in overall if row.crude and row.crude.known]
+        if is_exposure and len(c.predictors) > 1 and crude and not predictor.curved:
+            whole = ", in the whole sample," if c.blueprint.modifiers(predictor) else ""
+            yield f"The crude {words.effect}{whole} {_listing(c, crude, lambda row: _in_category(c, row))}."
+
+
 def effect(c: Context, predictor: Predictor) -> str:
     """A predictor's effects, in a sentence or a few."""
     words, rows = c.words, comparisons(c, predictor)
+    if words.by_category:
+        return " ".join(_across_categories(c, predictor))
     if c.blueprint.modifiers(predictor):
         strata = _known([row for row in c.strata if row.term == predictor.name])
         if len(rows) > 2 and len(strata) > _LISTED:
@@ -189,7 +222,7 @@ def adjusters(c: Context, predictor: Predictor) -> str:
 def exposure(c: Context, predictor: Predictor) -> list[str]:
     """Every comparison of the exposure, each beside its own crude value."""
     rows, modifiers, sentences = comparisons(c, predictor), c.blueprint.modifiers(predictor), []
-    if len(rows) > MAX_COMPARISONS or predictor.curved:
+    if len(rows) > MAX_COMPARISONS or predictor.curved or c.words.by_category:
         return [effect(c, predictor)]
     if len(rows) > 1 and not modifiers and not numbers.absent(p := c.term_p[predictor.name]):
         claim = f"{noun(predictor.label)} was associated with {c.words.event}"

@@ -12,7 +12,7 @@ from ..models.preparation import HELD_OUT
 from ..models.traits import Trait
 from ..phrases import joined, level_word, noun, opening, with_article
 from ..stats.describe import level_counts
-from . import numbers, pooled, survey_text
+from . import categories, numbers, pooled, survey_text
 from .context import Context
 
 _NAME = r"`([^`]+)`|([\w.]+)"
@@ -55,6 +55,8 @@ def in_groups(c: Context) -> str:
 def outcome(c: Context) -> str:
     """What follows "The outcome was". The event's code is given wherever its name does not say it."""
     defined, words = c.fit.blueprint.outcome, c.words
+    if c.has(Trait.CATEGORIES):
+        return categories.defined(words)
     if not defined.levels:
         return noun(defined.label) + (f", in {words.outcome_unit}" if words.outcome_unit else "")
     if c.options.trials:
@@ -78,6 +80,8 @@ def model(c: Context) -> str:
     fit, events, defined = c.fit, c.analysis.events, c.fit.blueprint.outcome
     errors = fit.family.title.removeprefix(fit.family.model)
     text = f"This is {with_article(fit.family.model)} of {in_groups(c)}{errors and f',{errors}'}."
+    if c.has(Trait.CATEGORIES):
+        return f"{text} {categories.summary(c)}"
     if events is None:
         return f"{text} The outcome is {outcome(c)}."
     coded = f" (coded {level_word(defined.levels[1])})" if c.words.event_noun and not c.options.trials else ""
@@ -116,6 +120,8 @@ def analysed(c: Context) -> list[str]:
         seen = "was present" if c.words.risk == "prevalence" else "occurred"
         share = "" if c.has(Trait.SURVEY) else f" ({numbers.percent(events / fit.sampling.people)})"
         sentences.append(f"{opening(c.words.event)} {seen} in {c.counted(events)}{share}.")
+    if c.has(Trait.CATEGORIES):
+        sentences.append(f"{opening(c.words.event)} was {categories.spread(c)}.")
     return [*sentences, *survey_text.results(c)]
 
 

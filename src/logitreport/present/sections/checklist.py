@@ -50,7 +50,7 @@ def _why_missing(c: Context) -> str:
 
 def _size(c: Context) -> dict[str, bool]:
     """The events per variable."""
-    return {"assumptions": c.has(Trait.BINARY) and bool(c.analysis.events_per_variable.parameters)}
+    return {"assumptions": not c.has(Trait.CONTINUOUS) and bool(c.analysis.events_per_variable.parameters)}
 
 
 def _equation(c: Context, bears: bool) -> dict[str, bool]:
@@ -342,7 +342,8 @@ _LISTS = {"strobe": ("STROBE", strobe), "tripod": ("TRIPOD+AI", tripod), "consor
 
 def _chosen(c: Context) -> str:
     options = c.options
-    predicting = options.chosen_aim == "prediction" or (options.chosen_aim is None and options.select)
+    chooses = options.chosen_aim is None and options.select and not c.has(Trait.CATEGORIES)
+    predicting = options.chosen_aim == "prediction" or chooses
     return options.checklist or ("tripod" if predicting else "consort" if options.design == "trial" else "strobe")
 
 

@@ -14,7 +14,7 @@ from ...models.traits import Trait
 from ...phrases import level_text, opening
 from ...sampling import Sampling
 from ...stats.describe import places_of
-from .. import numbers, pooled, survey_text, who
+from .. import categories, numbers, pooled, survey_text, who
 from ..context import Context
 from ..plots.canvas import Painter
 from ..plots.flow import ABREAST, Flow, Stage, flow_figure, paint_flow
@@ -23,6 +23,7 @@ if TYPE_CHECKING:
     import matplotlib.figure
 
 MAX_LISTED = 12  # variables with missing values, or groups
+_IN_A_GROUP = 6  # categories of the outcome
 _SHORT = 20  # letters
 
 
@@ -117,6 +118,9 @@ def _people(c: Context, sampling: Sampling) -> str:
 
 
 def _events(c: Context, sampling: Sampling, y: Array) -> tuple[str, ...]:
+    if c.has(Trait.CATEGORIES):
+        each = categories.sizes(c, sampling, y).items()
+        return (f"{c.blueprint.outcome.label}:", *(f"• {level_text(level)}: {size}" for level, size in each))
     if not c.has(Trait.BINARY):
         return ()
     events = float(sampling.counts @ y)
@@ -149,4 +153,8 @@ def _split(c: Context) -> tuple[tuple[str, ...], tuple[tuple[str, ...], ...]]:
 def _counts(c: Context, rows: Array) -> tuple[str, ...]:
     own = c.fit.sampling.take(rows)
     people = _people(c, own) if own.sets is None else c.counted(own.people)
+    exposure = c.analysis.study.exposure
+    crowded = len(c.blueprint.outcome.levels) > _IN_A_GROUP or (exposure and _places(c, exposure).max() >= ABREAST)
+    if c.has(Trait.CATEGORIES) and crowded:
+        return (people,)
     return people, *_events(c, own, c.fit.sample.y[rows])

@@ -6,12 +6,14 @@ from importlib.metadata import version
 from ... import __version__
 from ...document import Block, Heading, Paragraph
 from ...findings.finding import tenths
+from ...findings.size import is_graded
 from ...models.traits import FOR_ONE_PERSON, Trait
 from ...phrases import joined, noun, opening
 from ...stats.additive import AdditiveInteraction
 from ...stats.statistic import maybe
 from .. import (
     absolute,
+    categories,
     checks,
     described,
     further,
@@ -124,7 +126,7 @@ def _purpose(c: Context) -> str:
 
 def _model(c: Context, cite: _Citations) -> Iterator[str]:
     candidates = c.analysis.study.candidates.blueprint.unnested
-    if not c.words.event_noun or c.options.trials or not c.predictors:
+    if not c.words.event_noun or c.options.trials or not c.predictors or c.has(Trait.CATEGORIES):
         yield f"The outcome was {who.outcome(c)}."
     yield _purpose(c)
     for predictor in candidates.predictors:
@@ -180,8 +182,12 @@ def _inference(c: Context, cite: _Citations) -> Iterator[str]:
     crude = "crude and adjusted " if len(c.predictors) > 1 and c.analysis.crude_fits else ""
     yield (
         f"We report {crude}{words.effect}s with {100 * c.options.confidence:g}% {kind}CIs and two-sided p-values, and "
-        f"tested whole terms with {c.method.test} tests."
+        f"tested whole terms with {c.method.test} tests{' across all categories' * words.by_category}."
     )
+    if c.has(Trait.ORDERED):
+        yield f"A {words.effect} above 1 means higher odds of being in a higher category."
+    elif c.has(Trait.NOMINAL):
+        yield categories.meaning(words)
     yield from trend.methods(c)
     if _additive(c):
         yield f"Interaction on the additive scale was measured by the RERI{cite('knol')}."
@@ -265,13 +271,17 @@ def _benefit(c: Context) -> str:
     return f"In {where}, the model had more net benefit than acting on everyone or on no one {how}{c.cite(name)}."
 
 
+def _per_parameter(c: Context) -> str:
+    value = numbers.fixed(tenths(c.analysis.events_per_variable.value), 1)
+    if is_graded(c.fit):
+        return f"an effective sample size of {value}"
+    return f"{value} {f'{c.unit[1]} in the rarest category' if c.has(Trait.CATEGORIES) else 'events'}"
+
+
 def _cautions(c: Context) -> Iterator[str]:
     for finding in c.findings:
         if finding.code == "few-events":
-            yield (
-                f"With {numbers.fixed(tenths(c.analysis.events_per_variable.value), 1)} events per parameter, "
-                "the estimates should be interpreted with caution."
-            )
+            yield f"With {_per_parameter(c)} per parameter, the estimates should be interpreted with caution."
         elif finding.code == "few-clusters":
             yield f"With only {c.counted(c.analysis.groups.count, c.group_unit)}, the intervals may be too narrow."
         elif finding.code == "few-groups":

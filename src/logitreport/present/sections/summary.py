@@ -61,7 +61,7 @@ def _main_table(c: Context) -> Table:
     if exposure and c.blueprint.modifiers(exposure):
         joint = [row for row in c.effects if row.order > 1 and exposure in words.terms[row.term]]
         lines = [*effect_rows.strata(words, c.strata, exposure), *effect_rows.labelled(words, joint)]
-        caption = f"The {results.measure(c, exposure)} for {words.named_event} in each case"
+        caption = f"The {results.measure(c, exposure)} for {words.odds_of} in each case"
         return effect_rows.plain_table(
             words, "main result", caption, lines, " ".join(mixed_text.note(c)), heading_tests(c)
         )
