@@ -28,6 +28,7 @@ from .syntax import Statements, Variables
 _POINTS = (5, 9, 15, 25, 41, 67, 109, 177, 289, 469, 761)
 _MOST_NODES = 8_000  # of all the levels together, beyond which a fit would take too long to be of use
 _SAME_VALUE, _SAME_ESTIMATES = 1e-3, 1e-6  # of the log-likelihood, and in squared standard errors
+_MANY_ROWS = 100_000  # beyond which those two are for each so many rows, or the points needed would grow with the rows
 _MAX_SD = 30
 _STEPS = 12  # before asking whether a rule is too rough to lead anywhere
 _FEW_ROWS = 5_000  # below which more care costs nothing
@@ -83,13 +84,14 @@ def _finer(likelihood: Quadrature, top: Point, reached: bool) -> tuple[Quadratur
 
     The level with fewest goes first, as its roughness would otherwise be blamed on the other.
     """
+    slack = max(len(likelihood.rows.y) / _MANY_ROWS, 1)
     for level, points in sorted(enumerate(likelihood.points), key=lambda each: (each[1], -each[0])):
         more = (*likelihood.points[:level], _POINTS[_POINTS.index(points) + 1], *likelihood.points[level + 1 :])
         finer = likelihood.with_points(more)
         point = finer.at(top.parameters)
         change = point.gradient if reached else point.gradient - top.gradient
         moved = change @ point.covariance() @ change if np.isfinite(point.hessian).all() else np.inf
-        if not (abs(point.value - top.value) < _SAME_VALUE and moved < _SAME_ESTIMATES):
+        if not (abs(point.value - top.value) < slack * _SAME_VALUE and moved < slack * _SAME_ESTIMATES):
             return finer, point, False
     return finer, point, True
 
