@@ -6,7 +6,9 @@ from .sentences import fixed, gaps, iff, items, overall, p_is, same, says
 from .sentences_study import near, noun, one
 
 EVIDENCE = "<evidence|no clear evidence>"
-NAME = "<odds ratio|risk ratio|prevalence ratio|mean difference|probit coefficient|cloglog coefficient>"
+NAME = (
+    "<odds ratio|common odds ratio|risk ratio|prevalence ratio|mean difference|probit coefficient|cloglog coefficient>"
+)
 MEASURE = f"<adjusted |>{NAME}"
 QUANTITY = "<odds of ~|risk of ~|prevalence of ~|probability of ~|mean ~>"
 RISK = "<risk|prevalence>"
@@ -134,7 +136,8 @@ def states_effects(r):
 
 def has_overall_test(r):
     rows = r.comparisons(r.exposure)
-    return states_effects(r) and 1 < len(rows) <= 12 and r.levels(r.exposure) and not r.modifiers(r.exposure)
+    several = 1 < len(rows) <= 12 and not r.by_category
+    return states_effects(r) and several and r.levels(r.exposure) and not r.modifiers(r.exposure)
 
 
 @says(
@@ -182,7 +185,7 @@ def the_rest(r, words, names):
 
 @overall
 def every_effect_is_told(r):
-    if "manuscript" not in r.shown or not states_effects(r):
+    if "manuscript" not in r.shown or not states_effects(r) or r.by_category:
         return
     told, named = r.facts("manuscript", "effect"), r.facts("manuscript", "named")
     assert len(told) == len(set(told)) or r.j.stratum_effects
@@ -246,7 +249,7 @@ def differences(r):
 
 
 def risks_due(r):
-    return differences(r) if r.exposure and "risks" in r.shown and len(differences(r)) <= 12 else []
+    return differences(r) if r.binary and r.exposure and "risks" in r.shown and len(differences(r)) <= 12 else []
 
 
 def two_risks(r, first, where, second, base, verb):
@@ -295,7 +298,7 @@ def extrapolated(r, word):
 @says(
     f"<Table ~> gives the standardized {RISK} at each level of the categorical predictors.",
     "manuscript",
-    lambda r: not r.exposure and states_effects(r) and "risks" in r.shown and r.j.standardized_risks,
+    lambda r: r.binary and not r.exposure and states_effects(r) and "risks" in r.shown and r.j.standardized_risks,
 )
 def risks_in(r, table, word):
     assert ([table], word) == (r.numbers("risks"), r.risk)

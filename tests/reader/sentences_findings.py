@@ -366,7 +366,7 @@ def few_events(r, count, non, parameters, candidate, word, each, how):
 says(
     "With # events per parameter, the estimates should be interpreted with caution.",
     "manuscript",
-    lambda r: "few-events" in r.codes,
+    lambda r: "few-events" in r.codes and not r.graded,
 )(events_per_parameter)
 
 
@@ -398,7 +398,9 @@ advice(
     lambda r: not (r.boot or r.matched or r.aim == "association"),
 )
 advice(
-    "few-events", "Use fewer predictors, chosen from prior knowledge.", lambda r: r.matched or r.aim == "association"
+    "few-events",
+    "Use fewer predictors, chosen from prior knowledge.",
+    lambda r: r.matched or r.graded or r.aim == "association",
 )
 
 

@@ -15,6 +15,7 @@ CITE = "< [#]| [#, #]>"
 def model_name(r):
     kind = r.j.model.kind
     name = {"cloglog": "complementary log-log", "modified-poisson": "modified Poisson"}.get(kind, kind)
+    name += " logistic" * r.graded
     how = "conditional " if r.matched else "mixed-effects " if r.random else "survey-weighted " if r.survey else ""
     return f"{how}{name} regression"
 
@@ -343,11 +344,13 @@ def interval_kind(r):
 
 
 @says(
-    "We report <crude and adjusted |>~s with # <~ |>CIs and two-sided p-values, and tested whole terms with ~ tests.",
+    "We report <crude and adjusted |>~s with # <~ |>CIs and two-sided p-values, and tested whole terms with ~ tests"
+    "< across all categories|>.",
     "manuscript",
     lambda r: r.predictors,
 )
-def reported(r, crude, name, level, kind, test):
+def reported(r, crude, name, level, kind, test, across):
+    iff(across, r.by_category)
     iff(crude, r.several)
     assert (name, f"{level} CI", test) == (r.measure, r.ci, r.test)
     assert not kind if r.imputed else (kind.strip() or "Student's t") == interval_kind(r)
@@ -360,7 +363,7 @@ cited("Interaction on the additive scale was measured by the RERI", "Knol", addi
     f"<Risks|Prevalences> and their differences and ratios were obtained by marginal standardization{CITE}, with "
     "intervals by the delta method<, which fails for a predictor that separates the outcomes|>.",
     "manuscript",
-    lambda r: r.j.standardized_risks and "risks" in r.shown,
+    lambda r: r.binary and r.j.standardized_risks and "risks" in r.shown,
 )
 def standardization(r, word, numbers, fails):
     assert word.lower() == f"{r.risk}s"
@@ -531,6 +534,8 @@ for convention, applies in {
     "The sandwich has the factor G / (G − 1) for G clusters, as in Stata and R's vcovCL.": lambda r: (
         r.clustered and "correlation" not in r.o
     ),
+    "A standardized probability is the mean prediction over the rows analysed, with any weights. Its interval is by "
+    "the delta method, on the logit scale.": lambda r: has("risks")(r) and r.graded,
     "Separation is detected exactly, by linear programming.": lambda r: r.binary,
     "Quartiles are R's default (type 7), and standard deviations divide by n − 1.": lambda r: (
         has("sample")(r) and not r.survey
@@ -558,7 +563,7 @@ for convention, applies in {
     "intervals are by the delta method: "
     "on the <logit|log> scale for a ~, and the log scale for a ~ ratio.",
     "methods",
-    has("risks"),
+    lambda r: has("risks")(r) and not r.graded,
 )
 def standardized_how(r, word, rows, scale, *words):
     iff(rows == "weighted rows", r.survey)

@@ -19,7 +19,11 @@ def model(r, name, who, how):
     assert how.startswith(errors) if r.clustered else not how
 
 
-@says("The outcome is ~< (coded 1)|><, seen in # (<weighted |>#)|, with # cases and # controls|>.", "summary brief")
+@says(
+    "The outcome is ~< (coded 1)|><, seen in # (<weighted |>#)|, with # cases and # controls|>.",
+    "summary brief",
+    lambda r: not r.graded,
+)
 def outcome(r, text, coded, events):
     outcome_is(r, text)
     iff(coded, r.binary and r.is_named and "trials" not in r.o)
@@ -82,7 +86,9 @@ def is_clear(r):
     return r.clear(association_p(r, r.exposure))
 
 
-@says(f"There is {EVIDENCE} of an <association|effect>.", "summary", asks_of_exposure)
+@says(
+    f"There is {EVIDENCE} of an <association|effect>.", "summary", lambda r: asks_of_exposure(r) and not r.by_category
+)
 def verdict(r, words, link):
     iff(words == "evidence", is_clear(r))
     iff(link == "effect", r.trial)
@@ -108,7 +114,11 @@ def varies(r, names):
 
 def comparisons(r):
     """How many there are of an exposure that nothing modifies."""
-    return len(r.comparisons(r.exposure)) if asks_of_exposure(r) and not r.modifiers(r.exposure) else 0
+    return (
+        len({row.level for row in r.comparisons(r.exposure)})
+        if asks_of_exposure(r) and not r.modifiers(r.exposure)
+        else 0
+    )
 
 
 @says("The table compares each <value|level> with the reference.", "summary", lambda r: comparisons(r) > 1)
@@ -119,14 +129,14 @@ def each_level(r, word):
 says(
     f"The {QUANTITY} <are|is> <higher|lower> ~: the {MEASURE} is ~ (<# CI ~>).",
     "summary",
-    lambda r: comparisons(r) == 1 and is_clear(r),
+    lambda r: comparisons(r) == 1 and is_clear(r) and not r.by_category,
 )(stood)
 
 
 @says(
     f"<For ~, the|The> {MEASURE} is ~< per ~|> (<# CI ~>).",
     "summary",
-    lambda r: comparisons(r) == 1 and not is_clear(r),
+    lambda r: comparisons(r) == 1 and not is_clear(r) and not r.by_category,
 )
 def size(r, which, adjusted, name, estimate, per, limits):
     iff(per, which == "The")

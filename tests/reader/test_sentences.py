@@ -10,6 +10,7 @@ import logitreport as lr
 from logitreport.document import EquationBlock, Paragraph
 
 from . import (  # noqa: F401
+    sentences_categories,
     sentences_described,
     sentences_designs,
     sentences_findings,
@@ -20,6 +21,7 @@ from . import (  # noqa: F401
     sentences_screening,
     sentences_shapes,
     sentences_summary,
+    studies_categories,
     studies_designs,
     studies_further,
     studies_imputed,
@@ -30,7 +32,19 @@ from .sentences_study import Reading
 from .studies import LABELS, USUAL, Study, people, with_gaps
 
 SHAPES = [*sentences_shapes.SHAPES, *studies_further.SHAPES, *studies_imputed.SHAPES, *studies_designs.SHAPES]
-USUAL = [*USUAL, "further", "further, trial", "stacked", "chained, validated", "mixed", "survey"]
+SHAPES += studies_categories.SHAPES
+USUAL = [
+    *USUAL,
+    "ordinal, further",
+    "multinomial, further",
+    "multinomial",
+    "further",
+    "further, trial",
+    "stacked",
+    "chained, validated",
+    "mixed",
+    "survey",
+]
 READINGS = [*((shape, "all") for shape in SHAPES), *itertools.product(USUAL, ("default", "manuscript"))]
 COMPARED = {
     "nested": [("y ~ smoke", {}), ("y ~ smoke + age + dose", {}), ("y ~ smoke + age + dose + exposed", {})],
@@ -41,7 +55,8 @@ COMPARED = {
 
 def study(shape):
     return next(
-        (own for own in (studies_further, studies_imputed, studies_designs) if shape in own.SHAPES), sentences_shapes
+        (own for own in (studies_further, studies_imputed, studies_designs, studies_categories) if shape in own.SHAPES),
+        sentences_shapes,
     ).study(shape)
 
 

@@ -1,19 +1,16 @@
 """Whether there is enough data for the model."""
 
-import itertools
 from collections.abc import Iterator
 
 import numpy as np
 import pandas as pd
 
-from ..data.arrays import Array
 from ..errors import listed
 from ..formula.blueprint import Term
 from ..models.fit import Fit
 from ..models.traits import Trait
 from ..phrases import category, circumstance
 from ..stats.analysis import Analysis
-from ..stats.describe import places_of
 from ..stats.diagnostics import cells
 from ..stats.statistic import maybe
 from .finding import Finding, counted, tenths
@@ -86,16 +83,13 @@ def is_graded(fit: Fit) -> bool:
     return fit.family.has(Trait.ORDERED) and len(fit.blueprint.outcome.levels) > 2
 
 
-def _sizes(fit: Fit) -> Array:
-    return np.bincount(fit.sample.y.astype(np.intp), fit.sampling.counts)
-
-
 def _available(analysis: Analysis) -> str:
     fit, count = analysis.fit, analysis.events_per_variable.events
     if is_graded(fit):
         return f"The effective sample size is {count:,}"
     if fit.family.has(Trait.CATEGORIES):
-        rarest = category(fit.blueprint.outcome.levels[_sizes(fit).argmin()])
+        sizes = np.bincount(fit.sample.y.astype(np.intp), fit.sampling.counts)
+        rarest = category(fit.blueprint.outcome.levels[sizes.argmin()])
         return f"The rarest category, {rarest}, has {counted(count, 'observation')}"
     return f"There are {counted(count, 'event' if count == analysis.events else 'non-event')}"
 
@@ -136,7 +130,7 @@ def few_events(analysis: Analysis) -> Iterator[Finding]:
                 "knowledge, or treat the results as exploratory."
             )
         if (width := len(analysis.fit.equation.outcomes)) > 1:
-            message += f" Each column of the model has {width} parameters, one for each category but the base."
+            message += f" Every coefficient counts {width} times, once for each category but the base."
             advice = "Join rare categories of the outcome with the option levels, or use fewer predictors."
         yield Finding(
             code="few-events",
@@ -161,46 +155,8 @@ def few_rows(analysis: Analysis) -> Iterator[Finding]:
         )
 
 
-def _thin_categories(fit: Fit, term: Term) -> Iterator[str]:
-    """A common odds ratio is at risk only where nearly all of a group are at one end of the scale."""
-    if not all(predictor.levels for predictor in term.predictors):
-        return
-    design, levels = fit.design.having(*term.predictors), fit.blueprint.outcome.levels
-    shape = (*(len(p.levels) for p in term.predictors), len(levels))
-    places = (*(places_of(design, p) for p in term.predictors), design.sample.y.astype(np.intp))
-    table = np.bincount(np.ravel_multi_index(places, shape), design.sample.sampling.counts, int(np.prod(shape)))
-    names = itertools.product(*([level.label for level in p.levels] for p in term.predictors))
-    for cell, own in zip(names, table.reshape(-1, len(levels)), strict=True):
-        parts = {f"in {category(level)}": count for level, count in zip(levels, own, strict=True)}
-        if fit.family.has(Trait.ORDERED):
-            parts = {f"above {category(levels[0])}": own[1:].sum(), f"below {category(levels[-1])}": own[:-1].sum()}
-        where = circumstance(zip(term.predictors, cell, strict=True), "is")
-        yield from (f"{count:.0f} {part} {where}" for part, count in parts.items() if count < SPARSE and own.any())
-
-
-def _sparse_categories(fit: Fit) -> Iterator[Finding]:
-    outcome = fit.blueprint.outcome
-    sizes = zip(outcome.levels, _sizes(fit), strict=True)
-    rare = [f"{count:.0f} in {category(level)} in the whole sample" for level, count in sizes if count < SPARSE]
-    sparse = {term: thin for term in fit.blueprint.terms if (thin := list(_thin_categories(fit, term)))}
-    if rare or sparse:
-        when = " before imputation" if fit.imputations and sparse else ""
-        yield Finding(
-            code="sparse-cells",
-            severity="warning",
-            variables=(*([outcome.name] if rare else []), *_variables(*sparse)),
-            message=f"Some counts of the outcome are under {SPARSE}{when}: "
-            f"{_some([*rare, *itertools.chain(*sparse.values())])}. Estimates that rest on them are imprecise and "
-            "tend to be exaggerated.",
-            advice="Join small levels or categories where that makes clinical sense, with the option levels.",
-        )
-
-
 def sparse_cells(analysis: Analysis) -> Iterator[Finding]:
     fit = analysis.unnested
-    if fit.family.has(Trait.CATEGORIES):
-        yield from _sparse_categories(fit)
-        return
     fit.family.require(Trait.BINARY)
     sparse = {t: thin for t in fit.blueprint.terms if t not in fit.separation and (thin := _thin_cells(fit, t, SPARSE))}
     if sparse:

@@ -50,7 +50,9 @@ def compared(c: Context) -> list[Risk]:
 def pair(c: Context, row: Risk, verb: str = "was") -> str:
     """44.4% with smoking and 24.3% without."""
     predictor = c.words.predictor(row.term)
-    base = next(other for other in c.risks if other.term == row.term and other.reference)
+    base = next(
+        other for other in c.risks if (other.term, other.outcome) == (row.term, row.outcome) and other.reference
+    )
     here = results.group(c, predictor, predictor.point(row.level), verb)
     risk, other = (numbers.percent(each.risk, RiskFormat.of(c).shares) for each in (row, base))
     return f"{risk} {here} and {other} {results.other_group(c, predictor, verb)}"

@@ -90,7 +90,7 @@ class Context:
 
     @property
     def risks(self) -> list[Risk]:
-        return self.analysis.standardized_risks
+        return self.analysis.standardized_shares if self.has(Trait.CATEGORIES) else self.analysis.standardized_risks
 
     @cached_property
     def curves(self) -> CurveMaker:

@@ -14,6 +14,7 @@ from ...stats.statistic import maybe
 from .. import (
     absolute,
     categories,
+    category_text,
     checks,
     described,
     further,
@@ -197,6 +198,11 @@ def _inference(c: Context, cite: _Citations) -> Iterator[str]:
             f"{opening(words.risk)}s and their differences and ratios were obtained by marginal standardization"
             f"{cite('muller')}, with intervals by the delta method{but}."
         )
+    if category_text.standardized(c):
+        yield (
+            "The probability of each category and its differences were obtained by marginal standardization"
+            f"{cite('muller')}, with intervals by the delta method."
+        )
     if fit.family.case_control:
         yield "Because sampling depended on the outcome, we did not estimate absolute risks."
 
@@ -229,6 +235,7 @@ def _checks(c: Context, cite: _Citations) -> Iterator[str]:
     if checks.hosmer_lemeshow(c):
         yield f"Fit was assessed{pooled.aside(c, 'in each imputation')} with the Hosmer-Lemeshow test{cite('hosmer')}."
     yield from survey_text.fit_method(c, cite)
+    yield from category_text.methods(c, cite)
     if "bootstrap" in c.covered and (boot := maybe(lambda: analysis.bootstrap)):
         detail = resampled(c) + (", taking one Newton step in each" if c.has(Trait.RANDOM) else "")
         sources = [SOURCES["harrell"], *([survey_text.RAO] if c.has(Trait.SURVEY) else [])]
@@ -306,7 +313,9 @@ def _effects(c: Context) -> Iterator[str]:
         yield f"{where} gives the estimates within strata."
     yield from (nonlinearity(c, p, c.cite("effect curves")) for p in c.analysis.focus if p.curved)
     yield from (reri(c, pair, c.cite("additive")) for pair in _additive(c))
-    if "standardized-risks" in c.covered:
+    if c.has(Trait.CATEGORIES):
+        yield from category_text.probabilities(c)
+    elif "standardized-risks" in c.covered:
         yield from absolute.sentences(c)
         if not exposure and (where := c.cite("risks").strip(" ()")):
             yield f"{where} gives the standardized {c.words.risk} at each level of the categorical predictors."
@@ -338,6 +347,7 @@ def _results(c: Context) -> list[list[str]]:
     order = (_performance, *effects) if predicts else (*effects, _performance)
     middle = [list(part(c)) for part in order]
     checked = [
+        *category_text.checks(c),
         checks.hosmer_lemeshow(c),
         survey_text.fit_result(c),
         *(check.result(c) for check in _assumptions(c)),

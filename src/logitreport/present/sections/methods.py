@@ -50,6 +50,12 @@ _OF_SURVEY = {
     + " Those of a {risk} allow for the sampling of the other predictors; those of a marginal effect or a curve do "
     "not.",
 }
+_OF_CATEGORIES = {
+    "risks": (
+        "A standardized probability is the mean prediction over the rows analysed, with any weights. Its interval is "
+        "by the delta method, on the logit scale."
+    )
+}
 _BANDS = {
     "standardized": "The limits of a curve are by the delta method, on the {scale} scale for a probability.",
     "profile": "The limits of a curve are Wald intervals of the linear predictor, transformed.",
@@ -89,9 +95,10 @@ def _conventions(c: Context) -> Iterator[Block]:
         text.append(f"The reference level is {joined(references)}.")
     yield Paragraph(" ".join(text))
     own = _OF_MIXED if c.has(Trait.RANDOM) else _OF_SURVEY if c.has(Trait.SURVEY) else {}
+    own = own | _OF_CATEGORIES if c.has(Trait.CATEGORIES) else own
     used = [sentence for name, sentence in (_CONVENTIONS | own).items() if name in c.numbers]
     if {"s-curves", "predictions"} & c.numbers.keys():
-        used.append(_BANDS[c.options.s_curves])
+        used.append(_BANDS["standardized" if c.has(Trait.CATEGORIES) else c.options.s_curves])
     if used:
         yield Paragraph(" ".join(used).format(auc=auc_method(c), risk=c.words.risk, scale=limits_scale(c.fit)))
     printed = (block for blocks in c.blocks.values() for block in blocks if not isinstance(block, Code | Calculator))
