@@ -2,22 +2,14 @@
 
 import re
 
-import numpy as np
-
 from .printed import shows
 from .sentences import fixed, gaps, iff, items, overall, p_is, same, says
 from .sentences_effects import EVIDENCE, MEASURE, association_p, differences, listing, measure
 from .sentences_findings import advice, finding
 from .sentences_methods import CITE, cited, cites
+from .sentences_sample import sizes, spread
 from .sentences_study import noun, one
 from .sentences_summary import asks_of_exposure, comparisons, is_clear
-
-
-def sizes(r, weighted=False):
-    """Of each category, from the data."""
-    by = r.weights if weighted and r.survey else r.rows[r.o["weights"]] if "weights" in r.o else None
-    y = r.rows[r.j.model.outcome]
-    return np.array([((y == name) * (1 if by is None else by)).sum() for name in r.categories])
 
 
 @overall
@@ -27,25 +19,6 @@ def the_order_and_the_base_are_those_asked_for(r):
     if r.nominal:
         assert r.categories[0] == r.o["reference"][r.j.model.outcome]
         assert set(r.categories) == set(r.rows[r.j.model.outcome])
-
-
-def spread(r, text):
-    shares = sizes(r, weighted=True) / sizes(r, weighted=True).sum()
-    for part, name, count, share in zip(items(text), r.categories, sizes(r), shares, strict=True):
-        named, n, percent = gaps("“~” in #< (~)|>", part)
-        assert named == name
-        same(n, count)
-        iff(percent, r.population)
-        if percent:
-            iff("weighted" in percent, r.survey)
-            same(percent[2:-1].removeprefix("weighted "), share)
-
-
-@says("The outcome is ~<, from lowest to highest|>: <“~>.", "summary brief", lambda r: r.graded)
-def outcome(r, name, order, text):
-    assert name == r.event
-    iff(order, r.ordinal)
-    spread(r, text)
 
 
 @says("<Severity|Therapy> was <“~>.", "manuscript", lambda r: r.graded)

@@ -1,5 +1,7 @@
 """Sentences about who was analysed, and what they were like."""
 
+import numpy as np
+
 from .sentences import fixed, gaps, iff, items, largest, same, says
 from .sentences_study import singular, unit
 
@@ -10,6 +12,25 @@ def in_groups(r, text):
     iff(groups, r.j.groups)
     if groups:
         r.counted(groups, r.j.groups.count, r.groups)
+
+
+def sizes(r, weighted=False):
+    """Of each category, from the data."""
+    by = r.weights if weighted and r.survey else r.rows[r.o["weights"]] if "weights" in r.o else None
+    y = r.rows[r.j.model.outcome]
+    return np.array([((y == name) * (1 if by is None else by)).sum() for name in r.categories])
+
+
+def spread(r, text):
+    shares = sizes(r, weighted=True) / sizes(r, weighted=True).sum()
+    for part, name, count, share in zip(items(text), r.categories, sizes(r), shares, strict=True):
+        named, n, percent = gaps("“~” in #< (~)|>", part)
+        assert named == name
+        same(n, count)
+        iff(percent, r.population)
+        if percent:
+            iff("weighted" in percent, r.survey)
+            same(percent[2:-1].removeprefix("weighted "), share)
 
 
 def cases_and_controls(r):

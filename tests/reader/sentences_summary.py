@@ -4,7 +4,7 @@ from .sentences import fixed, gaps, iff, items, overall, same, says
 from .sentences_effects import EVIDENCE, MEASURE, QUANTITY, RISK, association_p, risks_due, stated, stood, two_risks
 from .sentences_methods import model_name, outcome_is
 from .sentences_performance import NEW, area_is, faults, like_chance, new
-from .sentences_sample import cases_and_controls, in_groups
+from .sentences_sample import cases_and_controls, in_groups, spread
 
 ADJUSTED = "<, after adjustment for ~|>"
 
@@ -19,13 +19,14 @@ def model(r, name, who, how):
     assert how.startswith(errors) if r.clustered else not how
 
 
-@says(
-    "The outcome is ~< (coded 1)|><, seen in # (<weighted |>#)|, with # cases and # controls|>.",
-    "summary brief",
-    lambda r: not r.graded,
-)
+@says("The outcome is ~< (coded 1)|><, seen in # (<weighted |>#)|, with # cases and # controls|>.", "summary brief")
 def outcome(r, text, coded, events):
-    outcome_is(r, text)
+    if r.graded:
+        name, _, each = text.partition(": ")
+        assert name == r.event + ", from lowest to highest" * r.ordinal
+        spread(r, each)
+    else:
+        outcome_is(r, text)
     iff(coded, r.binary and r.is_named and "trials" not in r.o)
     if r.binary and r.population:
         count, share = gaps(", seen in # (~)", events)
