@@ -79,18 +79,20 @@ fixed(
 
 
 @says(
-    f"Across all categories of ~, there was {EVIDENCE} of <a difference between the arms|an association with ~> "
-    "(~ test< of all its terms|>, ~).",
+    f"<Across all categories of ~, there|There> was {EVIDENCE} of <a difference between the arms|an association with ~> "
+    "(p _).",
     "manuscript",
     lambda r: r.by_category and r.predictors,
 )
-def across_categories(r, event, words, claim, test, joint, clause):
+def across_categories(r, lead, words, claim, clause):
     iff("arms" in claim, r.trial)
-    term = r.exposure if r.trial else r.term(claim.removeprefix("an association with "))
-    assert (event, test) == (r.event, r.test)
-    iff(joint, r.modifiers(term))
-    r.evidence(words, clause, association_p(r, term))
-    r.tell("tested", term)
+    assert lead == ("There" if r.facts(r.section, "tested") else f"Across all categories of {r.event}, there")
+    text = f"{claim.removeprefix('an association with ')} (p {clause})"
+    for part in items(text, "and" if words == "evidence" else "or"):
+        name, clause = gaps("~ (_)", part)
+        term = r.exposure if r.trial else r.term(name)
+        r.evidence(words, clause, association_p(r, term))
+        r.tell("tested", term)
 
 
 @says(f"With “~” as the base, the {MEASURE} for ~ <is|was|ranged from> <# (~>.", when=lambda r: r.by_category)
@@ -122,7 +124,7 @@ def crude(r, whole, verb, text):
 @overall
 def every_predictor_has_its_test(r):
     if r.by_category and "manuscript" in r.shown:
-        assert r.facts("manuscript", "tested") == ([r.exposure] if r.exposure else list(r.predictors))
+        assert sorted(r.facts("manuscript", "tested")) == ([r.exposure] if r.exposure else sorted(r.predictors))
 
 
 def standardized(r):
@@ -134,7 +136,7 @@ def told_apart(r):
 
 
 @says(
-    f"The probability of each category and its differences were obtained by marginal standardization{CITE}, with "
+    f"The categories' probabilities and their differences were obtained by marginal standardization{CITE}, with "
     "intervals by the delta method.",
     "manuscript",
     standardized,
@@ -283,11 +285,7 @@ def few(r, what, count, _, parameters, candidate, each, how):
     iff(how == "likely", r.block.severity == "serious")
 
 
-@finding("few-events", "Every coefficient counts # times, once for each category but the base.")
-def counts_again(r, times):
-    same(times, len(r.categories) - 1)
-
-
+advice("few-events", "Each category but the base has parameters of its own.", lambda r: r.by_category)
 advice(
     "few-events",
     "Join rare categories of the outcome with the option levels, or use fewer predictors.",

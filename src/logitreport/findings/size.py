@@ -129,8 +129,8 @@ def few_events(analysis: Analysis) -> Iterator[Finding]:
                 f"Use at most {counted(max(epv.events // TOO_FEW_EVENTS, 1), 'parameter')}, chosen from prior "
                 "knowledge, or treat the results as exploratory."
             )
-        if (width := len(analysis.fit.equation.outcomes)) > 1:
-            message += f" Every coefficient counts {width} times, once for each category but the base."
+        if len(analysis.fit.equation.outcomes) > 1:
+            message += " Each category but the base has parameters of its own."
             advice = "Join rare categories of the outcome with the option levels, or use fewer predictors."
         yield Finding(
             code="few-events",

@@ -120,17 +120,23 @@ def _in_category(c: Context, row: Effect) -> str:
     return f"for {category(row.outcome or '')} {c.words.when(row.at)}".rstrip()
 
 
-def _across_categories(c: Context, predictor: Predictor) -> Iterator[str]:
-    """The one test of a predictor, then its comparisons if they are few enough to read in prose."""
+def _tests_across_categories(c: Context, predictors: Sequence[Predictor]) -> Iterator[str]:
+    """The one test of each predictor: those with clear evidence, and then the others."""
+    p_values = {p: value for p in predictors if not numbers.absent(value := association_p(c, p))}
+    lead = f"Across all categories of {c.words.event}, there"
+    for clear, last in ((True, "and"), (False, "or")):
+        if own := [predictor for predictor, p in p_values.items() if c.is_clear(p) == clear]:
+            each = (f"{noun(p.label)} ({numbers.p_clause(p_values[p])})" for p in own)
+            claim = f"an association with {joined(each, last)}"
+            if _is_arm(c, own[0]):
+                claim = f"a difference between the arms ({numbers.p_clause(p_values[own[0]])})"
+            yield f"{lead} was {evidence(c, p_values[own[0]])} of {claim}."
+            lead = "There"
+
+
+def _by_category(c: Context, predictor: Predictor) -> Iterator[str]:
+    """A predictor's comparisons, if they are few enough to read in prose."""
     words, rows, is_exposure = c.words, comparisons(c, predictor), predictor == c.analysis.study.exposure
-    if not numbers.absent(p := association_p(c, predictor)):
-        claim = "of a difference between the arms"
-        claim = claim if _is_arm(c, predictor) else f"of an association with {noun(predictor.label)}"
-        joint = " of all its terms" if c.blueprint.modifiers(predictor) else ""
-        yield (
-            f"Across all categories of {words.event}, there was {evidence(c, p)} {claim} ({c.method.test} test{joint}, "
-            f"{numbers.p_clause(p)})."
-        )
     moves = {row.points: row for row in rows}
     for points, first in moves.items() if len(moves) <= (_LISTED if is_exposure else 2) else ():
         overall = [row for row in rows if row.points == points]
@@ -149,8 +155,6 @@ def _across_categories(c: Context, predictor: Predictor) -> Iterator[str]:
 def effect(c: Context, predictor: Predictor) -> str:
     """A predictor's effects, in a sentence or a few."""
     words, rows = c.words, comparisons(c, predictor)
-    if words.by_category:
-        return " ".join(_across_categories(c, predictor))
     if c.blueprint.modifiers(predictor):
         strata = _known([row for row in c.strata if row.term == predictor.name])
         if len(rows) > 2 and len(strata) > _LISTED:
@@ -222,7 +226,7 @@ def adjusters(c: Context, predictor: Predictor) -> str:
 def exposure(c: Context, predictor: Predictor) -> list[str]:
     """Every comparison of the exposure, each beside its own crude value."""
     rows, modifiers, sentences = comparisons(c, predictor), c.blueprint.modifiers(predictor), []
-    if len(rows) > MAX_COMPARISONS or predictor.curved or c.words.by_category:
+    if len(rows) > MAX_COMPARISONS or predictor.curved:
         return [effect(c, predictor)]
     if len(rows) > 1 and not modifiers and not numbers.absent(p := c.term_p[predictor.name]):
         claim = f"{noun(predictor.label)} was associated with {c.words.event}"
@@ -258,10 +262,20 @@ def names_of(predictors: Sequence[Predictor], last: str = "and") -> str:
     return joined((noun(predictor.label) for predictor in predictors), last)
 
 
+def _multinomial_results(c: Context, most: int) -> list[str]:
+    """The tests come first. Each predictor has many odds ratios, so fewer predictors get sentences."""
+    focus = [p for p in c.predictors if p in c.analysis.focus]
+    told = focus if len(focus) <= most // 2 else by_evidence(c)[0][: most // 2]
+    sizes = (sentence for predictor in told for sentence in _by_category(c, predictor))
+    return [*_tests_across_categories(c, focus), *sizes, *trends(c, focus), *interactions(c, c.analysis.study.exposure)]
+
+
 def main_results(c: Context, most: int = MAX_SENTENCES) -> list[str]:
     """The exposure if there is one. Otherwise every predictor, or of many, those with clear evidence."""
     if not c.predictors:
         return ["Selection removed every predictor." if c.analysis.study.steps else "No predictor is in the model."]
+    if c.words.by_category:
+        return _multinomial_results(c, most)
     if chosen := c.analysis.study.exposure:
         return [*exposure(c, chosen), *trends(c, [chosen]), *interactions(c, chosen)]
     if len(c.predictors) <= most:

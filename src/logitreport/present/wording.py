@@ -20,6 +20,8 @@ from ..phrases import level_text, level_word, noun, with_singular_unit
 from ..stats.effect import Effect
 from . import numbers
 
+_SLOTS = ("outcome", "y", "event")  # names that say nothing
+
 
 def term_noun(term: Term) -> str:
     return " × ".join(noun(predictor.label) for predictor in term.predictors)
@@ -150,6 +152,8 @@ class Wording:
     def event_noun(self) -> str | None:
         """A name for the event that can stand in a sentence, if the outcome has one."""
         outcome = self.equation.blueprint.outcome
+        if self.equation.family.has(Trait.CATEGORIES) and (outcome.label.casefold() in _SLOTS or "?" in outcome.label):
+            return f"“{outcome.label}”"
         if not self.equation.family.has(Trait.BINARY):
             return noun(outcome.label)
         if outcome.affirmative:
@@ -168,7 +172,7 @@ class Wording:
         if self.equation.family.has(Trait.CATEGORIES):
             return self.event
         level = "" if outcome.affirmative or not outcome.levels else f": {outcome.levels[1]}"
-        if not level and outcome.label.casefold() in ("outcome", "y", "event"):
+        if not level and outcome.label.casefold() in _SLOTS:
             return self.event
         return self.event_noun or f"the outcome “{outcome.label}{level}”"
 

@@ -200,7 +200,7 @@ def _inference(c: Context, cite: _Citations) -> Iterator[str]:
         )
     if category_text.standardized(c):
         yield (
-            "The probability of each category and its differences were obtained by marginal standardization"
+            "The categories' probabilities and their differences were obtained by marginal standardization"
             f"{cite('muller')}, with intervals by the delta method."
         )
     if fit.family.case_control:
