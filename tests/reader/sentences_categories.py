@@ -79,8 +79,8 @@ fixed(
 
 
 @says(
-    f"<Across all categories of ~, there|There> was {EVIDENCE} of <a difference between the arms|an association with ~> "
-    "(p _).",
+    f"<Across all categories of ~, there|There> was {EVIDENCE} of "
+    "<a difference between the arms|an association with ~> (p _).",
     "manuscript",
     lambda r: r.by_category and r.predictors,
 )
