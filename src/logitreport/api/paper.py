@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping
 from dataclasses import asdict, fields
-from functools import partial
 from typing import TYPE_CHECKING, Any
 
 import pandas as pd
@@ -10,22 +9,17 @@ import pandas as pd
 from ..errors import InputError, NotApplicable
 from ..options import DEFAULTS
 from ..present.build import context_for
-from ..present.plots.rows import Axis, Line, paint_rows, rows_figure
 from ..present.sections import sensitivity, subgroups
 from ..present.sections.flow import flow_painting
 from ..stats.analysis import Analysis
 from ..stats.e_value import EValue
 from .keywords import showing
-from .prediction import plotted
+from .prediction import plotted, plotted_panels
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
 _DESCRIBING = ("describe", "describe_by", "describe_as", "percentages")
-
-
-def _drawn(lines: list[Line], axis: Axis, ax: "Axes | None") -> "Axes":
-    return plotted(partial(paint_rows, lines=lines, axis=axis), ax, partial(rows_figure, lines, axis))
 
 
 class PaperHelpers:
@@ -120,8 +114,12 @@ class PaperHelpers:
         """
         return pd.DataFrame(self._asking("subgroups", modifiers, 'subgroups("sex")').subgroup_rows, copy=True)
 
-    def plot_subgroups(self, *modifiers: str, level: Any = None, ax: "Axes | None" = None) -> "Axes":
+    def plot_subgroups(
+        self, *modifiers: str, level: Any = None, outcome: Any = None, ax: "Axes | None" = None
+    ) -> "Axes":
         """The forest plot of subgroups. Of an exposure with several comparisons, `level` chooses one.
+
+        A multinomial model has a panel for each category, or for the one that `outcome` names.
 
         >>> import logitreport as lr
         >>> model = lr.fit("low ~ smoke + age", lr.example("births"), exposure="smoke")
@@ -129,14 +127,16 @@ class PaperHelpers:
         """
         analysis = self._asking("subgroups", modifiers, 'plot_subgroups("sex")')
         assert analysis.subgroups is not None
-        overall = analysis.subgroups.overall.rerun
+        equation = analysis.fit.equation
+        overall = analysis.subgroups.overall.rerun.part(equation.outcomes[0])
         points = [row.points[0] for row in overall.effects]
         only = points[0] if len(points) == 1 else None
         wanted = only if level is None else overall.exposure.point(level)
         if wanted not in points:
             choices = ", ".join(repr(row.level) for row in overall.effects)
             raise InputError(f"Choose the exposure's level to draw against its reference: level is one of {choices}.")
-        return _drawn(*subgroups.forest_of(context_for(analysis), analysis.subgroups, points.index(wanted)), ax)
+        panels = subgroups.panels_of(context_for(analysis), analysis.subgroups, points.index(wanted))
+        return plotted_panels(equation, panels, outcome, ax)
 
     def sensitivity(self, analyses: Mapping[str, Any] | None = None) -> pd.DataFrame:
         """The exposure's effect in the main analysis, and with the formula or some options changed.
@@ -148,14 +148,19 @@ class PaperHelpers:
         """
         return pd.DataFrame(self._varied(analyses).sensitivity, copy=True)
 
-    def plot_sensitivity(self, analyses: Mapping[str, Any] | None = None, ax: "Axes | None" = None) -> "Axes":
+    def plot_sensitivity(
+        self, analyses: Mapping[str, Any] | None = None, ax: "Axes | None" = None, outcome: Any = None
+    ) -> "Axes":
         """The forest plot of those sensitivity analyses that have the main one's measure.
+
+        A multinomial model has a panel for each category, or for the one that `outcome` names.
 
         >>> import logitreport as lr
         >>> model = lr.fit("low ~ smoke + age", lr.example("births"), exposure="smoke")
         >>> model.plot_sensitivity({"Adults": {"subset": "age >= 18"}}).figure.savefig("sensitivity.png")
         """
-        return _drawn(*sensitivity.forest_of(context_for(self._varied(analyses))), ax)
+        panels = sensitivity.panels_of(context_for(self._varied(analyses)))
+        return plotted_panels(self._analysis.fit.equation, panels, outcome, ax)
 
     def _varied(self, analyses: Mapping[str, Any] | None) -> Analysis:
         return self._asking("sensitivity", analyses, 'sensitivity({"Adults": {"subset": "age >= 18"}})')

@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from ..console import printable
-from ..data.column import Cell
+from ..data.column import Cell, Level, find_level
 from ..data.read import Data, read
 from ..data.source import Source
 from ..data.weights import check_weighting
@@ -23,7 +23,7 @@ from ..options import READING_A_FILE, Options
 from ..present import brief, effect_rows
 from ..present.plots.canvas import panels
 from ..present.plots.curves import paint_curves
-from ..present.plots.rows import paint_rows, rows_figure
+from ..present.plots.stacked import Panel, paint_panel, stacked_figure
 from ..present.series import CurveMaker
 from ..present.wording import Wording
 from ..render import files
@@ -280,8 +280,10 @@ class PredictionModel:
         plot = self._curves(None if profile is False else given).plot(find(predictor), find(by) if by else None)
         return plotted(partial(paint_curves, plot=plot), ax)
 
-    def plot_forest(self, ax: "Axes | None" = None) -> "Axes":
+    def plot_forest(self, ax: "Axes | None" = None, outcome: Cell | None = None) -> "Axes":
         """The adjusted effects with their intervals, by stratum where there is an interaction.
+
+        A multinomial model has a panel for each category, or for the one that `outcome` names.
 
         >>> import logitreport as lr
         >>> model = lr.fit("low ~ age + race + smoke", lr.example("births"))
@@ -289,11 +291,10 @@ class PredictionModel:
         """
         exposure = self._equation.blueprint.predictor(self._options.exposure) if self._options.exposure else None
         overall, by_stratum = self._effects(), self._strata()
-        lines = effect_rows.forest_lines(self._words, overall, by_stratum, exposure)
-        if not lines:
+        drawn = effect_rows.forest_panels(self._words, overall, by_stratum, exposure)
+        if not drawn[0].lines:
             raise InputError("The model has no predictors to draw.")
-        axis = effect_rows.forest_axis(self._words)
-        return plotted(partial(paint_rows, lines=lines, axis=axis), ax, partial(rows_figure, lines, axis))
+        return plotted_panels(self._equation, drawn, outcome, ax)
 
     def _brief(self) -> Document:
         return brief.equation_brief(self._equation)
@@ -317,6 +318,18 @@ def _source(rows: Cases, options: Options) -> Source:
     return Source.of(rows) if isinstance(rows, pd.DataFrame) and not len(rows) else read(rows, options, verbatim=True)
 
 
+def plotted_panels(equation: Equation, drawn: Sequence[Panel], outcome: Cell | None, ax: "Axes | None") -> "Axes":
+    """There is a panel for each of `equation.outcomes`. The axes returned are the first of their figure."""
+    names = [name for name in equation.outcomes if name]
+    if outcome is not None and not names:
+        raise InputError("Only a multinomial model has a panel for each outcome. Leave out 'outcome'.")
+    if outcome is not None:
+        drawn = [drawn[find_level(outcome, tuple(map(Level, names)), equation.blueprint.outcome.name)]]
+    if ax is not None and len(drawn) > 1:
+        raise InputError(f"One set of axes holds one category. Name it, as in outcome={names[0]!r}, or leave out 'ax'.")
+    return plotted(partial(paint_panel, panel=drawn[0]), ax, partial(stacked_figure, drawn))
+
+
 def plotted(
     paint: Callable[["Axes"], None], ax: "Axes | None", draw: Callable[[], "matplotlib.figure.Figure"] | None = None
 ) -> "Axes":
@@ -325,6 +338,6 @@ def plotted(
         paint(ax)
         return ax
     figure = draw() if draw else panels([paint])
-    [ax] = figure.axes
+    ax = figure.axes[0]
     ax._repr_svg_ = lambda: Pictures().svg(Figure("plot", "", lambda: figure))  # type: ignore[attr-defined]
     return ax

@@ -7,7 +7,7 @@ from ..findings.finding import counted
 from ..options import Options
 from ..phrases import joined, opening
 from ..stats.comparison import Comparison
-from . import effect_rows, mixed_text, numbers, pooled
+from . import by_category, effect_rows, mixed_text, numbers, pooled
 from .build import numbered, titled
 from .context import Context
 from .sections import fit, summary
@@ -98,12 +98,12 @@ def _reading(comparison: Comparison, contexts: list[Context]) -> str:
     return " ".join(sentences)
 
 
-def _side_by_side(contexts: list[Context], names: list[str]) -> Table:
+def _effect_rows(contexts: list[Context], outcome: str | None) -> list[Row]:
     """Rows match only if they mean the same: the same units, reference and values of any modifier."""
     blocks: dict[tuple[object, ...], tuple[list[effect_rows.Labelled], dict[int, list[str]]]] = {}
     for place, c in enumerate(contexts):
         groups: list[list[effect_rows.Labelled]] = []
-        for line in effect_rows.labelled(c.words, c.effects, c.analysis.study.exposure):
+        for line in effect_rows.labelled(c.words, by_category.of(c.effects, outcome), c.analysis.study.exposure):
             groups += [[]] if line.term else []
             groups[-1].append(line)
         for lines in groups:
@@ -114,10 +114,15 @@ def _side_by_side(contexts: list[Context], names: list[str]) -> Table:
         for lines, cells in blocks.values()
         for i, line in enumerate(lines)
     ]
+    return [Row((by_category.against(contexts[0].words, outcome),), "divider"), *rows] if outcome else rows
+
+
+def _side_by_side(contexts: list[Context], names: list[str]) -> Table:
+    rows = [row for outcome in contexts[0].fit.equation.outcomes for row in _effect_rows(contexts, outcome)]
     measures = [
         {
             "Observations": numbers.count(c.fit.sampling.people),
-            "Parameters": str(len(c.fit.blueprint.parameters)),
+            "Parameters": str(len(c.fit.equation.coefficients)),
             **fit.measures(c.analysis.fit_statistics),
         }
         for c in contexts
@@ -138,7 +143,7 @@ def _side_by_side(contexts: list[Context], names: list[str]) -> Table:
         f"Cells are {words.effect}s ({words.ci}), each adjusted for the other predictors in its model. Intervals: "
         f"{how}."
     )
-    note = " ".join([note, *mixed_text.note(contexts[0])])
+    note = " ".join([note, *by_category.note(words), *mixed_text.note(contexts[0])])
     return Table(
         name="models",
         caption=f"{opening(words.effect)}s for {words.named_event} in each model",

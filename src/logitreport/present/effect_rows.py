@@ -1,7 +1,7 @@
 """The labelled rows of a table of effects. The main table, the forest plot and a comparison all lay them out alike."""
 
 import itertools
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -11,8 +11,9 @@ from ..document import Role, Row, Table
 from ..formula.blueprint import Predictor
 from ..phrases import level_text, opening
 from ..stats.effect import Effect
-from . import numbers
+from . import by_category, numbers
 from .plots.rows import Axis, Line
+from .plots.stacked import Panel, on_one_scale
 from .wording import Wording, step_of
 
 
@@ -26,8 +27,37 @@ class Labelled:
     term: str | None = None
 
 
+def _by_category(
+    words: Wording, effects: Iterable[Effect], lay_out: Callable[[list[Effect]], Iterable[Labelled]]
+) -> list[Labelled]:
+    """Rows that name their categories of a multinomial outcome come under a divider for each."""
+    rows = list(effects)
+    if not (by_category.is_nominal(words) and any(row.outcome for row in rows)):
+        return list(lay_out(rows))
+    return [
+        line
+        for outcome in dict.fromkeys(row.outcome for row in rows)
+        for line in (
+            Labelled(by_category.against(words, outcome), "divider"),
+            *lay_out([row for row in rows if row.outcome == outcome]),
+        )
+    ]
+
+
 def labelled(words: Wording, effects: Iterable[Effect], first: Predictor | None = None) -> list[Labelled]:
     """The terms that involve `first` come first."""
+    return _by_category(words, effects, lambda rows: _labelled(words, rows, first))
+
+
+def first_adjuster(words: Wording, lines: Sequence[Labelled], exposure: Predictor | None) -> Labelled | None:
+    return next((line for line in lines if exposure and line.term and exposure not in words.terms[line.term]), None)
+
+
+def adjusters_divider(words: Wording) -> Row:
+    return Row((f"Adjusters: these {words.effect}s need not be total effects",), "divider")
+
+
+def _labelled(words: Wording, effects: Iterable[Effect], first: Predictor | None) -> list[Labelled]:
     terms = words.terms
     by_term = ((name, list(rows)) for name, rows in itertools.groupby(effects, lambda row: row.term))
     groups = sorted(by_term, key=lambda group: first not in terms[group[0]])
@@ -71,9 +101,13 @@ def _joint(words: Wording, predictors: Sequence[Predictor], rows: list[Effect], 
         )
 
 
-def strata(words: Wording, by_stratum: Iterable[Effect], predictor: Predictor) -> Iterator[Labelled]:
+def strata(words: Wording, by_stratum: Iterable[Effect], predictor: Predictor) -> list[Labelled]:
     """A heading for each comparison of one predictor, and under it a row for each stratum."""
-    rows = [row for row in by_stratum if row.term == predictor.name]
+    own = (row for row in by_stratum if row.term == predictor.name)
+    return _by_category(words, own, lambda rows: _strata(words, rows, predictor))
+
+
+def _strata(words: Wording, rows: Sequence[Effect], predictor: Predictor) -> Iterator[Labelled]:
     name = step_of(predictor)[0] if predictor.step is not None else split_unit(predictor.label)[0]
     for point in dict.fromkeys(row.points for row in rows):
         yield Labelled(f"{name}, {words.change(predictor, point[0])}", "heading")
@@ -111,7 +145,7 @@ def plain_table(
         caption=caption,
         header=("Predictor", f"{words.short} ({words.ci})", "p"),
         rows=tuple(rows),
-        note=note,
+        note=" ".join(filter(None, [*by_category.note(words), note])),
     )
 
 
@@ -137,17 +171,32 @@ def forest_lines(
     for predictor in sorted(blueprint.predictors, key=lambda p: p != exposure):
         adjuster = exposure is not None and predictor != exposure
         if blueprint.modifiers(predictor):
-            own = list(strata(words, by_stratum, predictor))
+            own = strata(words, by_stratum, predictor)
         else:
             own = labelled(words, (row for row in effects if row.term == predictor.name and row.order == 1))
         lines += [forest_line(words, line, adjuster) for line in own]
     return lines
 
 
+def forest_panels(
+    words: Wording, effects: Sequence[Effect], by_stratum: Sequence[Effect], exposure: Predictor | None = None
+) -> list[Panel]:
+    """One for each of `equation.outcomes`."""
+    return on_one_scale(
+        [
+            Panel(
+                forest_lines(words, by_category.of(effects, each), by_category.of(by_stratum, each), exposure),
+                forest_axis(words),
+                by_category.against(words, each),
+            )
+            for each in words.equation.outcomes
+        ]
+    )
+
+
 def forest_axis(words: Wording) -> Axis:
     heading = f"{words.short} ({words.ci})"
     if words.is_ratio:
-        return Axis(
-            label=f"{opening(words.effect)} for {words.named_event} (log scale)", heading=heading, style="log", null=1.0
-        )
+        of = "" if by_category.is_nominal(words) else f" for {words.named_event}"  # a panel's title says which
+        return Axis(label=f"{opening(words.effect)}{of} (log scale)", heading=heading, style="log", null=1.0)
     return Axis(f"{words.effect.capitalize()}: {words.equation.blueprint.outcome.label}", heading, null=0.0)

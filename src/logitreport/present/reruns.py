@@ -3,13 +3,15 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
+from ..data.names import cleaned
 from ..data.units import split_unit
 from ..document import Role
+from ..models.kinds.kind import Measure
 from ..models.traits import Trait
 from ..phrases import is_presence, is_yes, joined, noun, opening
 from ..stats.effect import Effect
 from ..stats.rerun import Rerun
-from . import effect_rows, numbers, results
+from . import by_category, effect_rows, numbers, results
 from .context import Context
 from .plots.rows import Axis, Line
 from .wording import Wording, step_of
@@ -24,14 +26,16 @@ def words_of(c: Context, rerun: Rerun) -> Wording:
 
 
 def comparison(words: Wording, row: Effect) -> str:
-    """Smoking, yes vs no; Age, per 10 years, when sex is male."""
+    """Smoking, yes vs no; Age, per 10 years, when sex is male; part time vs no work: Age, per year."""
     predictor = words.predictor(row.term)
     name = step_of(predictor)[0] if predictor.step is not None else split_unit(predictor.label)[0]
-    return ", ".join(filter(None, [name, words.change(predictor, row.points[0]), words.when(row.at, "is")]))
+    change = ", ".join(filter(None, [name, words.change(predictor, row.points[0]), words.when(row.at, "is")]))
+    return ": ".join(filter(None, [by_category.against(words, row.outcome), change]))
 
 
 def subject(c: Context, rerun: Rerun) -> str:
     """What the effects are of, for a caption: smoking; arm (new versus usual)."""
+    rerun = rerun.part(rerun.effects[0].outcome)
     exposure, row = rerun.exposure, rerun.effects[0]
     if len(rerun.effects) > 1:
         return noun(exposure.label)
@@ -44,6 +48,23 @@ def is_comparable(c: Context, rerun: Rerun) -> bool:
     """Whether its estimates are in the main analysis's measure, with intervals of the same level."""
     own, main = rerun.equation, c.fit.equation
     return own.family.measure == main.family.measure and own.confidence == main.confidence
+
+
+def shares_categories(c: Context, rerun: Rerun) -> bool:
+    """Whether it compares the same categories as a multinomial main analysis, with the same base."""
+    own, main = rerun.equation, c.fit.equation
+    alike = own.outcomes == main.outcomes and own.blueprint.outcome.levels == main.blueprint.outcome.levels
+    return alike and own.blueprint.outcome.name == main.blueprint.outcome.name
+
+
+def _abbreviation(c: Context, measure: Measure) -> str:
+    """An odds ratio and a common one share theirs, which the main analysis keeps."""
+    main = c.words.measure
+    return (
+        measure.name
+        if measure.abbreviation == main.abbreviation and measure.name != main.name
+        else measure.abbreviation
+    )
 
 
 def counts(n: float, events: float | None) -> str:
@@ -60,7 +81,7 @@ def cells(c: Context, rerun: Rerun, row: Effect) -> tuple[str, str]:
     effect, p_value = effect_rows.cells(words, row)
     if row.known and not is_comparable(c, rerun):
         estimate, low, high = words.parts(row)
-        effect = f"{words.short} {estimate} ({words.limits(low, high)})"
+        effect = f"{_abbreviation(c, words.measure)} {estimate} ({words.limits(low, high)})"
     return effect + (_MARK if row.known and variants(c, [rerun]) else ""), p_value
 
 
@@ -101,8 +122,19 @@ def axis(c: Context, before: tuple[str, ...], after: str = "") -> Axis:
 def key(c: Context, reruns: Sequence[Rerun]) -> list[str]:
     """The notes that every such table has."""
     kinds = [c.fit.family.measure, *(rerun.equation.family.measure for rerun in reruns)]
+    kinds = [each for each in kinds if _abbreviation(c, each) == each.abbreviation]
     names = "; ".join(dict.fromkeys(f"{each.abbreviation}, {each.name}" for each in kinds))
-    return [f"{names}; CI, confidence interval.", *method_note(c, reruns)]
+    return [f"{names}; CI, confidence interval.", *meanings(c, reruns), *method_note(c, reruns)]
+
+
+def meanings(c: Context, reruns: Sequence[Rerun]) -> list[str]:
+    """What the ratios of several categories mean. If analyses differ in that, each meaning names those that have it."""
+    having: dict[str, list[str]] = {}
+    for rerun in reruns:
+        having.setdefault(" ".join(by_category.note(Wording(rerun.equation))), []).append(f"“{cleaned(rerun.name)}”")
+    if len(having) < 2:
+        return by_category.note(c.words)
+    return [f"In {joined(names, most=50)}, {text[0].lower()}{text[1:]}" for text, names in having.items() if text]
 
 
 def variants(c: Context, reruns: Sequence[Rerun]) -> str:

@@ -7,11 +7,12 @@ from functools import reduce
 import numpy as np
 import pandas as pd
 
-from ..errors import InputError
+from ..errors import InputError, listed
 from ..formula.sample import Sample
 from ..models.fit import Fit
 from ..models.hypotheses import columns_for_tests, nested_test
 from ..models.study import Study, fit_sample
+from ..models.traits import Trait
 from .analysis import Analysis
 
 MAX_MODELS = 12
@@ -50,6 +51,11 @@ def compare(studies: Sequence[Study]) -> Comparison:
         outcome, wanted = study.fit.sample.outcome, first.fit.sample.outcome
         if (outcome.name, outcome.event) != (wanted.name, wanted.event):
             raise InputError("The models differ in their outcome or its event. Fit them with one outcome.")
+        if study.fit.family.has(Trait.CATEGORIES) and outcome.levels != wanted.levels:
+            raise InputError(
+                f"The models differ in their outcome's categories, or in their order or base: {listed(wanted.levels)} "
+                f"in one, and {listed(outcome.levels)} in another. Fit them with the same."
+            )
     groups: list[list[int]] = []
     for place, study in enumerate(studies):
         own = next(

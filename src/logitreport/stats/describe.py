@@ -43,6 +43,15 @@ def level_counts(design: Design, predictor: Predictor, weigh: bool = False) -> t
     return np.bincount(places, counts, size), np.bincount(places, counts * design.sample.y, size)
 
 
+def category_counts(design: Design, predictor: Predictor, weigh: bool = False) -> Array:
+    """People, as the predictor's levels by the outcome's categories: R's `xtabs`. A number has one row, of everyone."""
+    design = design.having(predictor)
+    sample, size = design.sample, len(design.sample.outcome.levels)
+    places, levels = (places_of(design, predictor), len(predictor.points)) if predictor.levels else (0, 1)
+    counts = sample.sampling.weights if weigh else sample.sampling.counts
+    return np.bincount(places * size + sample.y.astype(np.intp), counts, levels * size).reshape(levels, size)
+
+
 def level_shares(fit: Fit, predictor: Predictor) -> tuple[Array, Array, Array]:
     """The share with the event at each level, and its limits: Wilson's, a survey's, or none for clusters and sets."""
     design = fit.design.having(predictor)
@@ -70,17 +79,29 @@ def _summary_of(values: Array, sampling: Sampling, rows: Array | slice) -> dict[
     return {"n": len(values), "mean": spread.mean, "sd": weighted.sd(values, weights), **quantiles}
 
 
+def group_labels(fit: Fit) -> tuple[str, ...]:
+    """Of each value of the outcome. A category must not pass for the group of everyone."""
+    if not fit.family.has(Trait.CATEGORIES):
+        return ("no event", "event") if fit.family.has(Trait.BINARY) else ()
+    outcome = fit.blueprint.outcome
+    return tuple(f"{outcome.name}: {name}" if name == "all" else name for name in outcome.levels)
+
+
+def _by_group(design: Design, predictor: Predictor, names: tuple[str, ...], weigh: bool) -> dict[str, Array]:
+    each = dict(zip(names, category_counts(design, predictor, weigh).T, strict=True)) if names else {}
+    return {"all": level_counts(design, predictor, weigh)[0], **each}
+
+
 def describe(fit: Fit) -> pd.DataFrame:
     """A paper's Table 1, in long form. `group` is "all", and for a binary outcome also "no event" and "event".
 
-    In a survey `n` counts rows, and the rest is weighted.
+    An outcome of several categories has a group for each. In a survey `n` counts rows, and the rest is weighted.
     """
-    binary, rows = fit.family.has(Trait.BINARY), list[dict[str, Any]]()
+    names, rows = group_labels(fit), list[dict[str, Any]]()
     for predictor in fit.blueprint.predictors:
         design, groups = fit.design.having(predictor), dict[str, Any](all=slice(None))
         sample = design.sample
-        if binary:
-            groups |= {"no event": np.flatnonzero(sample.y == 0), "event": np.flatnonzero(sample.y)}
+        groups |= {name: np.flatnonzero(sample.y == place) for place, name in enumerate(names)}
         named = {"term": predictor.name, "label": predictor.label}
         if not predictor.levels:
             values = design.inputs[predictor.expression]
@@ -90,10 +111,7 @@ def describe(fit: Fit) -> pd.DataFrame:
                 if len(values[own])
             ]
             continue
-        counts, weights = (
-            {"all": people, "no event": people - sums, "event": sums}
-            for people, sums in (level_counts(design, predictor), level_counts(design, predictor, weigh=True))
-        )
+        counts, weights = (_by_group(design, predictor, names, weigh) for weigh in (False, True))
         for place, point in enumerate(predictor.points):
             for group in groups:
                 rows.append(
@@ -105,7 +123,7 @@ def describe(fit: Fit) -> pd.DataFrame:
                         "share": weights[group][place] / (weights[group].sum() or np.nan),
                     }
                 )
-            if not binary:
+            if not names:
                 own = design.inputs[predictor.expression] == point
                 rows[-1] |= _summary_of(sample.y, sample.sampling, own)  # of the outcome
     table = pd.DataFrame(rows, columns=["term", "label", "level", "group", "n", "share", "mean", "sd", *_QUANTILES])

@@ -139,10 +139,12 @@ def complete_cases(fit: Fit, pooled: Sequence[Effect], options: Options, at: At)
     """With the coding of the pooled model, so that knots, references and units are the same in both."""
     design = fit.design.having(*fit.blueprint.inputs)
     y, own, failure = design.sample.y, None, None
-    if len(y) <= len(fit.blueprint.parameters):
+    if len(y) <= len(fit.equation.coefficients):
         failure = "they are too few"
     elif y.min() == y.max():
         failure = "they all have the same outcome"
+    elif fit.family.has(Trait.CATEGORIES) and len(np.unique(y)) < len(fit.blueprint.outcome.levels):
+        failure = "some category of the outcome never occurs among them"
     else:
         try:
             own = solve(design, fit.family, options)
@@ -159,7 +161,7 @@ def complete_cases(fit: Fit, pooled: Sequence[Effect], options: Options, at: At)
 
 
 def _key(row: Effect) -> tuple[object, ...]:
-    return row.term, row.points, tuple(row.at.items())
+    return row.outcome, row.term, row.points, tuple(row.at.items())
 
 
 def side_by_side(fit: Fit, pooled: Sequence[Effect], complete: CompleteCases) -> pd.DataFrame:

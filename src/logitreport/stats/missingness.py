@@ -10,11 +10,13 @@ from ..data.arrays import Array
 from ..data.column import Column
 from ..data.names import matches
 from ..data.suspects import codes_beyond, suspect_codes
+from ..formula.categories import MAX_CATEGORIES
 from ..formula.complete import TRIAL_LEVELS
 from ..formula.eligible import Eligible, eligible_rows
 from ..formula.expression import column, columns_in
 from ..formula.functions import MAX_LEVELS
 from ..models.study import Study
+from ..models.traits import Trait
 from ..options import DEFAULTS
 from ..sampling import Sampling
 from .characteristic import MAX_GROUPS, Characteristic
@@ -148,6 +150,9 @@ def _variables(
     whole = study.preparation.whole
     outcome = columns_in(whole.outcome.expression)
     factors = {p.expression for p in study.candidates.blueprint.predictors if p.levels}
+    if study.fit.family.has(Trait.CATEGORIES):  # its numbers are names, unless it was cut from a measurement
+        few = (name for name in outcome if len(np.unique(whole.dataset.columns[name].values)) <= MAX_CATEGORIES)
+        factors |= set(map(column, few))
     for name in sorted(eligible.columns, key=outcome.__contains__):
         own = eligible.columns[name].take(rows)
         made = Characteristic(

@@ -52,6 +52,11 @@ class Rerun:
             random=fit.sample.formula.random,
         )
 
+    def part(self, outcome: str | None) -> "Rerun":
+        """The comparisons for one of `equation.outcomes`. They no longer name it, as their heading will."""
+        own = (replace(row, outcome=None) for row in self.effects if row.outcome == outcome)
+        return replace(self, effects=tuple(own)) if outcome else self
+
     def unknown(self, name: str) -> "Rerun":
         """The same comparisons, for an analysis that could not be fitted."""
         described = ("term", "label", "level", "points", "reference", "at", "order", "outcome")

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from ..models.study import Study
+from ..models.traits import Trait
 from ..models.univariable import Crude, screen
 from .coefficients import coefficients, slopes_only
 from .contrasts import At
@@ -48,4 +49,6 @@ def crude_effects(crude: Crude, at: At) -> list[Effect]:
     if not predictor.levels:
         return rows
     counts = dict(zip(predictor.points, np.transpose(level_counts(crude.design, predictor)), strict=True))
-    return [replace(row, n=int(counts[row.points[0]][0]), events=int(counts[row.points[0]][1])) for row in rows]
+    several = bool(crude.fit and crude.fit.family.has(Trait.CATEGORIES))
+    pairs = ((row, counts[row.points[0]]) for row in rows)
+    return [replace(row, n=int(n), events=None if several else int(events)) for row, (n, events) in pairs]

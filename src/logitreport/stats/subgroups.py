@@ -50,6 +50,9 @@ class Subgroup:
     people: Array
     events: Array
 
+    def part(self, outcome: str | None) -> "Subgroup":
+        return replace(self, rerun=self.rerun.part(outcome))
+
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Modifier:
@@ -64,11 +67,20 @@ class Modifier:
     def p_value(self) -> float:
         return self.test.p_value if self.test else np.nan
 
+    @property
+    def is_fitted(self) -> bool:
+        return any(row.known for each in self.subgroups for row in each.rerun.effects)
+
 
 @dataclass(frozen=True, eq=False)
 class Subgroups:
     overall: Subgroup
     modifiers: tuple[Modifier, ...]
+
+    def part(self, outcome: str | None) -> "Subgroups":
+        """The effects for one of `equation.outcomes`. The tests stay those across all of them."""
+        modifiers = (replace(m, subgroups=tuple(each.part(outcome) for each in m.subgroups)) for m in self.modifiers)
+        return Subgroups(self.overall.part(outcome), tuple(modifiers))
 
     def rows(self) -> pd.DataFrame:
         """The whole sample first. `n` and `events` are the subgroup's, and those with a prefix are of one arm."""
@@ -227,16 +239,28 @@ def _crossed(fit: Fit, exposure: Predictor, places: Array, options: Options) -> 
         return None, None
     # An arm with one outcome separates the data, and there is no Firth's fit to turn to.
     cells = places * len(exposure.levels) + places_of(fit.design, exposure) if exposure.levels else places
-    return _fitted(fit, exposure, _without_one_outcome(fit, places, cells), options, crossed=True), None
+    leave_out = _without_empty_categories if fit.family.has(Trait.NOMINAL) else _without_one_outcome
+    return _fitted(fit, exposure, leave_out(fit, places, cells), options, crossed=True), None
+
+
+def _without_empty_categories(fit: Fit, places: Array, groups: Array) -> Array:
+    """Groups in which some category never occurs become missing, since its odds there are 0."""
+    codes, known, size = np.nan_to_num(groups).astype(np.intp), ~np.isnan(places), len(fit.blueprint.outcome.levels)
+    rows = np.bincount(codes * size + fit.sample.y.astype(np.intp), known, (codes.max() + 1) * size)
+    return np.where(rows.reshape(-1, size).all(axis=1)[codes], places, np.nan)
 
 
 def _without_one_outcome(fit: Fit, places: Array, groups: Array) -> Array:
-    """Groups with only events, or none, become missing. With an infinite intercept, they say nothing of a slope."""
-    if not fit.family.has(Trait.BINARY):
+    """Groups with only events, or none, become missing. With an infinite intercept, they say nothing of a slope.
+
+    The same holds for a group that lies wholly in the lowest or the highest of ordered categories.
+    """
+    if not (fit.family.has(Trait.BINARY) or fit.family.has(Trait.ORDERED)):
         return places
     codes, known = np.nan_to_num(groups).astype(np.intp), ~np.isnan(places)
     events, rows = np.bincount(codes, known * fit.sample.y), np.bincount(codes, known)
-    return np.where(((events == 0) | (events == rows))[codes], np.nan, places)
+    highest = len(fit.blueprint.outcome.levels) - 1 if fit.family.has(Trait.ORDERED) else 1
+    return np.where(((events == 0) | (events == highest * rows))[codes], np.nan, places)
 
 
 def _fitted(fit: Fit, exposure: Predictor, places: Array, options: Options, crossed: bool) -> Fit | None:

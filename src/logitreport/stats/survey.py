@@ -22,7 +22,8 @@ class Summary(Record):
 
     `population` is the sum of their weights, and `mean` the weighted mean of the outcome, or its prevalence. A design
     effect is a variance over that from a simple random sample of as many rows, drawn with replacement.
-    `weights_design_effect` is Kish's, 1 + CV², which is what unequal weights alone would give.
+    `weights_design_effect` is Kish's, 1 + CV², which is what unequal weights alone would give. An outcome of several
+    categories has no mean.
     """
 
     df: int
@@ -49,7 +50,7 @@ def summary(fit: Fit, coefficients: pd.DataFrame) -> Summary:
     """The mean and its design effect are those of `svymean(deff = "replace")` in R's survey."""
     survey, y = fit.sampling.survey, fit.sample.y
     assert survey is not None
-    mean, error = weighted.mean_with_error(y, survey)
+    mean, error = (np.nan, np.nan) if fit.family.has(Trait.CATEGORIES) else weighted.mean_with_error(y, survey)
     critical = weighted.critical(survey, fit.equation.confidence)
     low, high = mean - critical * error, mean + critical * error
     if fit.family.has(Trait.BINARY):
@@ -75,6 +76,19 @@ def summary(fit: Fit, coefficients: pd.DataFrame) -> Summary:
         largest_weight=float(survey.given.max()),
         coefficients=_compared(coefficients, coefficients["std_error"].to_numpy(), _simple_errors(fit)),
     )
+
+
+def category_shares(fit: Fit) -> pd.DataFrame:
+    """Each category's weighted share, with limits on the logit scale as from `svyciprop(method = "xlogit")` in R."""
+    survey, rows = fit.sampling.survey, []
+    assert survey is not None
+    critical = weighted.critical(survey, fit.equation.confidence)
+    for place, name in enumerate(fit.blueprint.outcome.levels):
+        own = (fit.sample.y == place).astype(float)
+        share, error = weighted.mean_with_error(own, survey)
+        low, high = map(float, weighted.share_limits(np.array(share), np.array(error), critical))
+        rows.append((name, share, low, high, len(own) * (error / weighted.sd(own, survey.weights)) ** 2))
+    return pd.DataFrame(rows, columns=["outcome", "share", "conf_low", "conf_high", "design_effect"])
 
 
 def _simple_errors(fit: Fit) -> Array:

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
@@ -68,6 +68,7 @@ class Axis:
     bars: bool = False
     before: tuple[str, ...] = ()  # the headings of those columns
     after: str = ""
+    reach: tuple[float, ...] = ()  # more values that the scale must hold, so that panels share it
 
 
 def pages(lines: Sequence[Line]) -> list[list[Line]]:
@@ -94,13 +95,29 @@ def _widths(lines: Sequence[Line], axis: Axis) -> tuple[list[float], float, floa
     return [max(map(inches, own)) + 0.1 for own in before], max(map(inches, texts)) + 0.2, last
 
 
-def rows_figure(lines: Sequence[Line], axis: Axis) -> "Figure":
+class Size(NamedTuple):
+    """In inches: the text on either side of the plot, its height, and what taller headings add."""
+
+    left: float
+    right: float
+    height: float
+    headings: float
+
+
+def measured(lines: Sequence[Line], axis: Axis) -> Size:
     before, estimates, after = _widths(lines, axis)
-    left = max(inches(line.shown) + 0.12 * line.indent for line in lines) + 0.2 + sum(before)
-    height = _LINE * (sum(line.height for line in lines) + 0.4)
-    width = max(WIDTH - left - estimates - after, 1.5 if before else 1)
-    headings = 0.15 * max(heading.count("\n") for heading in (*axis.before, axis.after))
-    figure = blank(max(WIDTH, left + width + estimates + after) if before else WIDTH, height + 0.74 + headings)
+    return Size(
+        left=max(inches(line.shown) + 0.12 * line.indent for line in lines) + 0.2 + sum(before),
+        right=estimates + after,
+        height=_LINE * (sum(line.height for line in lines) + 0.4),
+        headings=0.15 * max(heading.count("\n") for heading in (*axis.before, axis.after)),
+    )
+
+
+def rows_figure(lines: Sequence[Line], axis: Axis) -> "Figure":
+    left, right, height, headings = measured(lines, axis)
+    width = max(WIDTH - left - right, 1.5 if axis.before else 1)
+    figure = blank(max(WIDTH, left + width + right) if axis.before else WIDTH, height + 0.74 + headings)
     paint_rows(axes(figure, left, 0.52, width, height), lines, axis, left - 0.05)
     return figure
 
@@ -110,7 +127,7 @@ def paint_rows(ax: "Axes", lines: Sequence[Line], axis: Axis, margin: float | No
     heights = np.array([line.height for line in lines])
     y = np.cumsum(heights) - heights / 2
     estimate, low, high = np.array([(line.estimate, line.low, line.high) for line in lines], dtype=float).T
-    first, last = _limits(np.concatenate([estimate, low, high]), axis)
+    first, last = _limits(np.concatenate([estimate, low, high, axis.reach]), axis)
     dress(ax)
     ax.spines["left"].set_visible(False)
     ax.set(yticks=[], ylim=(heights.sum() + 0.2, -0.2))

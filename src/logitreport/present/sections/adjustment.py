@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from ...document import Block, Row, Table
 from ...phrases import joined, noun, opening
 from ...stats.adjustment import Step
-from .. import mixed_text, reruns
+from .. import by_category, mixed_text, reruns
 from ..context import Context
 
 
@@ -18,10 +18,6 @@ def table(c: Context) -> Iterator[Block]:
     if not steps:
         return
     models = [step.rerun for step in steps]
-    rows = (
-        Row((entry.label, *(reruns.cells(c, entry.rerun, entry.row) if entry.row else ())), entry.role)
-        for entry in reruns.entries(c, models, models[-1])
-    )
     first, *later = steps[1:]
     notes = [
         *reruns.key(c, models),
@@ -32,11 +28,21 @@ def table(c: Context) -> Iterator[Block]:
     ]
     if c.blueprint.offset:
         notes.append("Every estimate allows for the offset.")
-    yield Table(
-        name="adjustment",
-        caption=f"{opening(words.effect)}s for {words.named_event} at each step of adjustment: "
-        f"{reruns.subject(c, models[-1])}",
-        header=("Model", f"{words.short} ({words.ci})", "p"),
-        rows=tuple(rows),
-        note=" ".join(notes),
-    )
+    tables = []
+    for outcome in words.equation.outcomes:
+        own = [each.part(outcome) for each in models]
+        rows = (
+            Row((entry.label, *(reruns.cells(c, entry.rerun, entry.row) if entry.row else ())), entry.role)
+            for entry in reruns.entries(c, own, own[-1])
+        )
+        tables.append(
+            Table(
+                name="adjustment",
+                caption=f"{opening(words.effect)}s for {words.named_event} at each step of adjustment: "
+                f"{reruns.subject(c, models[-1])}",
+                header=("Model", f"{words.short} ({words.ci})", "p"),
+                rows=tuple(rows),
+                note=" ".join(notes),
+            )
+        )
+    yield from by_category.side_by_side(words, tables, before=(0,), own=(1, 2))

@@ -16,10 +16,33 @@ from ..plots.curves import paint_points
 from ..plots.performance import paint_influence
 
 
+def _events_of_categories(c: Context, parameters: str) -> str:
+    epv = c.analysis.events_per_variable
+    there, value = f"there {'is' if epv.parameters == 1 else 'are'} {parameters}", numbers.fixed(tenths(epv.value), 1)
+    usual = f"The usual minimum is {ENOUGH_EVENTS}, which here would take"
+    if c.has(Trait.ORDERED):
+        return (
+            f"For ordered categories, Whitehead's effective sample size takes the place of the events. It is "
+            f"{epv.events:,} and {there} besides the thresholds, which gives {value} for each. {usual} an effective "
+            f"size of {ENOUGH_EVENTS * epv.parameters:,}."
+        )
+    return (
+        f"The rarest category occurs {counted(epv.events, 'time')} and {there} across all categories, besides the "
+        f"intercepts, so the events per variable are {value}. {usual} {ENOUGH_EVENTS * epv.parameters:,} in the "
+        "rarest category."
+    )
+
+
+def _across(c: Context) -> str:
+    return " The df count a term's coefficients for all categories together." if c.has(Trait.NOMINAL) else ""
+
+
 def events(c: Context) -> Iterator[Block]:
     epv = c.analysis.events_per_variable
-    if epv.parameters:
-        parameters = counted(epv.parameters, "candidate parameter" if c.options.select else "parameter")
+    parameters = counted(epv.parameters, "candidate parameter" if c.options.select else "parameter")
+    if epv.parameters and c.has(Trait.CATEGORIES) and len(c.blueprint.outcome.levels) > 2:
+        yield Paragraph(_events_of_categories(c, parameters))
+    elif epv.parameters:
         fewer = f"; {TOO_FEW_EVENTS} to {ENOUGH_EVENTS - 1} can do with bootstrap validation"
         resamples = (
             "bootstrap" in c.covered and c.has(Trait.PREDICTS) and not (c.options.select and c.has(Trait.SURVEY))
@@ -45,6 +68,7 @@ def collinearity(c: Context) -> Iterator[Block]:
             "GVIF is the generalized variance inflation factor. Its df-th root is comparable between terms. "
             "Interactions raise it harmlessly."
         ) + pooled.aside(c, "Each GVIF is a mean over the imputations.")
+        note += _across(c)
         yield Table(
             name="collinearity",
             caption="Collinearity",
@@ -68,6 +92,7 @@ def linearity(c: Context) -> Iterator[Block]:
             "Each test adds the bends of a restricted cubic spline, or a square where values are too few. The "
             "p-values do not allow for testing several predictors."
         ) + pooled.aside(c, "F is the statistic D2, which pools the imputations' tests.")
+        note += " Each test is across all categories." if c.has(Trait.NOMINAL) else ""
         yield Table(
             name="linearity",
             caption=f"Linearity of the {c.fit.family.measure.scale}",

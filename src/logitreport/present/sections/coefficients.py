@@ -10,8 +10,8 @@ from ...document import Block, Paragraph, Row, Table
 from ...formula.blueprint import Parameter, Predictor
 from ...formula.expression import evaluate
 from ...models.traits import FOR_ONE_PERSON, Trait
-from ...phrases import joined, noun, opening, state, with_article
-from .. import mixed_text, numbers, pooled
+from ...phrases import joined, level_text, noun, opening, state, with_article
+from .. import by_category, mixed_text, numbers, pooled
 from ..context import Context
 from ..wording import Wording, multiple_of, step_of
 
@@ -50,6 +50,8 @@ def _name(words: Wording, parameter: Parameter) -> str:
 def _is_bare_level(words: Wording, parameter: Parameter) -> bool:
     """Whether exp(B) would be a prediction, from a model that makes none."""
     family, blueprint = words.equation.family, words.equation.blueprint
+    if family.has(Trait.CATEGORIES):
+        return not parameter.pieces
     if not family.has(Trait.FITTED) or family.has(Trait.PREDICTS):
         return False
     own = [each for each in blueprint.parameters if each.predictors == parameter.predictors]
@@ -78,13 +80,39 @@ def _cells(words: Wording, parameter: Parameter, row: Any, tangled: bool, decima
     return (name, b, se, *test, numbers.p_value(row.p_value), *effect)
 
 
+def _under_categories(c: Context, rows: list[Row]) -> list[Row]:
+    """The rows of each of a multinomial model's categories in turn, under a divider that names it."""
+    if not c.has(Trait.NOMINAL):
+        return rows
+    size = len(c.fit.blueprint.parameters)
+    return [
+        row
+        for place, outcome in enumerate(c.fit.equation.outcomes)
+        for row in (Row((by_category.against(c.words, outcome),), "divider"), *rows[place * size : (place + 1) * size])
+    ]
+
+
+def _thresholds(c: Context, decimals: int) -> Iterator[Row]:
+    yield Row(("Thresholds",), "divider")
+    for own in c.analysis.thresholds.itertuples():
+        cells = (numbers.fixed(x, decimals) for x in (own.estimate, own.std_error))
+        yield Row((f"Between {level_text(own.below)} and {level_text(own.above)}", *cells))
+
+
 def table(c: Context) -> Iterator[Block]:
     words, blueprint, with_t = c.words, c.fit.blueprint, c.fit.equation.uses_t
     tangled = np.any([alias.weights for alias in blueprint.aliases] or np.zeros((1, len(blueprint.parameters))), axis=0)
-    listed = zip(blueprint.parameters, c.analysis.coefficients.itertuples(), tangled, strict=True)
-    errors = c.analysis.coefficients["std_error"] * [words.parameter(each)[1] for each in blueprint.parameters]
+    first = c.fit.equation.layout.shared  # an ordinal model's intercepts are its thresholds
+    parameters, outcomes = blueprint.parameters[first:], len(words.equation.outcomes)
+    listed = zip(
+        parameters * outcomes, c.analysis.coefficients.itertuples(), [*tangled[first:]] * outcomes, strict=True
+    )
+    errors = c.analysis.coefficients["std_error"] * ([words.parameter(each)[1] for each in parameters] * outcomes)
     usual = numbers.column_decimals(errors, least=3 if words.is_ratio else 1)
-    rows = [Row(_cells(words, *each, usual if words.decimals is None else words.decimals + 1)) for each in listed]
+    decimals = usual if words.decimals is None else words.decimals + 1
+    rows = _under_categories(c, [Row(_cells(words, *each, decimals)) for each in listed])
+    if c.has(Trait.ORDERED):
+        rows += _thresholds(c, decimals)
     yield Paragraph(_reading(c))
     header = (
         "Term",
@@ -101,7 +129,7 @@ def table(c: Context) -> Iterator[Block]:
     if c.fit.profile:
         note += " So p is not that of the Wald χ²."
     if words.is_ratio:
-        odds = c.has(Trait.ODDS)
+        odds = c.has(Trait.ODDS) and not c.has(Trait.CATEGORIES)
         note += f" {words.short} is exp(B)" + (
             f"; for the intercept it is the odds{mixed_text.at_zero(c)}" if blueprint.intercept and odds else ""
         )
@@ -110,6 +138,9 @@ def table(c: Context) -> Iterator[Block]:
         note += "."
         if odds and c.has(Trait.FITTED) and not blueprint.intercept:
             note += " With no intercept, it is the odds for a factor that has a row for every level."
+    note = " ".join([note, *by_category.note(words)])
+    if c.has(Trait.ORDERED):
+        note += " The log odds of being below a threshold are its B minus the sum of the predictors' terms."
     if blueprint.unnested is not blueprint and any(len(term.predictors) > 1 for term in blueprint.terms):
         note += " Where a product has a row for every level of a factor, each row holds within that level."
     if any(p.curved for p in c.predictors):
@@ -125,8 +156,27 @@ def table(c: Context) -> Iterator[Block]:
     )
 
 
+def _reading_of_categories(c: Context) -> str:
+    if c.has(Trait.ORDERED):
+        return (
+            "A predictor's B is a difference in the log odds of a higher category. A threshold is the log odds of "
+            "being below it when every term is 0."
+        )
+    intercept = "An intercept is those log odds when every other term is 0."
+    if c.fit.family.case_control:
+        intercept = (
+            "The intercepts reflect how many were sampled in each category, and have no meaning outside this study."
+        )
+    return (
+        f"A predictor's B is a difference in the log odds of that category rather than “{by_category.base(c.words)}”. "
+        f"{intercept}"
+    )
+
+
 def _reading(c: Context) -> str:
     words, blueprint, sentences = c.words, c.fit.blueprint, []
+    if c.has(Trait.CATEGORIES):
+        return _reading_of_categories(c)
     estimates, scale = c.fit.equation.coefficients, c.fit.family.measure.scale
     unit = f" {words.outcome_unit}".rstrip() if c.has(Trait.CONTINUOUS) else ""
     of = f"mean {words.event}" if c.has(Trait.CONTINUOUS) else f"{scale} of {words.event}"
@@ -168,9 +218,16 @@ def tests(c: Context) -> Iterator[Block]:
         )
         header = ("Term", c.words.statistic, "df", "p")
         note = "Type II: each term is tested after all the others, except the interactions that contain it."
+        has_single = not c.has(Trait.NOMINAL) or 1 in set(tested["df"])
+        if c.has(Trait.NOMINAL):
+            note += " Each test is across all categories."
         if c.fit.imputations:
             note += " F is the statistic D1."
-        elif c.has(Trait.LIKELIHOOD, Trait.INDEPENDENT) and not c.fit.profile:
+        elif (
+            c.has(Trait.LIKELIHOOD, Trait.INDEPENDENT)
+            and not c.fit.profile
+            and (not c.has(Trait.NOMINAL) or 1 in set(tested["df"]))
+        ):
             note += " On 1 df, p can differ a little from the Wald p that goes with an interval."
         yield Table(
             name="term tests",
@@ -195,11 +252,15 @@ def clusters(c: Context) -> Iterator[Block]:
             f"The working correlation within {with_article(c.group_unit[0])} is "
             f"{numbers.fixed(groups.correlation, 3)}{pooled.aside(c, 'on average over the imputations')}. "
         )
+    if not len(ratios):  # an ordinal model with only thresholds
+        yield Paragraph(text.strip())
+        return
     yield Paragraph(
         f"{text}The standard errors are {numbers.fixed(ratios.min())} to {numbers.fixed(ratios.max())} times those "
         "that independent rows would give."
     )
-    names, multiples = zip(*map(c.words.parameter, c.fit.blueprint.parameters), strict=True)
+    parameters = c.fit.blueprint.parameters[c.fit.equation.layout.shared :] * len(c.fit.equation.outcomes)
+    names, multiples = zip(*map(c.words.parameter, parameters), strict=True)
     errors = groups.errors[["naive_std_error", "std_error"]].to_numpy() * np.array(multiples)[:, None]
     decimals = numbers.column_decimals(errors.ravel(), 3)
     rows = (
@@ -210,6 +271,6 @@ def clusters(c: Context) -> Iterator[Block]:
         name="clusters",
         caption="Standard errors with and without clustering",
         header=("Term", "SE if independent", "Robust SE", "Ratio"),
-        rows=tuple(rows),
+        rows=tuple(_under_categories(c, list(rows))),
         note=pooled.aside(c, "Both include the variance between imputations.").strip(),
     )

@@ -8,14 +8,15 @@ import numpy as np
 
 from ...document import Block, Figure
 from ...models.traits import Trait
-from ...phrases import circumstance, noun
-from ...stats.describe import level_counts, level_shares, thinned
+from ...phrases import circumstance, level_text, noun
+from ...stats.describe import group_labels, level_counts, level_shares, thinned
 from .. import numbers, pooled
 from ..context import Context, first_panels, points_drawn
 from ..described import group_names
 from ..plots.canvas import panels
 from ..plots.curves import paint_boxes, paint_points
 from ..plots.rows import Axis, Line, pages, rows_figure
+from ..plots.stacked import Panel, drawings
 from ..wording import with_unit
 
 _PERCENTILES = ("p5", "q1", "median", "q3", "p95")
@@ -23,7 +24,25 @@ _OBSERVED = "Imputed values are left out."
 
 
 def figures(c: Context) -> Iterator[Block]:
-    yield from (*_continuous(c), *_categorical(c))
+    yield from _by_category(c) if c.has(Trait.CATEGORIES) else (*_continuous(c), *_categorical(c))
+
+
+def _by_category(c: Context) -> Iterator[Block]:
+    fit, described, drawn = c.analysis.study.candidates, _by_predictor(c), []
+    shown, cut = first_panels([p for p in fit.blueprint.predictors if not p.levels])
+    names = dict(zip(group_labels(fit), map(level_text, fit.blueprint.outcome.levels), strict=True))
+    for predictor in shown:
+        rows = {names[row["group"]]: (row["median"], row["q1"], row["q3"]) for row in described[predictor.name][1:]}
+        whole = not (np.array(list(rows.values())) % 1).any()
+        decimals = 0 if whole else numbers.places(described[predictor.name][0]["sd"], 2)
+        lines = [Line(name, numbers.interval(*numbers.triple(own, decimals)), *own) for name, own in rows.items()]
+        drawn.append(Panel(lines, Axis(predictor.label, "Median (IQR)"), predictor.label))
+    caption = (
+        f"Continuous predictors in each category of {c.words.named_event}, unadjusted. Squares are medians, and lines "
+        "span the interquartile range (IQR)."
+    )
+    caption += (" All of these are weighted." if c.has(Trait.SURVEY) else "") + pooled.aside(c, _OBSERVED) + cut
+    yield from (Figure("distributions", caption, draw) for draw in (drawings(drawn) if drawn else ()))
 
 
 def _by_predictor(c: Context) -> dict[str, list[dict[str, Any]]]:

@@ -9,8 +9,8 @@ from ...document import Block, EquationBlock, Paragraph
 from ...formula.blueprint import Piece
 from ...models.estimable import outcome_unit
 from ...models.traits import FOR_ONE_PERSON, Trait
-from ...phrases import with_article
-from .. import mixed_text, numbers
+from ...phrases import joined, level_text, with_article
+from .. import by_category, mixed_text, numbers
 from ..algebra import summands
 from ..context import Context
 from ..transforms import definition_of
@@ -39,7 +39,35 @@ def right_side(c: Context, coefficients: Array | Sequence[float]) -> tuple[str, 
     return (*parts, *([f"+ {c.fit.blueprint.offset.label}"] if c.fit.blueprint.offset else []))
 
 
-def written(c: Context) -> Iterator[Block]:
+Lines = list[tuple[str, tuple[str, ...]]]
+
+
+def _ordinal(c: Context) -> tuple[Lines, str]:
+    equation, names = c.fit.equation, [level_text(name) for name in c.fit.blueprint.outcome.levels]
+    first, *rest = right_side(c, equation.part(0).coefficients)[1:] or ("0",)
+    lines: Lines = [("z", (first.removeprefix("+ ").replace("− ", "−", first.startswith("− ")), *rest))]
+    for place, intercept in enumerate(equation.coefficients[equation.places[:, 0]], 1):
+        lines.append((f"P{place}", (f"1 / (1 + exp(z {'−' if intercept < 0 else '+'} {abs(intercept):.4f}))",)))
+    each = joined((f"P{place} for “{name}”" for place, name in enumerate(names[:-1], 1)), most=50)
+    return lines, (
+        f"Each P is the probability of a category or any lower one: {each}. A category's own probability is its P "
+        f"minus the one before, and that of “{names[-1]}” is 1 − P{len(names) - 1}."
+    )
+
+
+def _nominal(c: Context) -> tuple[Lines, str]:
+    equation, names = c.fit.equation, [level_text(name) for name in c.fit.blueprint.outcome.levels]
+    places = range(1, len(names))
+    lines: Lines = [(f"z{place}", right_side(c, equation.part(place - 1).coefficients)) for place in places]
+    each = joined((f"z{place} for “{names[place]}”" for place in places), most=50)
+    meaning = f"Each z is the log odds of a category rather than “{by_category.base(c.words)}”: {each}."
+    if c.fit.family.case_control:
+        return lines, meaning
+    lines.append(("S", ("1", *(f"+ exp(z{place})" for place in places))))
+    return lines, f"{meaning} A category's probability is the exp of its z divided by S, and the base's is 1 / S."
+
+
+def _single(c: Context) -> tuple[Lines, str]:
     kind, right, words = c.fit.family.kind, right_side(c, c.fit.equation.coefficients), c.words
     if c.has(Trait.CONTINUOUS):
         lines = [(c.fit.blueprint.outcome.label, right)]
@@ -58,8 +86,15 @@ def written(c: Context) -> Iterator[Block]:
         lines = [("logit, z" if c.has(Trait.ODDS) else f"{words.measure.scale}, z", right)]
         if c.has(*FOR_ONE_PERSON):
             lines += [*([("odds", ("exp(z)",))] if c.has(Trait.ODDS) else []), ("probability", (kind.inverse,))]
+    return lines, ""
+
+
+def written(c: Context) -> Iterator[Block]:
+    lines, meaning = (_ordinal if c.has(Trait.ORDERED) else _nominal if c.has(Trait.NOMINAL) else _single)(c)
     yield Paragraph("The fitted equation is:")
     yield EquationBlock(tuple(lines))
+    if meaning:
+        yield Paragraph(meaning)
     if derived := _derived(c):
         yield Paragraph("Its derived terms are:")
         yield EquationBlock(derived)

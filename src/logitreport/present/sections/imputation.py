@@ -1,6 +1,7 @@
 """What was imputed, how the imputations behaved, and what they changed."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import partial
 
 import pandas as pd
@@ -11,7 +12,7 @@ from ...phrases import joined, level_text
 from ...stats.effect import Effect
 from ...stats.imputation import CompleteCases
 from ...stats.imputed_values import PERCENTILES, levels_of
-from .. import effect_rows, numbers
+from .. import by_category, effect_rows, numbers
 from ..context import MAX_PANELS, Context
 from ..plots.canvas import Painter, panels
 from ..plots.curves import paint_boxes
@@ -60,16 +61,27 @@ def complete_cases(c: Context) -> Iterator[Block]:
     own, words = c.analysis.complete_cases, c.words
     if own is None or not c.predictors:
         return
-    matching = {id(row): other for row, other in zip(c.effects, own.effects, strict=True)}
-    rows = []
-    for line in effect_rows.labelled(words, c.effects, c.analysis.study.exposure):
+    tables = [_complete_table(c, own, outcome) for outcome in words.equation.outcomes]
+    if c.has(Trait.NOMINAL):
+        names = [f"{name}, {words.short} ({words.ci})" for name in ("Complete cases", "Imputed")]
+        sizes = f" There are {own.n:,} complete cases among {c.counted(c.fit.sampling.people)}."
+        header = ("Predictor", names[0], "p", names[1], "p", "FMI")
+        tables = [replace(each, header=header, spans=(), note=each.note + sizes) for each in tables]
+    yield from by_category.side_by_side(words, tables, before=(0,), own=(1, 3, 5), across=2)
+
+
+def _complete_table(c: Context, own: CompleteCases, outcome: str | None) -> Table:
+    words, effects, rows = c.words, by_category.of(c.effects, outcome), []
+    others = (other for row, other in zip(c.effects, own.effects, strict=True) if row.outcome == outcome)
+    matching = dict(zip(map(id, effects), others, strict=True))
+    for line in effect_rows.labelled(words, effects, c.analysis.study.exposure):
         row, fraction = line.row, ""
         if row and row.known and not row.reference:
             fraction = numbers.fixed(row.fraction_missing)
         before = _complete_cells(c, row, matching[id(row)]) if row else ("", "")
         rows.append(Row((line.label, *before, *effect_rows.cells(words, row), fraction), line.role))
     pair = (f"{words.short} ({words.ci})", "p")
-    yield Table(
+    return Table(
         name="complete cases",
         caption=f"Complete-case and pooled {words.effect}s for {words.named_event}",
         header=("Predictor", *pair, *pair, "FMI"),
@@ -94,6 +106,7 @@ def _notes(c: Context, own: CompleteCases) -> Iterator[str]:
         f"{c.words.short}, {c.words.effect}; CI, confidence interval; FMI, fraction of missing information, which is "
         "about the share of an estimate's variance that is due to the missing values."
     )
+    yield from by_category.note(c.words)
     if own.failure:
         yield f"The model could not be fitted to the complete cases, as {own.failure}."
         return

@@ -1,18 +1,19 @@
 """Effects that are not one number: those that depend on another predictor, and curves."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import partial
 
 from ...document import Block, Figure, Paragraph, Row, Table
 from ...formula.blueprint import Predictor
 from ...models.traits import Trait
-from ...phrases import joined, noun, opening, with_article
+from ...phrases import joined, level_text, noun, opening, with_article
 from ...stats.additive import AdditiveInteraction
 from ...stats.describe import observed
 from ...stats.effects import effect_curve, held_at
 from ...stats.predict import grid_of
-from .. import effect_rows, mixed_text, numbers, pooled, results, survey_text
-from ..context import Context, first_panels
+from .. import by_category, effect_rows, mixed_text, numbers, pooled, results, survey_text
+from ..context import MAX_PANELS, Context
 from ..plots.canvas import panels
 from ..plots.curves import Curves, paint_curves
 from ..series import grouper, groups_of
@@ -27,8 +28,7 @@ def strata(c: Context) -> Iterator[Block]:
     if not interacting:
         return
     yield from c.unless_in_manuscript(*results.interactions(c))
-    lines = [line for p in interacting for line in effect_rows.strata(words, c.strata, p)]
-    joint = effect_rows.labelled(words, (row for row in c.effects if row.order > 1))
+    joint = [row for row in c.effects if row.order > 1]
     notes = [f"Each {words.effect} holds only in its own stratum.", *mixed_text.note(c)]
     if joint:
         notes.append(
@@ -39,7 +39,18 @@ def strata(c: Context) -> Iterator[Block]:
     if any(not p.levels and p.name not in c.analysis.at for p in interacting):
         notes.append("Numbers are at their quartiles unless chosen with the option at.")
     caption = f"{opening(words.effect)}s for {words.named_event} within strata"
-    yield effect_rows.plain_table(words, "strata", caption, [*lines, *joint], " ".join(notes), heading_tests(c))
+    tables, tests = [], heading_tests(c)
+    if c.has(Trait.NOMINAL) and joint:
+        notes.append(f"Each p is the {c.method.test} test of that interaction across all categories.")
+    for outcome in words.equation.outcomes:
+        lines = [line for p in interacting for line in effect_rows.strata(words, by_category.of(c.strata, outcome), p)]
+        lines += effect_rows.labelled(words, by_category.of(joint, outcome))
+        table = effect_rows.plain_table(words, "strata", caption, lines, " ".join(notes), tests)
+        if outcome:  # the column of p is shared, so it cannot hold one category's
+            rows = (row if row.role == "heading" else Row(row.cells[:2], row.role) for row in table.rows)
+            table = replace(table, rows=tuple(rows))
+        tables.append(table)
+    yield from by_category.side_by_side(words, tables, before=(0,), own=(1,), after=(2,) if joint else ())
 
 
 def _reri_parts(c: Context, pair: AdditiveInteraction) -> tuple[str, str, str]:
@@ -123,16 +134,17 @@ def nonlinearity(c: Context, predictor: Predictor, cited: str = "") -> str:
     )
 
 
-def effect_plot(c: Context, predictor: Predictor) -> Curves:
+def effect_plot(c: Context, predictor: Predictor, outcome: str | None = None) -> Curves:
     words, others = c.words, c.fit.blueprint.modifiers(predictor)
     by, groups = groups_of(c.fit.blueprint, predictor, c.analysis.at)
     held = {other: held_at(other) for other in others}
-    series = [(name, effect_curve(c.fit, predictor, grid_of(predictor), {**held, **own})) for name, own in groups]
+    model = c.fit.equation.part(c.fit.equation.outcomes.index(outcome)) if outcome else c.fit
+    series = [(name, effect_curve(model, predictor, grid_of(predictor), {**held, **own})) for name, own in groups]
     label = f"{words.short} against {with_unit(predictor, predictor.reference)}"
     return Curves(
         series=series,
         x_label=predictor.label,
-        y_label=label,
+        y_label=f"{words.short} for {level_text(outcome)}" if outcome else label,
         style="log" if words.is_ratio else "plain",
         group=by,
         observed=observed(c.fit, predictor),
@@ -149,7 +161,8 @@ def curves(c: Context) -> Iterator[Block]:
             Row((t.label, names[t.test], numbers.fixed(t.statistic), pooled.test_df(c, t), numbers.p_value(t.p_value)))
             for t in c.analysis.curve_tests.itertuples()
         )
-        note = f"{opening(c.method.test)} tests, including any interactions. " + " ".join(
+        across = " across all categories" if c.has(Trait.NOMINAL) else ""
+        note = f"{opening(c.method.test)} tests{across}, including any interactions. " + " ".join(
             f"{p.label}: {definition_of(p)}." for p in curved if p.definition
         )
         yield Table(
@@ -161,24 +174,32 @@ def curves(c: Context) -> Iterator[Block]:
             text_columns=2,
         )
     # Where probabilities cannot be shown, the effect against the median stands in for every S-curve.
-    shown, cut = first_panels([p for p in c.predictors if p.curved or not (p.levels or c.has(Trait.POPULATION))])
+    has_curves = c.has(Trait.POPULATION) or (c.has(Trait.CATEGORIES) and not c.fit.family.case_control)
+    wanted = [p for p in c.predictors if p.curved or not (p.levels or has_curves)]
+    shown = wanted[: MAX_PANELS // len(words.equation.outcomes)]
+    cut = f" The first {len(shown)} of {len(wanted)} are drawn." if len(shown) < len(wanted) else ""
+    pairs = [(p, outcome) for p in shown for outcome in words.equation.outcomes]
     if shown and not curved:
         yield Paragraph(
             "The study's design allows no probabilities, so each continuous predictor is drawn as "
             f"{with_article(words.effect)} against its median."
         )
-    for at in range(0, len(shown), 9):
+    for at in range(0, len(pairs), 9):
+        some = dict.fromkeys(p for p, _ in pairs[at : at + 9])
         caption = (
             f"{opening(words.effect)} for {words.named_event} across each predictor drawn, against its reference "
             f"value, with a pointwise {'Wald ' if c.fit.profile else ''}{words.ci}. The grey histogram shows where "
             f"the{survey_text.aside(c, 'weighted')}{pooled.aside(c, 'observed')} data lie.{cut}"
         )
-        for p in shown[at : at + 9]:
+        caption = " ".join([caption, *by_category.note(words)])
+        for p in some:
+            if c.has(Trait.NOMINAL):
+                caption += f" The reference for {noun(p.label)} is {with_unit(p, p.reference)}."
             if fixed := [other for other in c.blueprint.modifiers(p) if other != grouper(c.blueprint, p)]:
                 held = words.when({other.name: other.shown(held_at(other)) for other in fixed}, "is")
                 caption += f" The curves of {noun(p.label)} hold {held}."
         yield Figure(
             "effect curves",
             caption,
-            partial(panels, [partial(paint_curves, plot=effect_plot(c, p)) for p in shown[at : at + 9]]),
+            partial(panels, [partial(paint_curves, plot=effect_plot(c, *pair)) for pair in pairs[at : at + 9]]),
         )

@@ -8,10 +8,10 @@ from ...models.fit import Fit
 from ...models.methods.method import Description
 from ...models.traits import Trait
 from ...models.univariable import Crude
-from ...phrases import joined, noun, opening
+from ...phrases import joined, noun
 from ...stats.effect import Effect
 from ...stats.screening import crude_effects
-from .. import effect_rows, numbers, results, selection, survey_text
+from .. import by_category, effect_rows, numbers, results, selection, survey_text
 from ..context import Context
 from ..wording import Wording
 
@@ -25,14 +25,25 @@ def table(c: Context) -> Iterator[Block]:
     effects = [crude_effects(each, c.analysis.at) for each in candidates]
     words = _wording(c, candidates, [row for own in effects for row in own])
     pair = (f"{words.short} ({words.ci})", "p")
-    yield Table(
-        name="screening",
-        caption=f"Crude {words.effect}s for {words.named_event} of every candidate, beside the final model",
-        header=("Candidate", "Events/n" if c.has(Trait.BINARY) else "n", *pair, *pair),
-        rows=tuple(row for each, own in zip(candidates, effects, strict=True) for row in _rows(c, words, each, own)),
-        note=" ".join(_notes(c, candidates)),
-        spans=(("", 1), ("Crude", 3), ("Final model", 2)),
-    )
+    tables = [
+        Table(
+            name="screening",
+            caption=f"Crude {words.effect}s for {words.named_event} of every candidate, beside the final model",
+            header=("Candidate", "Events/n" if c.has(Trait.BINARY) else "n", *pair, *pair),
+            rows=tuple(
+                row
+                for each, own in zip(candidates, effects, strict=True)
+                for row in _rows(c, words, each, by_category.of(own, outcome), outcome)
+            ),
+            note=" ".join(_notes(c, candidates)),
+            spans=(("", 1), ("Crude", 3), ("Final model", 2)),
+        )
+        for outcome in words.equation.outcomes
+    ]
+    if c.has(Trait.NOMINAL):
+        header = ("Candidate", "n", f"Crude {pair[0]}", "Crude", f"Final {pair[0]}", "Final")
+        tables = [replace(each, header=header, spans=(("", 3), ("p", 1), ("", 1), ("p", 1))) for each in tables]
+    yield from by_category.side_by_side(words, tables, before=(0, 1), own=(2, 4), after=(3, 5), across=2)
 
 
 def _wording(c: Context, candidates: Sequence[Crude], effects: Sequence[Effect]) -> Wording:
@@ -49,12 +60,12 @@ def _counts(c: Context, events: float | None, people: float | None) -> str:
     return f"{numbers.count(events)}/{numbers.count(people)}" if c.has(Trait.BINARY) else numbers.count(people)
 
 
-def _rows(c: Context, words: Wording, crude: Crude, effects: Sequence[Effect]) -> Iterator[Row]:
+def _rows(c: Context, words: Wording, crude: Crude, effects: Sequence[Effect], outcome: str | None) -> Iterator[Row]:
     """A candidate's first line has its totals and its one p-value in each model."""
     name, sample = crude.predictor.name, crude.design.sample
     first, *rest = effect_rows.labelled(words, effects) or [effect_rows.Labelled(crude.predictor.label, "plain")]
     fate, p_value = _fate(c, name)
-    adjusted = {} if fate else {row.points: row for row in c.effects if row.term == name}
+    adjusted = {} if fate else {row.points: row for row in c.effects if (row.term, row.outcome) == (name, outcome)}
 
     def beside(row: Effect | None) -> str:
         return effect_rows.cells(words, adjusted.get(row.points) if row else None)[0]
@@ -80,7 +91,8 @@ def _fate(c: Context, name: str) -> tuple[str, str]:
 
 def _notes(c: Context, candidates: Sequence[Crude]) -> Iterator[str]:
     words, people = c.words, c.counted(c.fit.sampling.people)
-    yield f"{words.short}, {words.effect}; CI, confidence interval. {opening(c.method.intervals)}."
+    yield f"{words.short}, {words.effect}; CI, confidence interval. {by_category.intervals(words, c.method.intervals)}."
+    yield from by_category.note(words)
     yield from survey_text.note(c)
     yield from _other_methods(c, candidates)
     if selection.gains_rows(c):
@@ -95,7 +107,9 @@ def _notes(c: Context, candidates: Sequence[Crude]) -> Iterator[str]:
         yield f"All estimates use the same {people}."
     if c.blueprint.offset:
         yield "Every estimate allows for the offset."
-    if whole := [each.fit for each in candidates if each.fit and len(each.fit.blueprint.terms[0].columns) > 1]:
+    if c.has(Trait.NOMINAL):
+        yield f"Each p is the {c.method.test} test of the candidate across all categories."
+    elif whole := [each.fit for each in candidates if each.fit and len(each.fit.blueprint.terms[0].columns) > 1]:
         names = dict.fromkeys([c.method.test, *(_method(fit).test for fit in whole)])
         yield f"For a curve, or three or more levels, p is the {joined(names, 'or')} test of the candidate as a whole."
     if any(len(term.predictors) > 1 for term in c.analysis.study.candidates.blueprint.terms):

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from functools import partial
 
 import numpy as np
 
@@ -11,10 +10,11 @@ from ...document import Block, Figure, Row, Table
 from ...models.traits import Trait
 from ...phrases import is_presence, is_yes, joined, level_text, noun, opening, with_article
 from ...stats.subgroups import Subgroup, Subgroups
-from .. import mixed_text, numbers, reruns, survey_text
+from .. import by_category, mixed_text, numbers, reruns, survey_text
 from ..context import Context
 from ..plots.canvas import wrapped
-from ..plots.rows import Axis, Line, pages, rows_figure
+from ..plots.rows import Axis, Line
+from ..plots.stacked import Panel, drawings, on_one_scale
 from ..reruns import Entry
 
 
@@ -78,16 +78,19 @@ def a_test(c: Context) -> str:
 
 def _notes(c: Context, examined: Subgroups) -> list[str]:
     several = len(examined.overall.rerun.effects) > 1
+    together = "comparisons and categories" if c.has(Trait.NOMINAL) else "comparisons"
     notes = [
         f"Each variable has a model of its own: the main one, with that variable and its interaction with "
         f"{noun(examined.overall.rerun.exposure.label)}.",
-        f"The p for interaction is {a_test(c)}{', of all the comparisons together' if several else ''}, "
+        f"The p for interaction is {a_test(c)}{f', of all the {together} together' if several else ''}, "
         f"with no correction for multiple testing.",
         *mixed_text.note(c),
         *survey_text.note(c),
     ]
     if any(numbers.absent(each.p_value) for each in examined.modifiers):
         notes.append("A dash marks an interaction that could not be tested.")
+    if c.has(Trait.NOMINAL) and any(not each.test and each.is_fitted for each in examined.modifiers):
+        notes.append("Rows at a level of a subgroup in which some category never occurs are left out of its model.")
     if c.fit.imputations:
         notes.append("Estimates are pooled over imputations, and counts are means over them, rounded.")
     if lacking := [f"{each.missing:,} for {noun(each.predictor.label)}" for each in examined.modifiers if each.missing]:
@@ -105,6 +108,12 @@ def _caption(c: Context, of: str) -> str:
 def table(c: Context) -> Iterator[Block]:
     if not (examined := c.analysis.subgroups):
         return
+    tables = [_table(c, examined.part(each), _notes(c, examined)) for each in c.fit.equation.outcomes]
+    last = len(tables[0].header) - 1
+    yield from by_category.side_by_side(c.words, tables, before=range(last - 1), own=(last - 1,), after=(last,))
+
+
+def _table(c: Context, examined: Subgroups, notes: list[str]) -> Table:
     overall, rows = examined.overall.rerun, []
     for place, effect in enumerate(overall.effects):
         if len(overall.effects) > 1:
@@ -115,7 +124,7 @@ def table(c: Context) -> Iterator[Block]:
         ]
     arms = _arm_names(c, examined, 0)
     arms = ("Compared", arms[1]) if arms and len(overall.effects) > 1 else arms
-    yield Table(
+    return Table(
         name="subgroups",
         caption=_caption(c, reruns.subject(c, overall)),
         header=(
@@ -125,7 +134,7 @@ def table(c: Context) -> Iterator[Block]:
             "p for interaction",
         ),
         rows=tuple(rows),
-        note=" ".join([*reruns.key(c, []), *_notes(c, examined)]),
+        note=" ".join([*reruns.key(c, []), *notes]),
         spans=(("", 1), (reruns.counts_heading(c), 2), ("", 2)) if arms else (),
     )
 
@@ -140,18 +149,29 @@ def forest_of(c: Context, examined: Subgroups, place: int) -> tuple[list[Line], 
     return [replace(lines[0], summary=True), *lines[1:]], reruns.axis(c, headings or (counts,), "p for\ninteraction")
 
 
+def panels_of(c: Context, examined: Subgroups, place: int) -> list[Panel]:
+    """`place` is among one category's comparisons."""
+    return on_one_scale(
+        [
+            Panel(*forest_of(c, examined.part(each), place), by_category.against(c.words, each))
+            for each in c.fit.equation.outcomes
+        ]
+    )
+
+
 def forest(c: Context) -> Iterator[Block]:
     if not (examined := c.analysis.subgroups):
         return
-    overall = examined.overall.rerun
+    overall = examined.overall.rerun.part(c.fit.equation.outcomes[0])
     for place, effect in enumerate(overall.effects):
-        lines, axis = forest_of(c, examined, place)
-        if not np.isfinite([line.estimate for line in lines]).any():
+        panels = panels_of(c, examined, place)
+        if not np.isfinite([line.estimate for panel in panels for line in panel.lines]).any():
             continue
         caption = [
             f"{_caption(c, reruns.subject(c, replace(overall, effects=(effect,))))}.",
             f"Lines are {c.words.ci}s, and the diamond is the estimate for everyone.",
+            *by_category.note(c.words),
             *_notes(c, examined),
         ]
-        for page in pages(lines):
-            yield Figure("subgroup forest", " ".join(caption), partial(rows_figure, page, axis))
+        for draw in drawings(panels):
+            yield Figure("subgroup forest", " ".join(caption), draw)

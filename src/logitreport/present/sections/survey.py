@@ -8,7 +8,10 @@ from ...findings.survey import lone_rule
 from ...formula.surveyed import design_names
 from ...models.traits import Trait
 from ...options import Options
+from ...phrases import level_text
 from ...stats.archer_lemeshow import MIN_EXPECTED, ArcherLemeshow
+from ...stats.coefficients import slopes_only
+from ...stats.survey import category_shares
 from .. import numbers, pooled
 from ..context import Context
 
@@ -51,6 +54,20 @@ def _outcome(c: Context) -> tuple[str, str]:
     return "mean of the outcome", numbers.interval(*numbers.triple(values, numbers.interval_decimals([values], False)))
 
 
+def _outcomes(c: Context) -> list[tuple[str, str, float]]:
+    """The same with the design effect, for each category if there are several."""
+    if not c.has(Trait.CATEGORIES):
+        return [(*_outcome(c), c.analysis.survey.design_effect)]
+    return [
+        (
+            f"share in “{level_text(own.outcome)}”",
+            numbers.percents(own.share, own.conf_low, own.conf_high),
+            own.design_effect,
+        )
+        for own in category_shares(c.fit).itertuples()
+    ]
+
+
 def _sentences(c: Context) -> Iterator[str]:
     own, rows = c.analysis.survey, len(c.fit.sample.y)
     yield extent(own.strata, own.units, own.df, c.options)
@@ -82,12 +99,11 @@ def _measures(c: Context) -> Iterator[tuple[str, str]]:
     yield "Sum of the weights", numbers.fixed(own.population, numbers.places(own.population, 3))
     weights = (own.median_weight, own.smallest_weight, own.largest_weight)
     yield "Weight, median (range)", numbers.interval(*numbers.triple(weights, numbers.column_decimals(weights, 3)))
-    name, value = _outcome(c)
-    yield f"Weighted {name} ({c.words.ci})", value
+    outcomes = _outcomes(c)
+    yield from ((f"Weighted {name} ({c.words.ci})", value) for name, value, _ in outcomes)
     yield "Design effect of the weights (Kish)", numbers.fixed(own.weights_design_effect)
-    yield f"Design effect for the {name}", numbers.fixed(own.design_effect)
-    slopes = [bool(parameter.predictors) for parameter in c.fit.blueprint.parameters]
-    if len(effects := own.coefficients["design_effect"][slopes]) > 1:
+    yield from ((f"Design effect for the {name}", numbers.fixed(effect)) for name, _, effect in outcomes)
+    if len(effects := slopes_only(own.coefficients, c.fit)["design_effect"]) > 1:
         spread = numbers.triple((effects.median(), effects.min(), effects.max()), 2)
         yield "Design effects for the predictors' coefficients, median (range)", numbers.interval(*spread)
     elif len(effects):
