@@ -10,11 +10,15 @@ from .context import Context
 from .wording import Wording
 
 
+def _name(words: Wording) -> str:
+    return f"{words.event} ({words.outcome_unit})" if words.outcome_unit else words.event
+
+
 def defined(words: Wording) -> str:
     """stage, with the categories “I”, “II” and “III” from lowest to highest."""
     names = joined(map(category, words.equation.blueprint.outcome.levels), most=MAX_CATEGORIES)
     role = " from lowest to highest" if words.equation.family.has(Trait.ORDERED) else ", the first being the base"
-    return f"{words.event}, with the categories {names}{role}"
+    return f"{_name(words)}, with the categories {names}{role}"
 
 
 def meaning(words: Wording) -> str:
@@ -46,4 +50,4 @@ def spread(c: Context) -> str:
 
 def summary(c: Context) -> str:
     order = ", from lowest to highest" if c.has(Trait.ORDERED) else ""
-    return f"The outcome is {c.words.event}{order}: {spread(c)}." + (f" {meaning(c.words)}" if c.predictors else "")
+    return f"The outcome is {_name(c.words)}{order}: {spread(c)}." + (f" {meaning(c.words)}" if c.predictors else "")

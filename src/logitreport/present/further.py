@@ -115,17 +115,19 @@ def _within(c: Context, modifier: Modifier) -> str:
     return f": it was {joined(each)}"
 
 
+def _has_same_outcome(c: Context, rerun: Rerun) -> bool:
+    """Categories that are joined, or in another order, make another outcome."""
+    own, main = rerun.equation.blueprint.outcome, c.blueprint.outcome
+    return own.name == main.name and (own.levels == main.levels or not c.has(Trait.CATEGORIES))
+
+
 def _varied(c: Context) -> Iterator[str]:
     if not (variations := c.analysis.variations):
         return
     main, *others = (each.rerun for each in variations)
     cited = c.cite("sensitivity", "sensitivity forest")
     single = [entry.rerun for entry in reruns.entries(c, others, main) if entry.role == "plain"]
-    same = [
-        each
-        for each in single
-        if each.effects[0].known and each.equation.blueprint.outcome.name == c.blueprint.outcome.name
-    ]
+    same = [each for each in single if each.effects[0].known and _has_same_outcome(c, each)]
     alike = sorted((each for each in same if reruns.is_comparable(c, each)), key=lambda each: each.effects[0].estimate)
     which = "the sensitivity analysis" if len(others) == 1 else "the sensitivity analyses"
     if told := [_result(c, each) for each in alike]:

@@ -1,0 +1,51 @@
+"""Sentences of ordinal and multinomial reports that no seeded study of the reader has."""
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import logitreport as lr
+from logitreport.document import Paragraph
+
+GRADES = ["slight", "marked", "grave"]
+DATA = pd.DataFrame({"grade": np.repeat(GRADES * 2, [30, 20, 10, 10, 20, 30]), "sex": np.repeat(["f", "m"], 60)})
+ORDINAL = {"kind": "ordinal", "levels": {"grade": GRADES}}
+
+
+def text(model, section):
+    return " ".join(b.text for b in model.report(sections=[section]).document.blocks() if isinstance(b, Paragraph))
+
+
+def test_a_reversed_order_is_not_quoted_as_the_same_outcome():
+    reversed_order = {"Reversed": {"levels": {"grade": GRADES[::-1]}}}
+    told = text(lr.fit("grade ~ sex", DATA, exposure="sex", sensitivity=reversed_order, **ORDINAL), "manuscript")
+    assert "We made one sensitivity analysis" in told
+    assert "for “Reversed”" not in told
+
+
+@pytest.mark.parametrize(
+    ("label", "named"), [("How bad is it?", "“How bad is it?”"), ("Outcome", "“Outcome”"), ("Pain (mm)", "pain (mm)")]
+)
+def test_the_outcome_is_named_so_that_the_sentence_reads(label, named):
+    model = lr.fit("grade ~ sex", DATA, labels={"grade": label}, **ORDINAL)
+    assert f"The outcome is {named}, from lowest to highest: “slight” in 40 (33.3%)" in text(model, "summary")
+
+
+@pytest.mark.parametrize(
+    ("options", "due"),
+    [
+        (ORDINAL, "“slight”, “marked” and “grave” from lowest to highest"),
+        ({"kind": "multinomial", "reference": {"grade": "marked"}}, "rather than the base, “marked”"),
+    ],
+)
+def test_a_loaded_model_states_its_order_or_its_base(options, due, tmp_path):
+    lr.fit("grade ~ sex", DATA, **options).save(tmp_path / "model.json")
+    assert due in " ".join(str(lr.load(tmp_path / "model.json")).split())
+
+
+def test_the_flow_counts_each_category_at_each_level_of_the_exposure():
+    from logitreport.present.build import context_for
+    from logitreport.present.sections.flow import flow_of
+
+    flow = flow_of(context_for(lr.fit("grade ~ sex", DATA, exposure="sex", **ORDINAL)._analysis))
+    assert flow.groups[1][-3:] == ("• slight: 10 (16.7%)", "• marked: 20 (33.3%)", "• grave: 30 (50.0%)")
