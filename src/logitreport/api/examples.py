@@ -10,6 +10,7 @@ FILES = {
     "diabetes": "pima_train.csv",
     "diabetes_test": "pima_test.csv",
     "infertility": "infert.csv",
+    "liver": "pbc.csv",
     "nhanes": "nhanes.csv",
     "respiratory": "respiratory.csv",
 }
@@ -24,6 +25,8 @@ def example(name: str) -> pd.DataFrame:
         200 and 332 Pima women, with diabetes as `type` (Smith and others 1988).
     infertility
         A matched case-control study of 248 women, in sets numbered by `stratum` (Trichopoulos and others 1976).
+    liver
+        418 patients with primary biliary cholangitis at the Mayo Clinic, with its `stage` (Dickson and others 1989).
     nhanes
         8,591 people in the US National Health and Nutrition Examination Survey of 2009 to 2010, with its design.
     respiratory

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
+from ..data.column import Cell
 from ..document import Document
 from ..errors import InputError, NotApplicable
 from ..findings import Findings
@@ -40,11 +41,13 @@ from ..stats import (
 from ..stats.additive import AdditiveInteraction
 from ..stats.analysis import RISKS, Analysis
 from ..stats.bootstrap import Bootstrap
+from ..stats.category_fit import CategoryClassification
 from ..stats.classification import Classification
 from ..stats.contrasts import At
 from ..stats.effect import Effect
 from ..stats.grouping import Groups
 from ..stats.statistic import maybe
+from .categories import CategoryHelpers
 from .keywords import method_keywords_of
 from .missing import MissingHelpers
 from .mixed import MixedHelpers
@@ -62,7 +65,7 @@ def paths_of(*data: object) -> tuple[Path, ...]:
     return tuple(Path(each).expanduser().absolute() for each in data if isinstance(each, str | os.PathLike))
 
 
-class Model(PaperHelpers, MissingHelpers, MixedHelpers, SurveyHelpers, PredictionModel):
+class Model(PaperHelpers, CategoryHelpers, MissingHelpers, MixedHelpers, SurveyHelpers, PredictionModel):
     """Made by `lr.fit`. A helper that has no meaning for this kind of model raises `NotApplicable`, with the reason.
 
     >>> import logitreport as lr
@@ -237,6 +240,8 @@ class Model(PaperHelpers, MissingHelpers, MixedHelpers, SurveyHelpers, Predictio
     def standardized_risks(self, predictor: str | None = None) -> pd.DataFrame:
         """Risks, differences, ratios and numbers needed: for one predictor, the exposure, or all categorical ones.
 
+        For an ordinal or multinomial model, `risk` is the probability of the category in `outcome`.
+
         >>> import logitreport as lr
         >>> model = lr.fit("low ~ smoke", lr.example("births"))
         >>> model.standardized_risks("smoke")["risk"].round(3).tolist()  # 29 of 115, and 30 of 74
@@ -244,6 +249,10 @@ class Model(PaperHelpers, MissingHelpers, MixedHelpers, SurveyHelpers, Predictio
         """
         if predictor is None:
             return self._analysis.risks_table.copy()
+        if self._equation.family.has(Trait.CATEGORIES):
+            return standardize.risk_table(
+                self._analysis.shares.compared([self._equation.blueprint.predictor(predictor)])
+            )
         self._equation.family.require(*RISKS)
         chosen = [self._equation.blueprint.predictor(predictor)]
         return standardize.risk_table(standardize.standardized_risks(self._analysis.standardizer, chosen))
@@ -314,14 +323,20 @@ class Model(PaperHelpers, MissingHelpers, MixedHelpers, SurveyHelpers, Predictio
         """
         return self._analysis.events_per_variable
 
-    def classification(self, cutoff: float | None = None) -> Classification:
+    def classification(self, cutoff: float | None = None) -> Classification | CategoryClassification:
         """Counts and accuracy, where a probability at or above the cutoff is an event.
+
+        An ordinal or multinomial model takes no cutoff: it predicts the most probable category.
 
         >>> import logitreport as lr
         >>> model = lr.fit("low ~ smoke", lr.example("births"))
         >>> model.classification(cutoff=0.3).true_positive
         30
         """
+        if self._equation.family.has(Trait.CATEGORIES):
+            if cutoff is not None:
+                raise InputError(f"This model predicts the most probable category, so leave out cutoff={cutoff!r}.")
+            return self._analysis.category_classification
         chosen = self._options.changed(cutoff=cutoff)
         return self._analysis.reported_with(chosen, set() if cutoff is None else {"cutoff"}).classification
 
@@ -457,6 +472,21 @@ class Model(PaperHelpers, MissingHelpers, MixedHelpers, SurveyHelpers, Predictio
         """
         area = self._analysis.auc.estimate
         return score.risk_score(self._analysis.fit.as_one(), area, points)
+
+    def plot_s_curve(
+        self,
+        predictor: str,
+        by: str | None = None,
+        ax: "Axes | None" = None,
+        profile: bool | Mapping[str, Cell] = False,
+    ) -> "Axes":
+        if not self._equation.family.has(Trait.CATEGORIES):
+            return super().plot_s_curve(predictor, by, ax, profile)
+        if profile is not False:
+            raise NotApplicable("the curves of several categories are standardized; use predict for one person")
+        return self.plot_probability(predictor, by=by, ax=ax)
+
+    plot_s_curve.__doc__ = PredictionModel.plot_s_curve.__doc__
 
     def plot_model_curve(self, ax: "Axes | None" = None) -> "Axes":
         """The whole model's S-curve, with the events and non-events along it, observed shares and the cutoff.

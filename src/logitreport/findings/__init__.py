@@ -2,7 +2,7 @@
 
 from ..stats.analysis import Analysis
 from ..stats.statistic import maybe
-from . import coding, design, fit, missing, mixed, size, survey
+from . import categories, coding, design, fit, missing, mixed, size, survey
 from .finding import SEVERITIES, Finding, Findings
 
 __all__ = ["Finding", "Findings", "findings_of"]
@@ -12,6 +12,7 @@ CHECKS = (
     size.few_events,
     size.few_rows,
     size.sparse_cells,
+    *categories.CHECKS,
     coding.aliased,
     coding.doubts,
     coding.missing_main_effect,

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from ..errors import InputError, suggestion
 from ..models.family import Family
+from ..models.traits import Trait
 from ..options import Options
 from .sections import PARTS, SECTIONS
 
@@ -11,6 +12,7 @@ _TITLES = {
     "summary": "Summary",
     "sample": "Sample",
     "effects": "{effect}s",
+    "proportional-odds": "Proportional odds",
     "random-effects": "Random intercepts",
     "adjustment": "Steps of adjustment",
     "subgroups": "Subgroups",
@@ -47,24 +49,31 @@ _REGROUPED = {
 # For each aim: its sections, its appendices, and what it leaves out unless that is asked for.
 _AIMS = {
     None: (
-        "summary sample effects random-effects adjustment interactions curves risks subgroups sensitivity imputation "
-        "predictions coefficients clusters selection fit classification assumptions validation manuscript",
+        "summary sample effects proportional-odds random-effects adjustment interactions curves risks subgroups "
+        "sensitivity imputation predictions coefficients clusters selection fit classification assumptions validation "
+        "manuscript",
         "tools syntax checklist methods",
         "distributions risks cutoffs decision-curve influence-plot manuscript tools syntax checklist",
     ),
     "association": (
-        "summary sample effects random-effects adjustment interactions curves risks subgroups sensitivity imputation "
-        "predictions assumptions manuscript",
+        "summary sample effects proportional-odds random-effects adjustment interactions curves risks subgroups "
+        "sensitivity imputation predictions assumptions manuscript",
         "coefficients clusters selection fit classification validation tools syntax checklist methods",
         "distributions marginal-effects influence-plot classification validation tools",
     ),
     "prediction": (
-        "summary validation calibration discrimination net-benefit equation tools sample effects random-effects "
-        "adjustment interactions curves risks subgroups sensitivity imputation predictions manuscript",
+        "summary validation calibration discrimination net-benefit equation tools sample effects proportional-odds "
+        "random-effects adjustment interactions curves risks subgroups sensitivity imputation predictions manuscript",
         "coefficients clusters selection fit assumptions syntax checklist methods",
         "distributions forest additive risks categories influence-plot",
     ),
 }
+# What has no meaning for a kind of outcome is absent, and is not listed as left out.
+_FOR_ORDERED = "shift proportional-odds stacked concordance"
+_FOR_ONE_VALUE = (
+    "additive marginal-effects model-curve anova hosmer-lemeshow archer-lemeshow calibration roc cutoffs "
+    "decision-curve residuals influence-plot validation tools"
+)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -95,11 +104,19 @@ def check_sections(options: Options) -> None:
             raise InputError(f"The option 'sections' names '{name}', which is no section or part. {advice}")
 
 
+def _meaningless(family: Family) -> set[str]:
+    names = [] if family.has(Trait.ORDERED) else _FOR_ORDERED.split()
+    names += _FOR_ONE_VALUE.split() if family.has(Trait.CATEGORIES) else ["fagerland-hosmer"]
+    return {part for name in names for part in SECTIONS.get(name) or [name]}
+
+
 def usual_parts(options: Options, family: Family) -> set[str]:
     """Those of the aim, and those that other options ask for."""
     parts, given = set(PARTS).difference(*map(_parts, _AIMS[options.chosen_aim][2].split())), options.given()
     if options.chosen_aim is None and not family.measure.is_ratio:
         parts |= {"standardized-risks"}  # its coefficients have no plain reading
+    if family.has(Trait.NOMINAL):
+        parts |= {"standardized-risks"}  # its odds ratios are often read as ratios of probabilities
     if options.chosen_aim != "prediction":
         parts -= {"new-roc", "new-decision-curve"}
     if options.holdout or options.validation_data is not None:
@@ -107,7 +124,7 @@ def usual_parts(options: Options, family: Family) -> set[str]:
         if options.chosen_aim == "prediction":  # the figures of the data that were fitted would only flatter it
             parts -= {"calibration", "roc", "accuracy", "cutoffs", "decision-curve"}
     asked = {"bootstrap": {"bootstrap"}, "cutoff": {"accuracy", "roc"}, "checklist": {"checklist"}}
-    return parts.union(*(own for name, own in asked.items() if given.get(name)))
+    return parts.union(*(own for name, own in asked.items() if given.get(name))) - _meaningless(family)
 
 
 def shown_parts(options: Options, family: Family) -> set[str]:
@@ -118,7 +135,7 @@ def shown_parts(options: Options, family: Family) -> set[str]:
         parts = parts | _parts(name) if sign == "+" else parts - _parts(name) if sign == "-" else parts
     if not parts:
         raise InputError("The option 'sections' removes every part of the report. Keep at least one.")
-    return parts
+    return parts - _meaningless(family)
 
 
 def covered_parts(options: Options, family: Family) -> set[str]:
@@ -127,14 +144,14 @@ def covered_parts(options: Options, family: Family) -> set[str]:
     return shown_parts(options, family) | usual_parts(options, family).difference(*removed)
 
 
-def outlines(aim: str | None, shown: set[str]) -> list[Outline]:
+def outlines(aim: str | None, shown: set[str], categories: bool = False) -> list[Outline]:
     main, appendices = (names.split() for names in _AIMS[aim][:2])
     moved = {key: parts for key, parts in _REGROUPED.items() if key in main}
     elsewhere = {part for parts in moved.values() for part in parts}
     return [
         Outline(
             key=key,
-            title=_TITLES[key],
+            title="Probability of each category" if categories and key == "risks" else _TITLES[key],
             parts=tuple(p for p in moved.get(key) or (p for p in SECTIONS[key] if p not in elsewhere) if p in shown),
             appendix=key in appendices,
         )

@@ -18,6 +18,7 @@ from ..formula.expression import Expression
 from ..models.fit import Fit
 from ..models.influence import linearized
 from .category_fit import crossed
+from .describe import places_of
 from .predict import grid_of
 from .standardize import Risk, Standardizer, compared_levels
 
@@ -75,21 +76,26 @@ class Shares:
         ]
 
 
+def by_category(design: Design, predictors: Sequence[Predictor]) -> tuple[Array, Array]:
+    """The people, and their weight, at every combination of these predictors' levels by category, as observed."""
+    design, sizes = design.having(*predictors), [len(p.levels) for p in predictors]
+    cells, sample = np.ravel_multi_index([places_of(design, p) for p in predictors], sizes), design.sample
+    shape = int(np.prod(sizes)), len(sample.outcome.levels)
+    return crossed(cells, sample.y, sample.sampling.counts, shape), crossed(
+        cells, sample.y, sample.sampling.weights, shape
+    )
+
+
 def observed(design: Design, predictors: Sequence[Predictor]) -> pd.DataFrame:
     """The `n` in each category at each level, and their `share` of it, weighted in a survey. Nothing is imputed."""
     rows, categories = [], design.blueprint.outcome.levels
     for predictor in (p for p in predictors if p.levels):
-        own = design.having(predictor)
-        codes, sample = pd.Index(predictor.points).get_indexer(pd.Index(own.inputs[predictor.expression])), own.sample
-        counts, weights = (
-            crossed(codes, sample.y, each, (len(predictor.points), len(categories)))
-            for each in (sample.sampling.counts, sample.sampling.weights)
-        )
+        counts, weights = by_category(design, [predictor])
         rows += [
-            (predictor.name, predictor.label, level.label, category, int(n), weight / by_category.sum())
-            for level, people, by_category in zip(predictor.levels, counts, weights, strict=True)
+            (predictor.name, predictor.label, level.label, category, int(n), weight / own.sum())
+            for level, people, own in zip(predictor.levels, counts, weights, strict=True)
             if people.any()
-            for category, n, weight in zip(categories, people, by_category, strict=True)
+            for category, n, weight in zip(categories, people, own, strict=True)
         ]
     return pd.DataFrame(rows, columns=["term", "label", "level", "outcome", "n", "share"])
 

@@ -8,10 +8,12 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 
 from ...document import Block
+from ...models.traits import Trait
 from ..context import Context
 from . import (
     adjustment,
     assumptions,
+    category_fit,
     checklist,
     classification,
     coefficients,
@@ -26,6 +28,8 @@ from . import (
     methods,
     missing,
     predictions,
+    probabilities,
+    proportional,
     random_effects,
     risks,
     sample,
@@ -39,14 +43,21 @@ from . import (
     validation,
 )
 
+Maker = Callable[[Context], Iterable[Block]]
+
 
 @dataclass(frozen=True)
 class Part:
     """One that is `late` refers to the others, so it is made after them."""
 
     title: str
-    blocks: Callable[[Context], Iterable[Block]]
+    blocks: Maker
     late: bool = False
+
+
+def _either(one_value: Maker, categories: Maker) -> Maker:
+    """A part that takes another form for an ordinal or multinomial outcome."""
+    return lambda c: (categories if c.has(Trait.CATEGORIES) else one_value)(c)
 
 
 SECTIONS = {
@@ -65,6 +76,11 @@ SECTIONS = {
         "screening": Part("Screening", screening.table),
         "effects-table": Part("Effects", effects.table),
         "forest": Part("Forest plot", effects.forest),
+        "shift": Part("Shift chart", probabilities.shift),
+    },
+    "proportional-odds": {
+        "brant": Part("Test of proportional odds", proportional.tables),
+        "cut-plot": Part("Plot of the odds ratios at each cut", proportional.plot),
     },
     "random-effects": {
         "variance-table": Part("Random intercepts", random_effects.variation),
@@ -78,7 +94,7 @@ SECTIONS = {
     },
     "curves": {"curves": Part("Nonlinear effects", interactions.curves)},
     "risks": {
-        "standardized-risks": Part("Standardized risks", risks.standardized),
+        "standardized-risks": Part("Standardized risks", _either(risks.standardized, probabilities.table)),
         "marginal-effects": Part("Marginal effects", risks.marginal),
     },
     "subgroups": {
@@ -97,8 +113,9 @@ SECTIONS = {
         "imputed-values": Part("Observed and imputed values", imputation.values),
     },
     "predictions": {
-        "s-curves": Part("Predicted curves", predictions.curves),
-        "categories": Part("Predictions by category", predictions.categories),
+        "s-curves": Part("Predicted curves", _either(predictions.curves, probabilities.curves)),
+        "stacked": Part("Stacked probabilities", probabilities.stacked),
+        "categories": Part("Predictions by category", _either(predictions.categories, probabilities.by_level)),
         "model-curve": Part("The model's S-curve", predictions.whole_model),
     },
     "manuscript": {"manuscript": Part("Manuscript", manuscript.paragraphs, late=True)},
@@ -111,13 +128,15 @@ SECTIONS = {
     "selection": {"selection": Part("Selection", validation.selection)},
     "fit": {
         "fit-statistics": Part("Fit", fit.statistics),
+        "concordance": Part("Concordance", category_fit.concordance),
         "anova": Part("ANOVA table", fit.anova),
         "hosmer-lemeshow": Part("Hosmer-Lemeshow test", fit.hosmer_lemeshow),
+        "fagerland-hosmer": Part("Fagerland-Hosmer test", category_fit.goodness),
         "archer-lemeshow": Part("Archer-Lemeshow test", survey.archer_lemeshow),
         "calibration": Part("Calibration plot", fit.calibration),
     },
     "classification": {
-        "accuracy": Part("Classification", classification.at_cutoff),
+        "accuracy": Part("Classification", _either(classification.at_cutoff, category_fit.classification)),
         "roc": Part("ROC curve", classification.discrimination),
         "cutoffs": Part("Cutoffs", classification.cutoffs),
         "decision-curve": Part("Decision curve", classification.decisions),
