@@ -14,7 +14,7 @@ from ..stats.effects import effects
 from . import categories, effect_rows, mixed_text, numbers, pooled, survey_text, who
 from .context import Context
 from .sections import summary
-from .sections.effects import main_table
+from .sections.effects import main_tables
 from .wording import Wording
 
 
@@ -31,7 +31,7 @@ def model_brief(c: Context) -> Document:
         )
     )
     findings: list[Block] = [*summary.callouts(c.findings)] or [Paragraph(summary.ALL_CLEAR)]
-    return _document([lead, *([main_table(c)] if c.predictors else []), Heading("Findings"), *findings])
+    return _document([lead, *(main_tables(c) if c.predictors else []), Heading("Findings"), *findings])
 
 
 def equation_brief(equation: Equation) -> Document:

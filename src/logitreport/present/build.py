@@ -9,6 +9,7 @@ from .. import __version__
 from ..data.names import cleaned
 from ..document import Block, Callout, Document, Figure, Section, Table
 from ..errors import NotApplicable
+from ..models.traits import Trait
 from ..options import Options
 from ..phrases import opening
 from ..stats.analysis import Analysis
@@ -42,7 +43,7 @@ def _made(c: Context, key: str) -> list[Block]:
 
 
 def _as_report(c: Context) -> list[Section]:
-    plan, counts = outlines(c.options.chosen_aim, set(c.shown)), Counter[str]()
+    plan, counts = outlines(c.options.chosen_aim, set(c.shown), c.has(Trait.CATEGORIES)), Counter[str]()
 
     def make(late: bool) -> None:
         for outline in plan:

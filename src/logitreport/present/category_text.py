@@ -61,7 +61,7 @@ def probabilities(c: Context) -> Iterator[str]:
 
 
 def _brant(c: Context) -> ProportionalOdds | None:
-    test = maybe(lambda: c.analysis.proportional_odds) if "proportional-odds" in c.covered else None
+    test = maybe(lambda: c.analysis.proportional_odds) if "brant" in c.covered else None
     return test if test and not numbers.absent(test.p_value) else None
 
 

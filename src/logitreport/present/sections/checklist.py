@@ -84,7 +84,7 @@ def strobe(c: Context) -> list[Item]:
         Item(
             number="12a",
             topic="Statistical methods and control of confounding",
-            sections={"manuscript": True, "methods": True},
+            sections={"manuscript": True, "proportional-odds": True, "methods": True},
             left="Justify the set of adjusters.",
         ),
         Item(

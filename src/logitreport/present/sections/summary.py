@@ -11,7 +11,7 @@ from .. import answer, effect_rows, mixed_text, performance, pooled, results, se
 from ..abbreviations import spelt_out
 from ..context import Context
 from ..performance_table import performance_table
-from .effects import heading_tests, main_table
+from .effects import heading_tests, main_tables
 
 # Beside a manuscript, these are previews of its own tables, which keep their numbers.
 UNNUMBERED = ("main result", "main performance")
@@ -35,7 +35,7 @@ def first_page(c: Context) -> Iterator[Block]:
         yield Heading("What needs attention")
         yield from callouts(warnings)
     if c.predictors:
-        yield _main_table(c)
+        yield from _main_tables(c)
     if remarks := [finding for finding in c.findings if finding.severity == "note"]:
         yield Heading("Also worth knowing")
         yield from callouts(remarks)
@@ -53,19 +53,18 @@ def _model(c: Context) -> str:
     return " ".join(filter(None, [*sentences, pooled.summary(c), c.method.summary]))
 
 
-def _main_table(c: Context) -> Table:
+def _main_tables(c: Context) -> list[Table]:
     """The report's own table, or beside a manuscript a preview: of the exposure alone, if there is one."""
     exposure, words = c.analysis.study.exposure, c.words
     if "manuscript" not in c.shown:
-        return main_table(c)
+        return main_tables(c)
     if exposure and c.blueprint.modifiers(exposure):
         joint = [row for row in c.effects if row.order > 1 and exposure in words.terms[row.term]]
         lines = [*effect_rows.strata(words, c.strata, exposure), *effect_rows.labelled(words, joint)]
         caption = f"The {results.measure(c, exposure)} for {words.odds_of} in each case"
-        return effect_rows.plain_table(
-            words, "main result", caption, lines, " ".join(mixed_text.note(c)), heading_tests(c)
-        )
-    return replace(main_table(c, only=exposure), name="main result")
+        note = " ".join(mixed_text.note(c))
+        return [effect_rows.plain_table(words, "main result", caption, lines, note, heading_tests(c))]
+    return [replace(table, name="main result") for table in main_tables(c, only=exposure)]
 
 
 def notes(c: Context) -> Iterator[Block]:
