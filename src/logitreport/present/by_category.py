@@ -2,6 +2,7 @@
 
 import itertools
 import math
+import re
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
@@ -51,7 +52,7 @@ def note(words: Wording) -> list[str]:
 
 def intervals(words: Wording, method: str) -> str:
     """How they were made, for a table whose p-values are instead those of tests across the categories."""
-    return opening(method.replace(" and p-values", "") if is_nominal(words) else method)
+    return opening(re.sub(" (and|with likelihood-ratio) p-values", "", method) if is_nominal(words) else method)
 
 
 def side_by_side(

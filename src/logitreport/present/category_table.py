@@ -22,7 +22,7 @@ def tables(
 ) -> list[Table]:
     """`tests` and `trends` are across all categories, by term. `like` gives the name, the caption and the note."""
     words, design = c.words, c.analysis.unnested.design
-    counts = {}
+    counts: dict[tuple[str, tuple[float, ...]], Array] = {}
     for predictor in (p for p in c.blueprint.predictors if p.levels or not p.curved):
         points = predictor.points if predictor.levels else (1.0,)
         for point, own in zip(points, category_counts(design, predictor), strict=True):

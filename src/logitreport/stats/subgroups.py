@@ -247,7 +247,7 @@ def _without_empty_categories(fit: Fit, places: Array, groups: Array) -> Array:
     """Groups in which some category never occurs become missing, since its odds there are 0."""
     codes, known, size = np.nan_to_num(groups).astype(np.intp), ~np.isnan(places), len(fit.blueprint.outcome.levels)
     rows = np.bincount(codes * size + fit.sample.y.astype(np.intp), known, (codes.max() + 1) * size)
-    return np.where(rows.reshape(-1, size).all(axis=1)[codes], places, np.nan)
+    return np.where(rows.reshape(-1, size).min(axis=1)[codes] > 0, places, np.nan)
 
 
 def _without_one_outcome(fit: Fit, places: Array, groups: Array) -> Array:

@@ -218,7 +218,6 @@ def tests(c: Context) -> Iterator[Block]:
         )
         header = ("Term", c.words.statistic, "df", "p")
         note = "Type II: each term is tested after all the others, except the interactions that contain it."
-        has_single = not c.has(Trait.NOMINAL) or 1 in set(tested["df"])
         if c.has(Trait.NOMINAL):
             note += " Each test is across all categories."
         if c.fit.imputations:
