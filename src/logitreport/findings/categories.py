@@ -8,7 +8,7 @@ import numpy as np
 from ..formula.blueprint import Term
 from ..models.fit import Fit
 from ..models.traits import Trait
-from ..phrases import circumstance, joined, level_word, noun
+from ..phrases import category, circumstance, joined, noun
 from ..stats.analysis import Analysis
 from ..stats.shares import by_category
 from .finding import Finding, p_clause
@@ -56,7 +56,7 @@ def rare_category(analysis: Analysis) -> Iterator[Finding]:
     fit = analysis.fit
     fit.family.require(Trait.CATEGORIES)
     counts = zip(fit.blueprint.outcome.levels, np.bincount(fit.sample.y.astype(int), fit.sampling.counts), strict=True)
-    if rare := [f"{level_word(level)} has {count:.0f}" for level, count in counts if count < RARE]:
+    if rare := [f"{category(level)} has {count:.0f}" for level, count in counts if count < RARE]:
         ordered = fit.family.has(Trait.ORDERED)
         harm = (
             "That does little harm to a common odds ratio, but probabilities and odds ratios at the cuts beside such a "
@@ -76,11 +76,11 @@ def rare_category(analysis: Analysis) -> Iterator[Finding]:
 
 def _thin_cells(fit: Fit, term: Term) -> Iterator[str]:
     """A common odds ratio needs no one category to be full: only that a group is not nearly all at one end."""
-    categories = list(map(level_word, fit.blueprint.outcome.levels))
+    categories = list(map(category, fit.blueprint.outcome.levels))
     cells = itertools.product(*([level.label for level in p.levels] for p in term.predictors))
     for levels, counts in zip(cells, by_category(fit.design, term.predictors)[0], strict=True):
         where, total = circumstance(zip(term.predictors, levels, strict=True), "is"), counts.sum()
-        sides = {f"in {category}": count for category, count in zip(categories, counts, strict=True)}
+        sides = {f"in {name}": count for name, count in zip(categories, counts, strict=True)}
         if fit.family.has(Trait.ORDERED):
             sides = dict(
                 [

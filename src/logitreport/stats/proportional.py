@@ -74,7 +74,9 @@ class ProportionalOdds(Record):
 def brant(splits: Fit, categories: tuple[str, ...]) -> ProportionalOdds:
     blueprint, unit = splits.blueprint, np.eye(len(splits.equation.coefficients))
     gaps = np.diff(unit[splits.equation.places], axis=0)
-    chosen = [list(range(1, len(blueprint.parameters))), *(list(term.columns) for term in blueprint.terms)]
+    # Alone, a term of an interaction would be tested where the other is 0, which may be nowhere near the data.
+    wholes = ([other for other in blueprint.terms if term.names <= other.names] for term in blueprint.terms)
+    chosen = [[place for term in own for place in term.columns] for own in (blueprint.terms, *wholes)]
     whole, *each = coefficient_tests(splits, [(gaps[:, own].reshape(-1, len(unit)), unit[:0]) for own in chosen])
     rows = [
         {"term": term.name, "label": term.label, **asdict(test)}

@@ -79,14 +79,14 @@ class Key:
 
 def paint_key(ax: "Axes", key: Key, width: float, **place: Any) -> float:
     """In rows that read across, within this width. It returns the height that it takes; both are in inches."""
-    entries, handles = key.entries(min(width - 0.7, 2.5)), key.handles()
+    entries, handles = key.entries(min(width - 0.7, 2.6)), key.handles()
     across = int(np.clip(width // (max(inches(entry, SIZE - 0.5) for entry in entries) + 0.5), 1, len(entries)))
     order = sorted(range(len(entries)), key=lambda at: at % across)  # matplotlib fills columns first
     font, title = (
         {"family": fonts.families(key.title + "".join(entries)), "size": SIZE - 0.5},
         wrapped(key.title, width),
     )
-    ax.legend(
+    legend = ax.legend(
         [handles[at] for at in order],
         [words(entries[at])["s"] for at in order],
         ncols=across,
@@ -100,8 +100,7 @@ def paint_key(ax: "Axes", key: Key, width: float, **place: Any) -> float:
         borderaxespad=0,
         **place,
     )
-    tallest = max(sum(entry.count("\n") + 1.3 for entry in entries[at::across]) for at in range(across))
-    return _TEXT * (tallest + title.count("\n") + 1.6)
+    return float(legend.get_window_extent().height / ax.figure.dpi)
 
 
 def with_key(draw: Callable[[], "Figure"], key: Key) -> "Figure":
@@ -135,7 +134,7 @@ def _heights(bars: Sequence[Bar]) -> Array:
     return np.array([text if bar.shares is None else max(text, _BAR) for bar, text in zip(bars, texts, strict=True)])
 
 
-def bar_pages(bars: Sequence[Bar], room: float = 5.6) -> list[list[Bar]]:
+def bar_pages(bars: Sequence[Bar], room: float = 5.2) -> list[list[Bar]]:
     """Figures that each fit a page, repeating a heading whose bars run on."""
     sheets, used, heading = [list[Bar]()], 0.0, bars[0]
     for bar, height in zip(bars, _heights(bars), strict=True):

@@ -9,7 +9,7 @@ from ...phrases import level_text
 from .. import numbers, pooled, survey_text
 from ..context import Context
 from ..performance import own_data
-from .probabilities import evenly, outcome_of, part_of
+from .probabilities import evenly, part_of
 
 
 def concordance(c: Context) -> Iterator[Block]:
@@ -59,7 +59,7 @@ def goodness(c: Context) -> Iterator[Block]:
         )
         yield Table(
             name="fagerland-hosmer",
-            caption=f"Observed (expected) counts in each category of {outcome_of(c)}" + part_of(place, len(runs)),
+            caption=f"Observed (expected) counts in each category of {c.words.named_event}" + part_of(place, len(runs)),
             header=("Group", "n", *map(level_text, own)),
             rows=tuple(rows),
             note=f"Groups run from the lowest {order} to the highest. Equal predictions stay in one group.",
@@ -91,7 +91,7 @@ def classification(c: Context) -> Iterator[Block]:
         )
         yield Table(
             name="classification",
-            caption=f"Classification of {outcome_of(c)}" + part_of(place, len(runs)),
+            caption=f"Classification of {c.words.named_event}" + part_of(place, len(runs)),
             header=("Observed", *(level_text(levels[at]) for at in own), "Correct"),
             rows=(*rows, Row(("Overall", *[""] * len(own), numbers.percent(result.accuracy, 1)))),
             note=note,

@@ -14,7 +14,7 @@ from ...formula.blueprint import Predictor
 from ...models.traits import Trait
 from ...phrases import level_text, noun
 from ...stats import shares
-from .. import numbers, pooled, survey_text
+from .. import absolute, numbers, pooled, survey_text
 from ..context import MAX_PANELS, Context
 from ..plots.canvas import SERIES, Painter, panels
 from ..plots.categories import Bar, Key, bar_pages, bars_figure, paint_stack, with_key
@@ -33,10 +33,6 @@ def evenly(items: Sequence[T], most: int) -> list[Sequence[T]]:
 
 def part_of(place: int, count: int) -> str:
     return f", part {place} of {count}" if count > 1 else ""
-
-
-def outcome_of(c: Context) -> str:
-    return noun(c.blueprint.outcome.label)
 
 
 def key_of(c: Context) -> Key:
@@ -68,24 +64,18 @@ def _by(label: str) -> str:
 
 
 def table(c: Context) -> Iterator[Block]:
-    risks = c.analysis.standardized_shares
-    if not risks:
+    if not c.risks:
         return
-    gaps = [(row.risk_difference, row.risk_difference_low, row.risk_difference_high) for row in risks]
-    ratios = [(row.risk_ratio, row.risk_ratio_low, row.risk_ratio_high) for row in risks]
-    percents, points = numbers.share_decimals(row.risk for row in risks), numbers.point_decimals(gaps)
-    decimals = numbers.interval_decimals(ratios, True) if c.options.decimals is None else c.options.decimals
-    rows, each = [], zip(risks, gaps, ratios, strict=True)
-    for (_, label, category), own in itertools.groupby(each, lambda it: (it[0].term, it[0].label, it[0].outcome)):
+    rows, shown = [], absolute.RiskFormat.of(c)
+    for (_, label, category), own in itertools.groupby(c.risks, lambda row: (row.term, row.label, row.outcome)):
         rows.append(Row((f"{c.blueprint.outcome.label}: {level_text(category or '')}, {_by(label)}",), "heading"))
-        for row, gap, ratio in sorted(own, key=lambda it: not it[0].reference):
+        for row in sorted(own, key=lambda row: not row.reference):
             known = not numbers.absent(row.risk)
-            cells = [numbers.percents(row.risk, row.risk_low, row.risk_high, percents) if known else "not estimable"]
+            cells = [numbers.percents(row.risk, row.risk_low, row.risk_high, shown.shares) if known else "not estimable"]
             if row.reference:
                 cells += ["0 (reference)", "1 (reference)"]
             elif not numbers.absent(row.risk_difference):
-                compared = numbers.points(gap, points), numbers.triple(ratio, decimals, True)
-                cells += [numbers.interval(*parts) for parts in compared]
+                cells += [numbers.interval(*shown.difference(row)), numbers.interval(*shown.ratio(row))]
             rows.append(Row((level_text(numbers.value(row.level)), *cells), "reference" if row.reference else "level"))
     note = "At each level, the categories' probabilities add up to 100%, so their differences add up to 0."
     note += _whose(c, "level")
@@ -94,7 +84,7 @@ def table(c: Context) -> Iterator[Block]:
     names = ("Probability", "Difference, points", "Ratio of probabilities")
     yield Table(
         name="risks",
-        caption=f"{_kind(c)} probability of each category of {outcome_of(c)}",
+        caption=f"{_kind(c)} probability of each category of {c.words.named_event}",
         header=("Category and level", *(f"{name} ({c.words.ci})" for name in names)),
         rows=tuple(rows),
         note=note,
@@ -118,7 +108,7 @@ def shift(c: Context) -> Iterator[Block]:
     if exposure is None or not exposure.levels:
         return
     caption = (
-        f"Observed distribution of {outcome_of(c)} {_by(exposure.label)}, without adjustment. Categories run from the "
+        f"Observed distribution of {c.words.named_event} {_by(exposure.label)}, without adjustment. Categories run from the "
         "lowest on the left to the highest on the right."
     )
     caption += survey_text.aside(c, "Counts are unweighted, and percentages are weighted.")
@@ -157,7 +147,7 @@ def level_bars(c: Context, view: View) -> list[Bar]:
 def by_level(c: Context) -> Iterator[Block]:
     views, cut = _views(c, categorical=True)
     bars = [bar for view in views for bar in level_bars(c, view)]
-    caption = f"{_kind(c)} probability of each category of {outcome_of(c)} at each level of the categorical predictors."
+    caption = f"{_kind(c)} probability of each category of {c.words.named_event} at each level of the categorical predictors."
     for page in bar_pages(bars) if bars else []:
         yield Figure(
             "predictions", caption + _whose(c, "level") + cut, partial(bars_figure, page, key_of(c), "Probability")
@@ -183,7 +173,7 @@ def curves_plot(c: Context, view: View, categories: Sequence[str]) -> Curves:
 
 
 def _against(c: Context, what: str) -> str:
-    return f"{_kind(c)} probability of {what} of {outcome_of(c)}, against each continuous predictor"
+    return f"{_kind(c)} probability of {what} of {c.words.named_event}, against each continuous predictor"
 
 
 def curves(c: Context) -> Iterator[Block]:
@@ -215,5 +205,6 @@ def stacked(c: Context) -> Iterator[Block]:
         f"{_against(c, 'each category')}. A band's height is its probability, and the lowest category is at the bottom."
     )
     for own in evenly(views, 6):
-        draw = partial(panels, [stack_painter(c, view) for view in own], 1.65 if len(key_of(c).names) < 8 else 2.4)
+        many = len(c.blueprint.outcome.levels) > 7
+        draw = partial(panels, [stack_painter(c, view) for view in own], 2.4 if many else 1.65, wide=many)
         yield Figure("stacked", lead + _whose(c, "value") + cut, partial(with_key, draw, key_of(c)))

@@ -6,7 +6,7 @@ from functools import partial
 from typing import Any
 
 from ...document import Block, Figure, Paragraph, Row, Table
-from ...phrases import joined, level_word
+from ...phrases import category, joined
 from ...stats.effect import Effect
 from ...stats.proportional import MATTERS
 from ...stats.statistic import maybe
@@ -14,7 +14,7 @@ from .. import effect_rows, numbers, pooled
 from ..context import Context
 from ..plots.rows import PER_FIGURE, Axis, Line, pages, rows_figure
 from ..wording import term_noun
-from .probabilities import evenly, outcome_of, part_of, series_name
+from .probabilities import evenly, part_of, series_name
 
 _MOST_LINES = 3 * PER_FIGURE
 
@@ -36,7 +36,7 @@ def _left_out(c: Context) -> str:
         return ""
     cuts, verb = ("cuts", "are") if len(lost) > 1 else ("cut", "is")
     return (
-        f" The {cuts} just below {joined(map(level_word, lost), most=20)} {verb} left out, as the data there are too "
+        f" The {cuts} just below {joined(map(category, lost), most=20)} {verb} left out, as the data there are too "
         f"sparse for a logistic fit{pooled.aside(c, 'in every imputation')}."
     )
 
@@ -64,9 +64,11 @@ def tables(c: Context) -> Iterator[Block]:
     if not _testable(c):
         return
     test, is_f = c.analysis.proportional_odds, c.analysis.splits.equation.uses_t
+    overall = "" if numbers.absent(test.p_value) else f"Brant's test of this gives {numbers.p_clause(test.p_value)}. "
+    nested = any(map(c.blueprint.relatives, c.blueprint.terms))
     yield Paragraph(
-        f"The model assumes that each odds ratio is the same wherever {outcome_of(c)} is cut into higher and lower "
-        f"categories. Brant's test of this has {numbers.p_clause(test.p_value)}. {_reading(c)}{_left_out(c)}"
+        f"The model assumes that each odds ratio is the same wherever {c.words.named_event} is cut into higher and lower "
+        f"categories. {overall}{_reading(c)}{_left_out(c)}"
     )
     errors = (
         ""
@@ -82,6 +84,7 @@ def tables(c: Context) -> Iterator[Block]:
             *(_test_row(row.label, row, is_f) for row in test.terms.itertuples()),
         ),
         note="A Wald test that a term's odds ratios are equal at the cuts; a small p is evidence that they are not."
+        + (" A term that is part of an interaction is tested together with it." if nested else "")
         + errors
         + pooled.aside(c, "It is pooled over the imputations.")
         + _left_out(c),
@@ -109,7 +112,7 @@ def _cut_tables(c: Context) -> Iterator[Table]:
             rows.append(Row((line.label, *(effect_rows.cells(words, row)[0] for row in (line.row, *own))), line.role))
         yield Table(
             name="cut odds ratios",
-            caption=f"Odds ratios ({words.ci}) at each cut of {outcome_of(c)}" + part_of(place, len(runs)),
+            caption=f"Odds ratios ({words.ci}) at each cut of {c.words.named_event}" + part_of(place, len(runs)),
             header=("Predictor", "Common", *(series_name(c, cut) for cut in cuts)),
             rows=tuple(rows),
             note=_how(c),
@@ -147,7 +150,7 @@ def plot(c: Context) -> Iterator[Block]:
         return
     drawn = groups[: _MOST_LINES // len(groups[0])]
     caption = (
-        f"The common odds ratio (diamond) and the odds ratio at each cut of {outcome_of(c)} (squares), with "
+        f"The common odds ratio (diamond) and the odds ratio at each cut of {c.words.named_event} (squares), with "
         f"{c.words.ci}s. Under proportional odds they differ only by chance. {_how(c)}"
     )
     if len(drawn) < len(groups):
