@@ -40,7 +40,7 @@ def parts_of(options, view):
     parts = {*_ALWAYS.split(), *_OWN[aim].split(), "methods"}
     if aim == "prediction" and has_new_data(options):
         parts -= set(_APPARENT.split())
-    if aim is None and options.get("kind") in ("probit", "cloglog"):
+    if aim is None and options.get("kind") in ("probit", "cloglog", "multinomial"):
         parts |= {"risks"}
     parts |= {"bootstrap"} if options.get("bootstrap") else set()
     parts |= {"accuracy", "roc"} if "cutoff" in options else set()

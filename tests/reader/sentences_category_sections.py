@@ -61,7 +61,9 @@ says(
     "coefficients",
     lambda r: r.nominal,
 )(base_is)
-fixed("An intercept is those log odds when every other term is 0.", "coefficients", lambda r: r.nominal and r.population)
+fixed(
+    "An intercept is those log odds when every other term is 0.", "coefficients", lambda r: r.nominal and r.population
+)
 fixed(
     "The intercepts reflect how many were sampled in each category, and have no meaning outside this study.",
     "coefficients",

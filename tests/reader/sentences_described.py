@@ -15,7 +15,7 @@ def by_exposure(r):
 
 
 def has_groups(r):
-    return has_table(r) and (r.binary or by_exposure(r))
+    return has_table(r) and (not r.linear or by_exposure(r))
 
 
 def between_arms(r):
@@ -64,6 +64,7 @@ def cites_table(r, table, baseline, by):
     assert [table] == r.numbers("sample")
     iff(baseline, between_arms(r))
     words = "arm" if between_arms(r) else noun(r.candidates[r.exposure]) if by_exposure(r) else "outcome"
+    words = r.event if r.graded and not by_exposure(r) else words
     assert by == (f", by {words}" if has_groups(r) else "")
 
 

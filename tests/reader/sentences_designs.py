@@ -216,7 +216,7 @@ def subpopulation(r, who):
 @says(
     "The weighted <risk|prevalence|mean> of ~ was #< mm|> (~), with a design effect of #.",
     "manuscript",
-    lambda r: r.survey,
+    lambda r: r.survey and not r.graded,
 )
 def weighted_mean(r, word, event, mean, after, limits, effect):
     assert (word, event) == ("mean" if r.linear else r.risk, r.event)
@@ -297,7 +297,7 @@ def part_of_design(r, count):
     "For the <share with the event|mean of the outcome>, the design effect is #, so the sample is as precise as a "
     "simple random one of about #.",
     "sample",
-    lambda r: r.survey,
+    lambda r: r.survey and not r.graded,
 )
 def effective_size(r, what, effect, size):
     iff("mean" in what, r.linear)

@@ -335,7 +335,7 @@ fixed("These are associations, which need not be causal.", "effects", lambda r: 
     f"<An|A> {NAME} above 1 means that the ~ <are|is> higher than at the reference level, or with each step up in a "
     "number.",
     "effects",
-    lambda r: r.ratio and r.predictors,
+    lambda r: r.ratio and r.predictors and not r.graded,
 )
 def meaning_of_ratio(r, article, name, quantity, verb):
     assert (name, quantity) == (r.measure, r.quantity)

@@ -25,7 +25,7 @@ fixed(
     "coefficients",
     lambda r: any(row.level for row in r.j.coefficients),
 )
-fixed("Equation: odds = exp(z).", "coefficients", lambda r: r.odds and r.population)
+fixed("Equation: odds = exp(z).", "coefficients", lambda r: r.odds and r.binary and r.population)
 
 
 @says("Equation: probability = ~.", "coefficients", lambda r: r.binary and r.population and r.predicts)
@@ -37,6 +37,9 @@ def inverse(r, text):
 def equation(r, left, right):
     if r.facts(r.section, "derived") and r.section == "coefficients":
         r.tell("definition", left, right)
+        return
+    if r.graded:  # which are worked out as a whole
+        r.tell("line", left, right)
         return
     shrunken = r.section == "validation"
     name = "z" if shrunken else "log odds" if r.matched else f"{'logit' if r.odds else r.scale}, z"
@@ -93,7 +96,7 @@ def worked_out(text, columns, derived):
     return eval(text.translate(str.maketrans(SIGNS)), {"__builtins__": {}}, values)
 
 
-def printed_z(r, rows):
+def printed_z(r, rows, line=0):
     """The right side of the fitted equation. The manuscript may ask before the reader has come to it."""
     own = (section for section in r.document.sections if section.key != "validation")  # whose equation is shrunken
     first, *rest = (block.lines for section in own for block in section.blocks if hasattr(block, "lines"))
@@ -102,12 +105,14 @@ def printed_z(r, rows):
         columns |= {name.removesuffix(" (%)"): own for name, own in columns.items()}
     defined = [line for lines in rest for line in lines]
     derived = {left: worked_out(" ".join(right), columns, {}) for left, right in defined}
-    z = worked_out(" ".join(first[0][1]).replace("the matched set's own constant", "0"), columns, derived)
+    z = worked_out(" ".join(first[line][1]).replace("the matched set's own constant", "0"), columns, derived)
     return z + np.zeros(len(rows))
 
 
 @overall
 def the_equation_gives_the_predictions(r):
+    if r.graded:
+        return
     assert len(r.facts("coefficients", "equation")) == 1
     if r.predicts and r.population:
         predicted = r.study.model.predict(r.copies[0]).iloc[:, 0].to_numpy()

@@ -103,8 +103,9 @@ def clear(r, wanted=True):
     return {name: p for name, p in p_values(r).items() if p is not None and r.clear(p) == wanted}
 
 
-@says(f"There was evidence that the {NAME} differed by _ (interaction _)<: it was ~|>.", "manuscript", clear)
-def differed(r, measure, name, clause, within):
+@says(f"There was evidence that the {NAME}<s|> differed by _ (interaction _)<: it was ~|>.", "manuscript", clear)
+def differed(r, measure, plural, name, clause, within):
+    iff(plural, r.by_category)
     assert measure == r.measure
     p_is(clause, clear(r)[name])
     r.tell("differed", name)
@@ -123,11 +124,12 @@ def every_clear_interaction_is_told(r):
 
 
 @says(
-    f"There was no clear evidence that the {NAME} differed by _ (<smallest |>interaction _).",
+    f"There was no clear evidence that the {NAME}<s|> differed by _ (<smallest |>interaction _).",
     "manuscript",
     lambda r: clear(r, False),
 )
-def did_not_differ(r, measure, names, smallest, clause):
+def did_not_differ(r, measure, plural, names, smallest, clause):
+    iff(plural, r.by_category)
     due = clear(r, False)
     assert (measure, items(names, "or")) == (r.measure, list(due))
     iff(smallest, len(due) > 1)
@@ -171,11 +173,12 @@ def own_model(r, exposure):
 
 
 @says(
-    "The p for interaction is <a|an> ~ test<, of all the comparisons together|>, with no correction for multiple "
+    "The p for interaction is <a|an> ~ test<, of all the comparisons< and categories|> together|>, with no correction for multiple "
     "testing."
 )
 def its_test(r, article, test, together):
     assert test == r.test
+    iff("categories" in together, r.by_category)
     iff(together, len(r.comparisons(r.exposure)) > 1)
 
 

@@ -220,13 +220,17 @@ def beside_complete_cases(r, table, n):
     same(n, len(r.rows) - incomplete(r))
 
 
-@says("In the # complete cases alone@, the adjusted odds ratio for ~ was # (_).", "manuscript", has_one_effect)
-def in_complete_cases(r, n, table, subject, estimate, rest):
+@says(
+    "In the # complete cases alone@, the adjusted <common |>odds ratio for ~ was # (_).", "manuscript", has_one_effect
+)
+def in_complete_cases(r, n, table, common, subject, estimate, rest):
+    iff(common, r.ordinal)
+    kind = {name: r.o[name] for name in ("kind", "levels") if r.ordinal}
     complete = r.rows.dropna(subset=r.columns)
     same(n, len(complete))
     r.cited(table, "complete cases")
     row, multiple = r.comparison(*r.subject(subject))
-    alone = lr.fit(r.study.formula, complete).report(bootstrap=0).to_dict()["effects"]
+    alone = lr.fit(r.study.formula, complete, **kind).report(bootstrap=0).to_dict()["effects"]
     r.effect(estimate, rest, one(alone, term=r.exposure, level=row.level), multiple)
 
 
@@ -357,7 +361,7 @@ for sentence, where, applies in [
     (
         "A standardized prediction is made in each imputation, and pooled as a probability.",
         "methods",
-        lambda r: imputed(r) and r.binary,
+        lambda r: imputed(r) and not r.linear,
     ),
     ("Any knots, cut points and centring are the same in every imputation.", "methods", imputed),
     (

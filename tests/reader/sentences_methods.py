@@ -606,6 +606,11 @@ OMITTED = {
     "a case-control study fixes the share of cases, so it cannot estimate risks": lambda r: (
         r.o["design"] == "case-control"
     ),
+    "a case-control study fixes the share of cases, so it cannot estimate probabilities": lambda r: (
+        r.graded and not r.population
+    ),
+    "it needs one fitted value for each row, and there is one for each category": lambda r: r.graded,
+    "its groups differ between imputations, so it has no pooled value": lambda r: r.graded and r.imputed,
     "it was turned off with bootstrap=0": lambda r: r.o["bootstrap"] == 0,
     "no score that is short enough for paper (25 bands for a predictor, 200 points in all) came within 5 percentage "
     "points of the model's risk for 95% of the sample": lambda r: r.predictors and not r.j.risk_score,

@@ -426,7 +426,8 @@ def each_data_set_has_its_figures(r):
 
 def events_per_parameter(r, text):
     found = r.j.events_per_variable
-    assert shows(text, min(r.j.sample.events, r.j.sample.n - r.j.sample.events) / found.parameters, down=True)
+    events = (r.rows[r.j.model.outcome] == r.categories[1]).sum() if r.graded else r.j.sample.events
+    assert shows(text, min(events, r.j.sample.n - events) / found.parameters, down=True)
 
 
 @says(
@@ -434,7 +435,7 @@ def events_per_parameter(r, text):
     "per variable are #. The usual minimum is 10, which here would take # of the rarer outcome<; 5 to 9 can do with "
     "bootstrap validation|>.",
     "assumptions",
-    lambda r: r.binary and r.candidates,
+    lambda r: (r.binary or len(r.categories) == 2) and r.candidates,
 )
 def events_per_variable(r, events, times, verb, parameters, candidate, word, each, needed, fewer):
     iff(fewer, r.predicts and "bootstrap" in r.shown)

@@ -40,7 +40,7 @@ def typical(r):
 
 
 def has_curves(r):
-    return r.population and r.continuous(r.predictors)
+    return r.population and not r.graded and r.continuous(r.predictors)
 
 
 def everyone_at(r, term, x):
@@ -54,7 +54,7 @@ def everyone_at(r, term, x):
     "From the 5th to the 95th percentile of ~ (# to ~), the ~ went from # to #< mm|><, with the other predictors at "
     "their median or commonest level|>@.",
     "manuscript",
-    lambda r: r.population and r.exposure and not r.levels(r.exposure) and r.aim != "prediction",
+    lambda r: has_curves(r) and r.exposure and not r.levels(r.exposure) and r.aim != "prediction",
 )
 def across(r, subject, low, high, words, first, last, after, held, figure):
     term = r.term(subject)
@@ -89,7 +89,7 @@ def curves_caption(r, words, wald, ci):
 @says(
     "<Standardized ~|Predicted ~> at each level of the categorical predictors.",
     "predictions:categories",
-    lambda r: any(point.estimate is not None and r.levels(point.term) for point in r.j.s_curves or []),
+    lambda r: not r.graded and any(point.estimate is not None and r.levels(point.term) for point in r.j.s_curves or []),
 )
 def levels_caption(r, words):
     quantity(r, words, r.named_event)
@@ -118,6 +118,8 @@ def held_in_figure(r, text):
 
 @overall
 def each_figure_says_whom_it_is_for(r):
+    if r.graded:
+        return
     assert r.facts("predictions", "whose") == (r.facts("predictions", "figure") if r.several or r.offset else [])
 
 
@@ -190,12 +192,12 @@ def intercept(r, number, after, words, group, when, outside):
 fixed(
     "The intercept reflects how many cases and controls were sampled, and has no meaning outside this study.",
     "coefficients",
-    lambda r: has_intercept(r) and not r.population,
+    lambda r: has_intercept(r) and not (r.population or r.graded),
 )
 
 
 def lone_slopes(r):
-    return [row for row in r.j.effects if row.order == 1 and row.level is None and not row.at]
+    return [row for row in r.j.effects if row.order == 1 and row.level is None and not (row.at or r.graded)]
 
 
 @says("For each additional ~ of ~, the ~ differs by B = #< mm|>.", "coefficients", lone_slopes)

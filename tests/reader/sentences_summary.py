@@ -9,8 +9,9 @@ from .sentences_sample import cases_and_controls, in_groups, spread
 ADJUSTED = "<, after adjustment for ~|>"
 
 
-@says("This is a ~ regression of ~<, with ~|, by ~|>.", "summary brief")
-def model(r, name, who, how):
+@says("This is <a|an> ~ regression of ~<, with ~|, by ~|>.", "summary brief")
+def model(r, article, name, who, how):
+    iff(article == "an", r.ordinal)
     assert f"{name} regression" == model_name(r)
     in_groups(r, who)
     errors = (

@@ -11,6 +11,7 @@ from logitreport.document import EquationBlock, Paragraph
 
 from . import (  # noqa: F401
     sentences_categories,
+    sentences_category_sections,
     sentences_described,
     sentences_designs,
     sentences_findings,
