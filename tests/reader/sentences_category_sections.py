@@ -109,7 +109,9 @@ def the_equations_give_the_probabilities(r):
         assert lines.get("S") == (due if r.population else None)
         shares = special.softmax([np.zeros(len(rows)), *(printed_z(r, rows, j) for j in range(count))], axis=0)
     if r.population:
-        assert np.allclose(shares.T, r.study.model.predict(rows).iloc[:, : count + 1], atol=0.003)
+        assert np.allclose(
+            shares.T, r.study.model.predict(rows)[[f"probability_{name}" for name in r.categories]], atol=0.003
+        )
     else:
         for j, name in enumerate(r.categories[1:]):
             gap = printed_z(r, rows.assign(age=1), j) - printed_z(r, rows.assign(age=0), j)

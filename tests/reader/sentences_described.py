@@ -47,8 +47,8 @@ def comparisons(r, groups, source, tests):
     cites(r, source, "Yang")
     if r.survey:
         *_, number = gaps(
-            ", with p-values from the design-based t test for means and the χ² test with Rao and Scott's second-order "
-            "correction for categories [#]",
+            f", with p-values from the design-based {'t' if len(r.j.table_one[0].columns) == 3 else 'Wald'} test for "
+            "means and the χ² test with Rao and Scott's second-order correction for categories [#]",
             tests,
         )
         cites(r, number, "Rao")

@@ -151,7 +151,7 @@ def chance(r, tests):
 
 
 @says(
-    f"{'<Odds|Risk|Prevalence> ratios|Mean differences|Probit coefficients'.join('<>')} for ~ in "
+    f"{'<Odds|Common odds|Risk|Prevalence> ratios|Mean differences|Probit coefficients'.join('<>')} for ~ in "
     f"<subgroups|sensitivity analyses>: ~."
 )
 def caption(r, measure, event, where, subject):
@@ -173,8 +173,8 @@ def own_model(r, exposure):
 
 
 @says(
-    "The p for interaction is <a|an> ~ test<, of all the comparisons< and categories|> together|>, with no correction for multiple "
-    "testing."
+    "The p for interaction is <a|an> ~ test<, of all the comparisons< and categories|> together|>, with no "
+    "correction for multiple testing."
 )
 def its_test(r, article, test, together):
     assert test == r.test

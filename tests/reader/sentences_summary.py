@@ -11,7 +11,7 @@ ADJUSTED = "<, after adjustment for ~|>"
 
 @says("This is <a|an> ~ regression of ~<, with ~|, by ~|>.", "summary brief")
 def model(r, article, name, who, how):
-    iff(article == "an", r.ordinal)
+    iff(article == "an", name[0] in "aeiou")
     assert f"{name} regression" == model_name(r)
     in_groups(r, who)
     errors = (
