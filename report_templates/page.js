@@ -173,7 +173,7 @@ function refresh(rewrite = true) {
     row.reference.disabled = off || !category;
     row.per.disabled = off || category || row.column.type === "category";
   }
-  $("event").disabled = $("kind").value === "linear" || Boolean($("trials").value);
+  $("event").disabled = ["linear", "ordinal", "multinomial"].includes($("kind").value) || Boolean($("trials").value);
   [$("first"), $("second")].forEach((select) => fill(select, names));
   if ($("second").value === $("first").value) $("second").value = names.find((name) => name !== $("first").value) || "";
   state.interactions = state.interactions.filter((pair) => pair.every((name) => names.includes(name)));

@@ -113,7 +113,7 @@ def compare(*models: Model, **options: Any) -> Report:
 
 
 def from_statsmodels(result: Any, **options: Any) -> Model:
-    """The helpers and the report for a Logit or binomial GLM that was fitted in statsmodels.
+    """The helpers and the report for a Logit, binomial GLM, OrderedModel or MNLogit that was fitted in statsmodels.
 
     It takes those options of `fit` that leave the fit as it is.
 

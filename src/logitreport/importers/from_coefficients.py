@@ -39,6 +39,11 @@ def published_equation(
 ) -> Equation:
     if not isinstance(coefficients, Mapping) or not all(isinstance(key, str) for key in coefficients):
         raise InputError("Give the coefficients by name, such as {'Intercept': -3.7, 'age': 0.04}.")
+    if family_of(options).has(Trait.CATEGORIES):
+        raise InputError(
+            f"from_coefficients takes one equation, and kind={options.kind!r} has several. Give the equation of one "
+            "cut, or of one category against the base, with kind='logistic'."
+        )
     constants = [key for key in coefficients if key.lower() in _INTERCEPTS]
     if len(constants) != 1:
         raise InputError("The equation needs one 'Intercept'. If only contrasts are wanted, give it as 0.")

@@ -7,11 +7,15 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from ..data.arrays import Array
 from ..data.source import Source
 from ..errors import InputError
+from ..formula.categories import naming_outcome
 from ..formula.tokens import quoted
+from ..models.fit import Fit
 from ..models.kinds import KINDS
 from ..models.study import Study, fit_study
+from ..models.traits import Trait
 from ..options import Options
 
 _CHANGE_THE_FIT = (
@@ -40,7 +44,12 @@ def adopt(result: Any, options: Options) -> Study:
     if (np.asarray(getattr(model, "freq_weights", 1)) != 1).any():
         extra["count"], settings["weights"] = model.freq_weights, "count"
     trials = np.asarray(getattr(model, "n_trials", 1), dtype=float)
-    if (trials != 1).any():
+    outcome, levels = _outcome_name(model), dict(options.levels)
+    if Trait.CATEGORIES in KINDS[kind].traits:
+        if naming_outcome(outcome, [*options.levels, *options.reference]):
+            raise InputError(f"The fit has settled the categories of '{outcome}'. Use lr.fit to change them.")
+        levels[outcome] = dict(enumerate(_categories(model)))
+    elif (trials != 1).any():
         y, extra["trials"], settings["trials"] = np.round(y * trials), trials, "trials"
     elif not np.isin(y, (0, 1)).all():
         raise InputError("The outcome holds proportions without their totals. Fit it as two columns of counts.")
@@ -48,29 +57,47 @@ def adopt(result: Any, options: Options) -> Study:
         "Its coefficients are not the maximum-likelihood ones. Fit it again without a penalty or constraint."
     )
     for formula, frame, references in _descriptions(model, y, {k: v for k, v in extra.items() if v is not None}):
+        if kind == "multinomial":
+            references[outcome] = _categories(model)[0]
         try:
-            study = fit_study(
-                formula, Source.of(frame), options.changed(**settings, reference={**references, **options.reference})
-            )
+            chosen = options.changed(**settings, levels=levels, reference={**references, **options.reference})
+            study = fit_study(formula, Source.of(frame), chosen)
         except InputError as error:
             failure = error
             continue
-        theirs = np.asarray(model.exog) @ np.asarray(result.params) + (
-            0 if extra["offset"] is None else extra["offset"]
-        )
-        rows, fit = study.fit.sample.dataset.rows - 1, study.fit
-        every_row = "a missing value" not in fit.sample.account.excluded
-        if (
-            every_row
-            and len(fit.equation.coefficients) == len(result.params)
-            and np.allclose(fit.eta, theirs[rows], atol=1e-3)
-        ):
+        if _is_same(study.fit, result):
             return study
     raise InputError(f"This statsmodels fit cannot be reported faithfully. {failure}")
 
 
+def _is_same(fit: Fit, result: Any) -> bool:
+    return (
+        "a missing value" not in fit.sample.account.excluded
+        and len(fit.equation.coefficients) == np.size(result.params)
+        and np.allclose(fit.eta, _linear_predictors(result)[..., fit.sample.dataset.rows - 1], atol=_TOLERANCE)
+    )
+
+
+def _linear_predictors(result: Any) -> Array:
+    model, params = result.model, np.asarray(result.params)
+    x, offset = np.asarray(model.exog), getattr(model, "offset", None)
+    eta = (x @ params[: x.shape[1]]).T + (0 if offset is None else np.asarray(offset))
+    return np.asarray(eta - model.transform_threshold_params(params)[1:-1, None] if _is_ordered(model) else eta)
+
+
+def _is_ordered(model: Any) -> bool:
+    from statsmodels.miscmodels.ordinal_model import OrderedModel
+
+    return type(model) is OrderedModel
+
+
+def _outcome_name(model: Any) -> str:
+    names = model.data.ynames
+    return re.sub(r"\[(.*)\]$", r" = \1", names if isinstance(names, str) else names[0])
+
+
 def _kind(result: Any) -> str:
-    from statsmodels.discrete.discrete_model import Logit
+    from statsmodels.discrete.discrete_model import Logit, MNLogit
     from statsmodels.genmod.families import Binomial
     from statsmodels.genmod.generalized_linear_model import GLM
 
@@ -80,10 +107,16 @@ def _kind(result: Any) -> str:
         link = type(model.family.link).__name__.lower()
     binomial = (kind for kind in KINDS.values() if kind.names.family == "Binomial")
     kinds = [kind.name for kind in binomial if link and kind.names.link.lower() == link.lower()]
+    if type(model) is MNLogit:
+        kinds = ["multinomial"]
+    elif _is_ordered(model):
+        if model.distr.name != "logistic":
+            raise InputError("The OrderedModel must have a logit link. Fit it again with distr='logit'.")
+        kinds = ["ordinal"]
     if not kinds:
         raise InputError(
-            f"Give the result of .fit() on a statsmodels Logit, or on a binomial GLM with a logit, probit or cloglog "
-            f"link, not {type(result if model is None else model).__name__}."
+            f"Give the result of .fit() on a statsmodels Logit, OrderedModel or MNLogit, or on a binomial GLM with a "
+            f"logit, probit or cloglog link, not {type(result if model is None else model).__name__}."
         )
     if getattr(result, "cov_type", "nonrobust").lower() not in ("nonrobust", "eim") or getattr(result, "scale", 1) != 1:
         raise InputError("The fit has robust or rescaled standard errors. Use lr.fit(..., cluster='column') for those.")
@@ -94,8 +127,7 @@ def _kind(result: Any) -> str:
 
 def _descriptions(model: Any, y: Any, extra: dict[str, Any]) -> Iterator[tuple[str, pd.DataFrame, dict[str, str]]]:
     """First the user's formula, which knows factors and interactions; then the bare columns."""
-    names = model.data.ynames
-    outcome = re.sub(r"\[(.*)\]$", r" = \1", names if isinstance(names, str) else names[0])
+    outcome = _outcome_name(model)
     offset = " + offset(offset)" if "offset" in extra else ""
     formula, frame = getattr(model, "formula", None), getattr(model.data, "frame", None)
     if isinstance(formula, str) and isinstance(frame, pd.DataFrame):

@@ -48,8 +48,8 @@ def r_clustered(v: Variables) -> Statements:
 def r_survey(v: Variables) -> str:
     if v.family.has(Trait.NOMINAL):
         raise NotApplicable("the package survey has no multinomial model")
-    if v.offset:
-        raise NotApplicable("its svyolr gives other standard errors when there is an offset")
+    if v.categories < 3:
+        raise NotApplicable("its svyolr needs three categories or more")
     formula = syntax.r_formula(v).replace("m_outcome", "factor(m_outcome)", 1)
     return f"m <- survey::svyolr({formula}, subset(design, m_use), control = list(reltol = 1e-14, maxit = 1000))"
 

@@ -44,6 +44,7 @@ class Variables:
     inner: str | None = None
     points: int = 0  # of quadrature
     survey: SurveyColumns | None = None
+    categories: int = 0  # of the outcome
 
     @property
     def level(self) -> str:

@@ -97,6 +97,7 @@ class Script:
             inner=inner,
             points=points_of(fit),
             survey=self._survey,
+            categories=len(fit.blueprint.outcome.levels),
         )
 
     def _if_any(self, name: str | None) -> str | None:
