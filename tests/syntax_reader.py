@@ -2,10 +2,13 @@
 
 import math
 import re
+import subprocess
 
 import numpy as np
 import pandas as pd
+import pytest
 
+import logitreport as lr
 from logitreport.document import Heading
 
 TEXT = {"R": r'"(?:\\.|[^"\\])*"', "Stata": r'"[^"]*"', "SPSS": r'"(?:""|[^"])*"'}
@@ -81,6 +84,21 @@ STEPS = {
 def programs(model):
     blocks = model.report(sections=["syntax"]).document.sections[0].blocks
     return {name.text: code for name, code in zip(blocks[1::2], blocks[2::2], strict=True) if isinstance(name, Heading)}
+
+
+def in_r(program, folder):
+    (folder / "model.R").write_text(program, encoding="utf-8")
+    run = subprocess.run(["Rscript", "model.R"], cwd=folder, capture_output=True, text=True)
+    if "there is no package called" in run.stderr:
+        pytest.skip(run.stderr.splitlines()[0])
+    assert run.returncode == 0, run.stderr
+    return pd.read_csv(folder / "out.csv")
+
+
+def written(formula, data, **options):
+    """Each program on one line."""
+    made = programs(lr.fit(formula, data, **options))
+    return {name: " ".join(block.text.replace("///", "").split()) for name, block in made.items()}
 
 
 def statements(text, language):

@@ -7,8 +7,7 @@ import pytest
 from reader.studies import people, with_gaps
 from reader.studies_designs import SURVEY, surveyed
 from reader.studies_imputed import stacked
-from syntax_reader import built, programs
-from test_syntax_designs import in_r, written
+from syntax_reader import built, in_r, programs, written
 
 import logitreport as lr
 
@@ -47,7 +46,7 @@ def test_r_prints_our_estimates_and_limits(name, tmp_path):
     columns = ["estimate", "conf_low", "conf_high"]
     if "imputed" in options:
         ending = '\nx <- x[!grepl("|", x$term, fixed = TRUE), c("estimate", "conf.low", "conf.high")]'
-    elif "cluster" in options:
+    elif "clusters" in name:
         ending, columns = f"\nx <- tail(x, {len(ours)})", ["estimate", "std_error"]
     theirs = in_r(f"{programs(model)['R'].text} -> x{ending}\nwrite.csv(x, 'out.csv', row.names = FALSE)", tmp_path)
     theirs = theirs.sort_values(theirs.columns[0]).to_numpy()

@@ -1,15 +1,13 @@
 """The syntax of mixed models and surveys. R's is run where R is installed."""
 
 import shutil
-import subprocess
 
 import numpy as np
-import pandas as pd
 import pytest
 from reader.studies import as_trials, people, with_gaps
 from reader.studies_designs import SURVEY, in_households, surveyed
 from reader.studies_imputed import stacked
-from syntax_reader import programs
+from syntax_reader import in_r, programs, written
 
 import logitreport as lr
 
@@ -45,15 +43,6 @@ RUN = {
 }
 
 
-def in_r(program, folder):
-    (folder / "model.R").write_text(program, encoding="utf-8")
-    run = subprocess.run(["Rscript", "model.R"], cwd=folder, capture_output=True, text=True)
-    if "there is no package called" in run.stderr:
-        pytest.skip(run.stderr.splitlines()[0])
-    assert run.returncode == 0, run.stderr
-    return pd.read_csv(folder / "out.csv")
-
-
 @pytest.mark.skipif(not shutil.which("Rscript"), reason="R is not installed")
 @pytest.mark.parametrize("name", RUN)
 def test_r_gives_our_estimates_errors_and_p_values(name, tmp_path):
@@ -70,12 +59,6 @@ def test_r_gives_our_estimates_errors_and_p_values(name, tmp_path):
     ours = model.coefficients()[["estimate", "std_error", "p_value"]].to_numpy()
     assert theirs[:, :2] == pytest.approx(ours[:, :2], rel=2e-3, abs=2e-4)
     assert np.log(theirs[:, 2]) == pytest.approx(np.log(ours[:, 2]), rel=0.01, abs=0.01)
-
-
-def written(formula, data, **options):
-    """Each program on one line."""
-    made = programs(lr.fit(formula, data, **options))
-    return {name: " ".join(block.text.replace("///", "").split()) for name, block in made.items()}
 
 
 def test_nested_binary_models_warn_that_r_will_differ():

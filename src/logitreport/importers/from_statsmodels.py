@@ -38,7 +38,7 @@ def adopt(result: Any, options: Options) -> Study:
         raise InputError(f"The option '{changed[0]}' would change the fit. Use lr.fit(formula, data, ...) for that.")
     kind = _kind(result)
     model = result.model
-    y = np.asarray(model.endog, dtype=float)
+    y: Any = np.asarray(model.endog, dtype=float)
     extra = {"offset": getattr(model, "offset", None)}
     settings: dict[str, Any] = {"kind": kind, "method": "ml"}
     if (np.asarray(getattr(model, "freq_weights", 1)) != 1).any():
@@ -48,17 +48,19 @@ def adopt(result: Any, options: Options) -> Study:
     if Trait.CATEGORIES in KINDS[kind].traits:
         if naming_outcome(outcome, [*options.levels, *options.reference]):
             raise InputError(f"The fit has settled the categories of '{outcome}'. Use lr.fit to change them.")
-        levels[outcome] = dict(enumerate(_categories(model)))
+        labels = _categories(model)
+        y, levels[outcome] = pd.Categorical.from_codes(model.endog, labels), labels
     elif (trials != 1).any():
         y, extra["trials"], settings["trials"] = np.round(y * trials), trials, "trials"
     elif not np.isin(y, (0, 1)).all():
         raise InputError("The outcome holds proportions without their totals. Fit it as two columns of counts.")
     failure = InputError(
         "Its coefficients are not the maximum-likelihood ones. Fit it again without a penalty or constraint."
+        + (" Pass method='bfgs', as its usual method often stops short." if kind == "ordinal" else "")
     )
     for formula, frame, references in _descriptions(model, y, {k: v for k, v in extra.items() if v is not None}):
         if kind == "multinomial":
-            references[outcome] = _categories(model)[0]
+            references[outcome] = labels[0]
         try:
             chosen = options.changed(**settings, levels=levels, reference={**references, **options.reference})
             study = fit_study(formula, Source.of(frame), chosen)
@@ -74,7 +76,7 @@ def _is_same(fit: Fit, result: Any) -> bool:
     return (
         "a missing value" not in fit.sample.account.excluded
         and len(fit.equation.coefficients) == np.size(result.params)
-        and np.allclose(fit.eta, _linear_predictors(result)[..., fit.sample.dataset.rows - 1], atol=_TOLERANCE)
+        and np.allclose(fit.eta, _linear_predictors(result)[..., fit.sample.dataset.rows - 1], atol=1e-3)
     )
 
 
@@ -89,6 +91,24 @@ def _is_ordered(model: Any) -> bool:
     from statsmodels.miscmodels.ordinal_model import OrderedModel
 
     return type(model) is OrderedModel
+
+
+def _categories(model: Any) -> list[str]:
+    """In statsmodels' order. An MNLogit may have been given a column for each."""
+    given = pd.DataFrame(model.data.orig_endog)
+    if _is_ordered(model):
+        labels = model.labels
+    elif given.shape[1] > 1:
+        labels = given.columns
+    else:
+        labels = _used(model, given).iloc[np.unique(model.endog, return_index=True)[1], 0]
+    return [f"{label:.15g}" if isinstance(label, float) else str(label) for label in labels]
+
+
+def _used(model: Any, frame: pd.DataFrame) -> pd.DataFrame:
+    """Without the rows that statsmodels dropped, if they are still there."""
+    dropped = getattr(model.data, "missing_row_idx", []) if len(frame) > len(model.endog) else []
+    return frame.iloc[np.delete(np.arange(len(frame)), dropped)]
 
 
 def _outcome_name(model: Any) -> str:
@@ -130,8 +150,10 @@ def _descriptions(model: Any, y: Any, extra: dict[str, Any]) -> Iterator[tuple[s
     outcome = _outcome_name(model)
     offset = " + offset(offset)" if "offset" in extra else ""
     formula, frame = getattr(model, "formula", None), getattr(model.data, "frame", None)
+    x = np.asarray(model.exog, dtype=float)
+    names = model.exog_names[: x.shape[1]]  # an OrderedModel's thresholds come after
     if isinstance(formula, str) and isinstance(frame, pd.DataFrame):
-        frame = frame.iloc[np.delete(np.arange(len(frame)), getattr(model.data, "missing_row_idx", []))]
+        frame = _used(model, frame)
         right = formula.partition("~")[2]
         frame = frame.drop(columns=[name for name in frame if str(name) not in right])
         if len(frame) == len(y):
@@ -140,12 +162,11 @@ def _descriptions(model: Any, y: Any, extra: dict[str, Any]) -> Iterator[tuple[s
                 frame.assign(**{outcome: y}, **extra),
                 _references(model, frame),
             )
-        if any(":" in name or re.search(r"\]$", name) for name in model.exog_names):
+        if any(":" in name or re.search(r"\]$", name) for name in names):
             return  # as bare columns, its interactions and splines would be read as separate effects
-    x = np.asarray(model.exog, dtype=float)
     ones = (x == 1).all(axis=0)
-    columns = {name: x[:, i] for i, name in enumerate(model.exog_names) if not ones[i]}
-    right = " + ".join(["1" if ones.any() else "0", *map(quoted, columns)])
+    columns = {name: x[:, i] for i, name in enumerate(names) if not ones[i]}
+    right = " + ".join(["1" if ones.any() or _is_ordered(model) else "0", *map(quoted, columns)])
     yield f"{quoted(outcome)} ~ {right}{offset}", pd.DataFrame({outcome: y, **columns, **extra}), {}
 
 
