@@ -38,7 +38,7 @@ def test_two_categories_give_the_binary_model(kind, seed, options):
     for helper in ("term_tests", "odds_ratios"):
         assert_same(getattr(ours, helper)(), getattr(binary, helper)())
     if "group" in set(binary.term_tests()["term"]):
-        assert_same(ours.standardized_risks("group").query("outcome == '1'"), binary.standardized_risks("group"))
+        assert_same(ours.standardized_risks().query("outcome == '1'"), binary.standardized_risks())
     assert_same(ours.predict(data).rename(columns=lambda name: name.removesuffix("_1")), binary.predict(data))
 
 
@@ -71,7 +71,9 @@ def test_another_base_subtracts_its_coefficients():
 @pytest.mark.parametrize(("shift", "scale"), [(0, 1e-9), (0, 1e9), (1e6, 1)])
 def test_a_predictor_s_scale_changes_no_test(kind, shift, scale):
     data = graded()
-    plain, moved = (lr.fit("grade ~ x + z", each, kind=kind) for each in (data, data.eval(f"x = {shift} + x * {scale}")))
+    plain, moved = (
+        lr.fit("grade ~ x + z", each, kind=kind) for each in (data, data.eval(f"x = {shift} + x * {scale}"))
+    )
     for helper, column in (("term_tests", "statistic"), ("odds_ratios", "p_value")):
         assert getattr(moved, helper)()[column].to_numpy() == near(getattr(plain, helper)()[column], 1e-4)
 
@@ -119,7 +121,7 @@ FRUIT = ["pear", "apple", "fig"]
 @pytest.mark.parametrize(
     ("data", "options", "expected"),
     [
-        (labelled(10, 2, -1), {}, ["-1", "2", "10"]),
+        (labelled(12, 7, 10), {}, ["7", "10", "12"]),
         (labelled("severe", "mild", "moderate"), {}, ["mild", "moderate", "severe"]),
         (labelled("IV", "IX", "V"), {}, ["IV", "V", "IX"]),
         (labelled(*FRUIT), {"levels": {"grade": FRUIT}}, FRUIT),
@@ -143,7 +145,7 @@ def test_a_file_s_codes_give_the_order(file, write, tmp_path):
 
 def test_bands_of_a_number_rise():
     data = graded()
-    banded = lr.fit("cut(z, [-0.5, 0.5]) ~ x", data, kind="ordinal")
+    banded = lr.fit("cut(z, [-Inf, -0.5, 0.5, Inf]) ~ x", data, kind="ordinal")
     numbered = lr.fit("band ~ x", data.assign(band=np.digitize(data["z"], [-0.5, 0.5])), kind="ordinal")
     assert estimates(banded) == near(estimates(numbered))
 

@@ -21,7 +21,7 @@ pytestmark = pytest.mark.parametrize("kind", R)
 
 def assert_agrees(table, expected):
     for name, values in expected.items():
-        assert np.asarray(table[name]) == near(values, 2e-5), name
+        assert np.asarray(table[name]) == near(np.atleast_1d(values), 2e-5), name
 
 
 def limits(expected, critical=Z):
@@ -29,7 +29,7 @@ def limits(expected, critical=Z):
 
 
 def of_men(model, name):
-    return model.standardized_risks("sex").query("level == 'm'")[[name, f"{name}_low", f"{name}_high"]].to_numpy().T
+    return model.standardized_risks().query("level == 'm'")[[name, f"{name}_low", f"{name}_high"]].to_numpy().T
 
 
 @pytest.mark.parametrize(("name", "options"), [("clusters", {"cluster": "unit"}), ("survey", SURVEY)])
@@ -61,13 +61,13 @@ def test_an_interaction_and_its_contrasts(kind):
     assert model.interaction_tests()["p_value"].iloc[0] == near(R[kind]["interaction"])
     outcomes = [None] if kind == "ordinal" else STAGES[1:]
     contrasts = [model.contrast({"age": 51, "sex": "m"}, {"age": 50, "sex": "m"}, each) for each in outcomes]
-    assert_agrees(pd.DataFrame(contrasts), {name: np.atleast_1d(own) for name, own in expected.items()})
+    assert_agrees(pd.DataFrame(contrasts), expected)
 
 
 def test_a_spline(kind):
     model = lr.fit("stage ~ ns(bili, df=3) + age", DATA, kind=kind)
     assert model.fit_statistics().minus_2_log_likelihood == near(R[kind]["spline"]["deviance"])
-    assert model.curve_tests()["nonlinear_statistic"].iloc[0] == near(R[kind]["spline"]["nonlinear"])
+    assert model.curve_tests()["statistic"].iloc[1] == near(R[kind]["spline"]["nonlinear"])
 
 
 def test_a_trend(kind):
@@ -78,7 +78,7 @@ def test_a_trend(kind):
 
 def test_subgroups(kind):
     table = lr.fit(MAIN, DATA, kind=kind, exposure="age").subgroups("sex")
-    assert_agrees(table.query("subgroup == 'm'"), R[kind]["men"])
+    assert_agrees(table.query("subgroup == 'm'"), R[kind]["age_in_men"])
     assert table["interaction_p_value"].iloc[0] == near(R[kind]["interaction"])
 
 
@@ -96,19 +96,19 @@ def test_profile_limits(kind):
 @pytest.mark.parametrize("criterion", ["p", "aic"])
 def test_selection_drops_what_r_s_tests_would(kind, criterion):
     model = lr.fit(MAIN, DATA, kind=kind, select="backward", criterion=criterion)
-    assert min(R[kind]["term_tests"][:2]) > 8 > 2 > R[kind]["term_tests"][2]
-    assert model.term_tests()["term"].tolist() == ["age", "bili"]
+    kept = np.array(R[kind]["term_tests"]) > 2 * (1 if kind == "ordinal" else 3)  # by AIC; p < 0.05 says the same
+    assert model.term_tests()["term"].tolist() == np.array(["age", "bili", "sex"])[kept].tolist() == ["age", "bili"]
 
 
 def test_standardized_probabilities(kind):
-    model = lr.fit(MAIN, DATA, kind=kind)
+    model = lr.fit(MAIN, DATA, kind=kind, exposure="sex")
     assert of_men(model, "risk") == near(expit(limits(R[kind]["standardized"])), 1e-5)
     assert of_men(model, "risk_difference") == near(limits(R[kind]["difference"]), 1e-5)
 
 
 def test_standardized_differences_in_a_survey(kind):
     expected = limits(R[kind]["survey_difference"], stdtrit(36, 0.975))
-    assert of_men(lr.fit(MAIN, DATA, kind=kind, **SURVEY), "risk_difference") == near(expected, 1e-5)
+    assert of_men(lr.fit(MAIN, DATA, kind=kind, exposure="sex", **SURVEY), "risk_difference") == near(expected, 1e-5)
 
 
 @pytest.mark.parametrize("source", ["fitted", "saved now", "stored"])

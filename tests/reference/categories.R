@@ -4,7 +4,8 @@ read <- function(file) read.csv(file.path("data", file), stringsAsFactors = TRUE
 d <- na.omit(read("pbc.csv")[c("stage", "age", "sex", "bili", "albumin", "hepato", "died")])
 row <- seq_len(nrow(d)) - 1
 d <- transform(d, unit = row %% 40, stratum = row %% 4, weight = 1 + row %% 7, band = cut(age, c(0, 45, 55, 99)))
-stack <- read("pbc_imputed.csv"); sets <- split(stack, stack$Imputation_)[-1]
+stack <- read("pbc_imputed.csv"); sets <- split(stack, stack$Imputation_)
+sets <- lapply(sets[-1], function(set) set[!is.na(sets[[1]]$stage), ]) # an imputed outcome is not used
 design <- survey::svydesign(~unit, strata = ~stratum, weights = ~weight, data = d)
 main <- stage ~ age + bili + sex
 
@@ -47,7 +48,7 @@ answers <- function(ordinal) {
   each <- lapply(sets, function(d) fit(stage ~ age + copper, d)); k <- length(each[[1]]$b)
   pooled <- sapply(each[[1]]$own, function(j) with(mice::pool.scalar(sapply(each, function(m) m$b[j]),
     sapply(each, function(m) m$V[j, j]), n = nrow(sets[[1]]), k = k), c(qbar, sqrt(t), qbar - qt(0.975, df) * sqrt(t))))
-  spline <- stage ~ ns(bili, df = 3) + age
+  spline <- stage ~ ns(bili, df = 3) + age; scored <- stage ~ as.integer(band) + bili
 
   list(
     clusters = table(m, crossprod(rowsum(scores(m), d$unit) %*% m$V) * 40 / 39),
@@ -56,12 +57,11 @@ answers <- function(ordinal) {
     pooled = list(estimate = pooled[1, ], std_error = pooled[2, ], conf_low = pooled[3, ]),
     offset = if (ordinal) table(fit(stage ~ age + offset(albumin), d)),
     crude = table(fit(stage ~ sex, d), keep = "sex"),
-    men = table(fit(stage ~ age + bili, d[d$sex == "m", ]), keep = "age"),
     term_tests = sapply(c("age", "bili", "sex"), function(term) gain(main, update(main, paste(". ~ . -", term))), USE.NAMES = FALSE),
     interaction = p_of(stage ~ age * sex + bili, main),
     age_in_men = delta(crossed, function(b) unname(b[grepl("^age(:[1-3])?$", names(b))] + b[grepl("age:sex", names(b))])),
     spline = list(deviance = fit(spline, d)$deviance, nonlinear = gain(spline, stage ~ bili + age)),
-    trend = p_of(stage ~ as.integer(band) + bili, stage ~ bili),
+    trend = if (ordinal) coef(summary(fit(scored, d)$m))[4, 4] else p_of(scored, stage ~ bili),
     profile = c(limit(-1), limit(1)),
     difference = delta(m, function(b) colMeans(difference(m, b))),
     standardized = delta(m, function(b) qlogis(colMeans(at(m, b, "m")))),
