@@ -128,7 +128,7 @@ function showChoices() {
   fill($("outcome"), names);
   if (!known) {
     $("outcome").value = (state.columns.find((column) => column.levels.length === 2) || state.columns[0]).name;
-    $("outcome-label").value = $("outcome-missing").value = $("outcome-valid").value = "";
+    $("outcome-label").value = $("outcome-missing").value = $("outcome-valid").value = $("outcome-levels").value = "";
   }
   every("[data-columns]").forEach((select) => fill(select, names, select.dataset.columns));
   $("choices").hidden = false;
@@ -173,7 +173,9 @@ function refresh(rewrite = true) {
     row.reference.disabled = off || !category;
     row.per.disabled = off || category || row.column.type === "category";
   }
-  $("event").disabled = ["linear", "ordinal", "multinomial"].includes($("kind").value) || Boolean($("trials").value);
+  const several = ["ordinal", "multinomial"].includes($("kind").value);
+  $("outcome-levels").parentElement.hidden = !several;
+  $("event").disabled = several || $("kind").value === "linear" || Boolean($("trials").value);
   [$("first"), $("second")].forEach((select) => fill(select, names));
   if ($("second").value === $("first").value) $("second").value = names.find((name) => name !== $("first").value) || "";
   state.interactions = state.interactions.filter((pair) => pair.every((name) => names.includes(name)));
@@ -200,7 +202,8 @@ function options() {
   const outcome = (control, read = String) => ($(`outcome-${control}`).value.trim() ? { [$("outcome").value]: read($(`outcome-${control}`).value) } : {});
   const both = (control, read) => ({ ...outcome(control, read), ...byName(control, read) });
   const codes = (text) => text.split(/[,;]/).map((code) => code.trim()).filter(Boolean);
-  const byColumn = { reference: byName("reference", String, inModel), per: byName("per", String, inModel), levels: byName("levels") };
+  const levels = $("outcome-levels").parentElement.hidden ? byName("levels") : both("levels");
+  const byColumn = { reference: byName("reference", String, inModel), per: byName("per", String, inModel), levels };
   return { ...settings("main"), ...byColumn, labels: both("label"), missing: both("missing", codes), valid: both("valid", codes) };
 }
 
@@ -294,7 +297,7 @@ for (const name of ["dragover", "dragleave", "drop"]) {
 $("choices").addEventListener("change", ({ target }) => {
   if (target === $("all")) state.rows.forEach((row) => (row.tick.checked = target.checked && ["number", "category"].includes(row.column.type)));
   if (target === $("outcome")) {
-    for (const id of ["outcome-label", "outcome-missing", "outcome-valid", "event"]) $(id).value = "";
+    for (const id of ["outcome-label", "outcome-missing", "outcome-valid", "outcome-levels", "event"]) $(id).value = "";
     showEvents();
   }
   // Only a choice that changes the terms rewrites a formula that the user has edited.

@@ -106,6 +106,20 @@ def test_an_error_is_shown_at_its_field_and_loses_nothing(page, address):
     expect(report_of(page).locator("#summary table")).to_contain_text("Mother's weight, per 10 lb")
 
 
+def test_an_ordinal_outcome_takes_its_order_and_no_event(page, address):
+    page.goto(address)
+    page.set_input_files("#file", data_file("womenlf.csv"))
+    page.get_by_label("Outcome", exact=True).select_option("partic")
+    tick(page, "children")
+    order = page.get_by_label("Categories, lowest or base first")
+    expect(order).to_be_hidden()
+    page.get_by_text("More settings").click()
+    page.get_by_label("Kind of model").select_option("ordinal")
+    expect(page.get_by_label("Event", exact=True)).to_be_disabled()
+    order.fill("not.work, parttime, fulltime")
+    expect(report_of(page).locator("#summary")).to_contain_text("0.14 (0.08 to 0.25)")  # from R's clm
+
+
 def test_levels_codes_and_a_subset_reach_the_model(page, address, births):
     births.loc[0, "age"], births.loc[1, "lwt"] = 999, 999
     page.goto(address)
