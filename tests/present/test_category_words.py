@@ -6,6 +6,8 @@ import pytest
 
 import logitreport as lr
 from logitreport.document import Paragraph
+from logitreport.present.build import context_for
+from logitreport.present.sections.flow import flow_of
 
 GRADES = ["slight", "marked", "grave"]
 DATA = pd.DataFrame({"grade": np.repeat(GRADES * 2, [30, 20, 10, 10, 20, 30]), "sex": np.repeat(["f", "m"], 60)})
@@ -43,9 +45,12 @@ def test_a_loaded_model_states_its_order_or_its_base(options, due, tmp_path):
     assert due in " ".join(str(lr.load(tmp_path / "model.json")).split())
 
 
-def test_the_flow_counts_each_category_at_each_level_of_the_exposure():
-    from logitreport.present.build import context_for
-    from logitreport.present.sections.flow import flow_of
+def test_a_saturated_model_claims_no_test_of_fit():
+    sizes = [30, 20, 10, 10, 20, 30, 15, 35, 10]
+    data = pd.DataFrame({"grade": np.repeat(GRADES * 3, sizes), "site": np.repeat(["a", "b", "c"], 60)})
+    assert "Fagerland" not in text(lr.fit("grade ~ site", data, kind="multinomial"), "manuscript")
 
+
+def test_the_flow_counts_each_category_at_each_level_of_the_exposure():
     flow = flow_of(context_for(lr.fit("grade ~ sex", DATA, exposure="sex", **ORDINAL)._analysis))
     assert flow.groups[1][-3:] == ("• slight: 10 (16.7%)", "• marked: 20 (33.3%)", "• grave: 30 (50.0%)")

@@ -127,6 +127,11 @@ def every_predictor_has_its_test(r):
         assert sorted(r.facts("manuscript", "tested")) == ([r.exposure] if r.exposure else sorted(r.predictors))
 
 
+@says("<Table ~> gives the crude ones.", "manuscript", lambda r: r.nominal and r.several)
+def crude_in(r, table):
+    assert [table] == r.numbers("crude effects")
+
+
 def standardized(r):
     return r.graded and "risks" in r.shown and differences(r)
 

@@ -67,7 +67,8 @@ def _brant(c: Context) -> ProportionalOdds | None:
 
 def _fit_test(c: Context) -> FagerlandHosmer | None:
     test = maybe(lambda: c.analysis.fagerland_hosmer) if "fagerland-hosmer" in c.covered else None
-    return test if test and test.applicable else None
+    # A saturated model's expected counts are the observed ones.
+    return test if test and test.applicable and test.statistic >= 1e-6 else None
 
 
 def _concordance(c: Context) -> Concordance | None:

@@ -305,6 +305,8 @@ def _effects(c: Context) -> Iterator[str]:
         yield f"{selection.outcome(c, 'elimination')}{c.cite('selection')}."
     if c.predictors and (where := c.cite("effects", "forest").strip(" ()").replace(", ", " and ")):
         yield f"The {c.words.effect}s are shown in {where}."
+    if where := c.cite("crude effects").strip(" ()"):
+        yield f"{where} gives the crude ones."
     if c.options.chosen_aim == "prediction" and c.predictors:
         yield from results.beside_complete_cases(c)
         return
