@@ -273,6 +273,8 @@ class PredictionModel:
         >>> model = lr.fit("low ~ age + race + smoke", lr.example("births"))
         >>> model.plot_s_curve("age", by="smoke").figure.savefig("age.png")
         """
+        if self._equation.family.has(Trait.CATEGORIES):
+            raise NotApplicable("the curves of several categories need the data; use predict for one person")
         find = self._equation.blueprint.predictor
         if not isinstance(profile, bool | Mapping):
             raise InputError(f"The profile must be True, or values by name such as {{'age': 30}}, not {profile!r}.")

@@ -44,7 +44,10 @@ _SUBGROUP = column(_NAME)
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Subgroup:
-    """`people` and `events` are by level of the exposure, or of everyone if it has no levels."""
+    """`people` and `events` are by level of the exposure, or of everyone if it has no levels.
+
+    Only a binary outcome's `events` have a meaning.
+    """
 
     rerun: Rerun
     people: Array

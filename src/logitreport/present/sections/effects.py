@@ -28,10 +28,6 @@ def heading_tests(c: Context) -> dict[str, str]:
     }
 
 
-def main_table(c: Context, only: Predictor | None = None) -> Table:
-    return main_tables(c, only)[0]
-
-
 def main_tables(c: Context, only: Predictor | None = None) -> list[Table]:
     """One, unless a multinomial outcome has too many categories for a page."""
     return _of_categories(c, only) if c.has(Trait.NOMINAL) else [_crude_and_adjusted(c, only)]

@@ -90,7 +90,7 @@ def _notes(c: Context, examined: Subgroups) -> list[str]:
     if any(numbers.absent(each.p_value) for each in examined.modifiers):
         notes.append("A dash marks an interaction that could not be tested.")
     if c.has(Trait.NOMINAL) and any(not each.test and each.is_fitted for each in examined.modifiers):
-        notes.append("Rows at a level of a subgroup in which some category never occurs are left out of its model.")
+        notes.append("A subgroup, or a level of the exposure in it, that lacks a category is left out of its model.")
     if c.fit.imputations:
         notes.append("Estimates are pooled over imputations, and counts are means over them, rounded.")
     if lacking := [f"{each.missing:,} for {noun(each.predictor.label)}" for each in examined.modifiers if each.missing]:
