@@ -358,3 +358,25 @@ def test_helpers_draw_every_category_or_the_one_named(tmp_path):
         fitted("ordinal", 3).plot_forest(outcome="mild")
     with pytest.raises(lr.NotApplicable, match="use predict"):
         loaded.plot_s_curve("age")
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_a_survey_with_no_predictors(kind):
+    [table] = blocks(lr.fit("pain ~ 1", people(3), kind=kind, survey_weights="w"), "survey-design", "survey design")
+    assert table.rows[-1].cells[0] == "Design effect for the share in “moderate”"
+
+
+def test_too_many_categories_for_columns_are_rows_of_table_one():
+    data = people(3).assign(y=np.arange(600) % 8)
+    assert lr.fit("y ~ age", data, kind="ordinal").table_one()["summary"].tolist() == ["mean", "count"]
+
+
+@pytest.mark.parametrize(
+    ("kind", "text"),
+    [
+        ("ordinal", f"It is {600 - 3 * 200**3 / 600**2:.0f} and there are 4 parameters besides the thresholds"),
+        ("multinomial", "occurs 200 times and there are 8 parameters across all categories"),
+    ],
+)
+def test_events_per_variable(kind, text):
+    assert text in next(fitted(kind, 3).report(sections=["events-per-variable"]).document.blocks()).text

@@ -20,6 +20,7 @@ from .characteristic import MAX_GROUPS, Characteristic, as_columns, of_covariate
 from .tabulation import Categories, Difference, Numbers, Summary, Units
 
 _NUMBERS = {"count": (), "mean": ("mean", "sd"), "median": ("mean", "sd", "median", "q1", "q3")}
+_MAX_CATEGORIES = 7  # of an outcome that gives the columns unasked; more would not be legible on a page
 _FIELDS = ("term", "label", "summary", "counted", "n", "missing", "test", "p_value", "smd", "columns")
 
 
@@ -91,7 +92,7 @@ def of_study(study: Study) -> TableOne:
             return outcome
         return of_covariate(covariate_of(design.sample, text, options, option))
 
-    by: Characteristic | None = outcome if 0 < len(outcome.levels) <= MAX_GROUPS else None
+    by: Characteristic | None = outcome if 0 < len(outcome.levels) <= _MAX_CATEGORIES else None
     if options.describe_by:
         by = as_columns(named(options.describe_by, "describe_by"), "describe_by")
     elif exposure and 0 < len(exposure.levels) <= MAX_GROUPS:

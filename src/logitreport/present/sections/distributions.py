@@ -34,7 +34,8 @@ def _by_category(c: Context) -> Iterator[Block]:
     for predictor in shown:
         rows = {names[row["group"]]: (row["median"], row["q1"], row["q3"]) for row in described[predictor.name][1:]}
         whole = not (np.array(list(rows.values())) % 1).any()
-        decimals = 0 if whole else numbers.places(described[predictor.name][0]["sd"], 2)
+        spread = described[predictor.name][0]["sd"]
+        decimals = 0 if whole else numbers.places(spread, 2) or int(spread < 100)
         lines = [Line(name, numbers.interval(*numbers.triple(own, decimals)), *own) for name, own in rows.items()]
         drawn.append(Panel(lines, Axis(predictor.label, "Median (IQR)"), predictor.label))
     caption = (

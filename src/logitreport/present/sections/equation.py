@@ -58,7 +58,9 @@ def _ordinal(c: Context) -> tuple[Lines, str]:
 def _nominal(c: Context) -> tuple[Lines, str]:
     equation, names = c.fit.equation, [level_text(name) for name in c.fit.blueprint.outcome.levels]
     places = range(1, len(names))
-    lines: Lines = [(f"z{place}", right_side(c, equation.part(place - 1).coefficients)) for place in places]
+    parts = equation.coefficients[equation.places]
+    parts[np.abs(parts[:, 0]) < 1e-12, 0] = 0  # categories of equal size leave only rounding noise
+    lines: Lines = [(f"z{place}", right_side(c, parts[place - 1])) for place in places]
     each = joined((f"z{place} for “{names[place]}”" for place in places), most=50)
     meaning = f"Each z is the log odds of a category rather than “{by_category.base(c.words)}”: {each}."
     if c.fit.family.case_control:

@@ -2,6 +2,8 @@
 
 from collections.abc import Iterator
 
+import pandas as pd
+
 from ...document import Block, Paragraph, Row, Table
 from ...findings.finding import counted
 from ...findings.survey import lone_rule
@@ -103,7 +105,8 @@ def _measures(c: Context) -> Iterator[tuple[str, str]]:
     yield from ((f"Weighted {name} ({c.words.ci})", value) for name, value, _ in outcomes)
     yield "Design effect of the weights (Kish)", numbers.fixed(own.weights_design_effect)
     yield from ((f"Design effect for the {name}", numbers.fixed(effect)) for name, _, effect in outcomes)
-    if len(effects := slopes_only(own.coefficients, c.fit)["design_effect"]) > 1:
+    effects = slopes_only(own.coefficients, c.fit)["design_effect"] if c.fit.slopes else pd.Series()
+    if len(effects) > 1:
         spread = numbers.triple((effects.median(), effects.min(), effects.max()), 2)
         yield "Design effects for the predictors' coefficients, median (range)", numbers.interval(*spread)
     elif len(effects):
