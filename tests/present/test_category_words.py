@@ -36,7 +36,7 @@ def test_the_outcome_is_named_so_that_the_sentence_reads(label, named):
 @pytest.mark.parametrize(
     ("options", "due"),
     [
-        (ORDINAL, "“slight”, “marked” and “grave” from lowest to highest"),
+        (ORDINAL, "from lowest to highest: slight, marked, grave"),
         ({"kind": "multinomial", "reference": {"grade": "marked"}}, "rather than the base, “marked”"),
     ],
 )

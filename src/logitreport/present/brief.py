@@ -8,10 +8,9 @@ from ..document import Block, Document, Heading, Paragraph, Row, Section, Table
 from ..errors import clipped, listed
 from ..formula.tokens import quoted
 from ..models.equation import Equation
-from ..models.traits import Trait
 from ..phrases import opening
 from ..stats.effects import effects
-from . import categories, effect_rows, mixed_text, numbers, pooled, survey_text, who
+from . import effect_rows, mixed_text, numbers, pooled, survey_text, who
 from .context import Context
 from .sections import summary
 from .sections.effects import main_tables
@@ -38,11 +37,9 @@ def equation_brief(equation: Equation) -> Document:
     rows = effects(equation, {})
     words = Wording(equation, effects=rows)
     lines = effect_rows.labelled(words, rows)
-    blocks: list[Block] = [
+    blocks = [
         effect_rows.plain_table(words, "effects", f"{opening(equation.family.title)} of {words.named_event}", lines)
     ]
-    if equation.family.has(Trait.CATEGORIES):
-        blocks.append(Paragraph(f"The outcome is {categories.defined(words)}. {categories.meaning(words)}"))
     return _document(blocks)
 
 

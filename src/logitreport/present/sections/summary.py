@@ -61,8 +61,10 @@ def _main_tables(c: Context) -> list[Table]:
     if exposure and c.blueprint.modifiers(exposure):
         joint = [row for row in c.effects if row.order > 1 and exposure in words.terms[row.term]]
         lines = [*effect_rows.strata(words, c.strata, exposure), *effect_rows.labelled(words, joint)]
-        caption = f"The {results.measure(c, exposure)} for {words.odds_of} in each case"
+        caption = f"The {results.measure(c, exposure)} for {words.named_event} in each case"
         note = " ".join(mixed_text.note(c))
+        if words.by_category:
+            note = f"A p beside a heading is the {c.method.test} test of that interaction across all categories."
         return [effect_rows.plain_table(words, "main result", caption, lines, note, heading_tests(c))]
     return [replace(table, name="main result") for table in main_tables(c, only=exposure)]
 
