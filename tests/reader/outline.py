@@ -4,6 +4,7 @@ VIEWS = {"all": {"sections": "all"}, "default": {}, "manuscript": {"layout": "ma
 _ALWAYS = (
     "summary sample effects interactions curves imputation predictions coefficients clusters selection fit assumptions"
 )
+_ALWAYS += " proportional-odds"
 _APPARENT = "calibration accuracy roc cutoffs decisions"
 _OWN = {
     None: "forest additive categories calibration accuracy roc bootstrap",
@@ -12,7 +13,7 @@ _OWN = {
 }
 _EVERY = {*" ".join([_ALWAYS, *_OWN.values()]).split(), "methods", "distributions", "marginal", "influence-plot"}
 _PREDICTION = "summary validation calibration discrimination net-benefit equation tools"
-_BODY = "sample effects random-effects interactions curves risks imputation predictions"
+_BODY = "sample effects proportional-odds random-effects interactions curves risks imputation predictions"
 ORDER = {
     None: f"summary {_BODY} coefficients clusters selection fit classification assumptions validation manuscript "
     "| tools syntax checklist methods",

@@ -21,6 +21,7 @@ from . import (  # noqa: F401
     sentences_predictions,
     sentences_screening,
     sentences_shapes,
+    sentences_shares,
     sentences_summary,
     studies_categories,
     studies_designs,

@@ -16,6 +16,7 @@ from .fit import LARGE_SAMPLE
 from .size import SPARSE
 
 RARE = 10
+STRONG = 0.01  # a p-value, allowing for the number of terms
 GAP = 0.03  # between a group's observed and expected share of a category
 
 
@@ -36,17 +37,20 @@ def non_proportional_odds(analysis: Analysis) -> Iterator[Finding]:
         return
     terms, exposure = [each.term for each in departures], analysis.study.exposure
     central = exposure is None or any(exposure in term.predictors for term in terms)
+    # The test is too ready to reject where many categories share few people.
+    strong = min(each.p_value for each in departures) * len(analysis.proportional_odds.terms) < STRONG
+    otherwise = "" if analysis.fit.blueprint.offset else ", or pass kind='multinomial'"
     named = joined(
         f"{' × '.join(noun(p.label) for p in each.term.predictors)} ({p_clause(each.p_value)})" for each in departures
     )
     yield Finding(
         code="non-proportional-odds",
-        severity="warning" if central else "note",
+        severity="warning" if central and strong else "note",
         variables=_variables(terms),
         message=f"By Brant's test, the odds ratio differs between the cuts of {_outcome(analysis)} "
         f"for {named}, and by enough to matter. There the common odds ratio is only an average over the cuts, and the "
         "model's probabilities may be off.",
-        advice="Report the odds ratio at each cut beside the common one, or pass kind='multinomial'."
+        advice=f"Report the odds ratio at each cut beside the common one{otherwise}."
         if central
         else "The exposure is not among these. Check that its odds ratios at the cuts tell the same story.",
     )

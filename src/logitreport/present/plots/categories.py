@@ -1,4 +1,4 @@
-"""Plots of the shares of several categories. Shades run from light to dark, so their order survives in greyscale."""
+"""Plots of the shares of several categories. Neighbours differ in lightness, so they survive greyscale."""
 
 import string
 from collections.abc import Callable, Sequence
@@ -33,32 +33,38 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 _LIGHT, _MIDDLE, _DARK = (0.92, 0.95, 0.98), (0.38, 0.62, 0.81), (0.03, 0.17, 0.32)
+_LUMINANCE = np.array([0.3, 0.59, 0.11])
 _SHADES = 5  # that the eye can match with a key
 _BAR, _TEXT, _SMALL = 0.4, 0.135, SIZE - 1  # inches; inches for a line; points
 
 
 @dataclass(frozen=True)
 class Key:
-    """The names of the categories, as shaded areas or else as `lines`."""
+    """The names of the categories, as shaded areas or else as `lines`. Only `ordered` ones run from light to dark."""
 
     title: str
     names: Sequence[str]
     lines: bool = False
+    ordered: bool = True
 
     @property
     def tags(self) -> list[str]:
         """What is written on each area: its name if all are short, and a letter if the shades are too many."""
         if max(map(len, self.names)) <= 3:
             return list(self.names)
-        return list(string.ascii_uppercase[: len(self.names)]) if len(self.names) > _SHADES else [""] * len(self.names)
+        lettered = len(self.names) > (_SHADES if self.ordered else 2)
+        return list(string.ascii_uppercase[: len(self.names)]) if lettered else [""] * len(self.names)
 
-    def shade(self, place: int) -> tuple[float, float, float]:
-        share = place / (len(self.names) - 1)
-        red, green, blue = (float(np.interp(share, (0, 0.5, 1), own)) for own in np.transpose((_LIGHT, _MIDDLE, _DARK)))
-        return red, green, blue
+    def shade(self, place: int) -> Array:
+        from matplotlib.colors import to_rgb
+
+        if self.ordered:
+            ramp = np.transpose((_LIGHT, _MIDDLE, _DARK))
+            return np.array([np.interp(place / (len(self.names) - 1), (0, 0.5, 1), own) for own in ramp])
+        return 1 - (1 - np.array(to_rgb(SERIES[place % len(SERIES)][0]))) * (0.45 if place % 2 else 1)
 
     def ink(self, place: int) -> str:
-        return "white" if place / (len(self.names) - 1) > 0.6 else INK
+        return "white" if self.shade(place) @ _LUMINANCE < 0.5 else INK
 
     def entries(self, width: float) -> list[str]:
         tagged = (
@@ -74,7 +80,9 @@ class Key:
             return [Line2D([], [], color=color, linestyle=line, linewidth=1.4) for color, line, _ in SERIES][
                 : len(self.names)
             ]
-        return [Patch(facecolor=self.shade(place), edgecolor=GREY, linewidth=0.4) for place in range(len(self.names))]
+        return [
+            Patch(facecolor=tuple(self.shade(place)), edgecolor=GREY, linewidth=0.4) for place in range(len(self.names))
+        ]
 
 
 def paint_key(ax: "Axes", key: Key, width: float, **place: Any) -> float:
@@ -185,8 +193,8 @@ def paint_bars(ax: "Axes", bars: Sequence[Bar], key: Key, x_label: str, margin: 
     name_axes(ax, x_label)
 
 
-def _area(ax: "Axes", x: Array, low: Array, high: Array, shade: tuple[float, float, float]) -> None:
-    ax.fill(np.append(x, x[::-1]), np.append(low, high[::-1]), facecolor=shade, edgecolor=INK, linewidth=0.35)
+def _area(ax: "Axes", x: Array, low: Array, high: Array, shade: Array) -> None:
+    ax.fill(np.append(x, x[::-1]), np.append(low, high[::-1]), facecolor=tuple(shade), edgecolor=INK, linewidth=0.35)
 
 
 def _write(ax: "Axes", x: float, y: float, text: str, ink: str) -> None:

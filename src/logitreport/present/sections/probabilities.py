@@ -36,7 +36,9 @@ def part_of(place: int, count: int) -> str:
 
 
 def key_of(c: Context) -> Key:
-    return Key(c.blueprint.outcome.label, list(map(level_text, c.blueprint.outcome.levels)))
+    return Key(
+        c.blueprint.outcome.label, list(map(level_text, c.blueprint.outcome.levels)), ordered=c.has(Trait.ORDERED)
+    )
 
 
 def series_name(c: Context, category: str) -> str:
@@ -71,7 +73,9 @@ def table(c: Context) -> Iterator[Block]:
         rows.append(Row((f"{c.blueprint.outcome.label}: {level_text(category or '')}, {_by(label)}",), "heading"))
         for row in sorted(own, key=lambda row: not row.reference):
             known = not numbers.absent(row.risk)
-            cells = [numbers.percents(row.risk, row.risk_low, row.risk_high, shown.shares) if known else "not estimable"]
+            cells = [
+                numbers.percents(row.risk, row.risk_low, row.risk_high, shown.shares) if known else "not estimable"
+            ]
             if row.reference:
                 cells += ["0 (reference)", "1 (reference)"]
             elif not numbers.absent(row.risk_difference):
@@ -147,7 +151,9 @@ def level_bars(c: Context, view: View) -> list[Bar]:
 def by_level(c: Context) -> Iterator[Block]:
     views, cut = _views(c, categorical=True)
     bars = [bar for view in views for bar in level_bars(c, view)]
-    caption = f"{_kind(c)} probability of each category of {c.words.named_event} at each level of the categorical predictors."
+    caption = (
+        f"{_kind(c)} probability of each category of {c.words.named_event} at each level of the categorical predictors."
+    )
     for page in bar_pages(bars) if bars else []:
         yield Figure(
             "predictions", caption + _whose(c, "level") + cut, partial(bars_figure, page, key_of(c), "Probability")
