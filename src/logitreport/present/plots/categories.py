@@ -61,7 +61,7 @@ class Key:
         if self.ordered:
             ramp = np.transpose((_LIGHT, _MIDDLE, _DARK))
             return np.array([np.interp(place / (len(self.names) - 1), (0, 0.5, 1), own) for own in ramp])
-        return 1 - (1 - np.array(to_rgb(SERIES[place % len(SERIES)][0]))) * (0.45 if place % 2 else 1)
+        return np.asarray(1 - (1 - np.array(to_rgb(SERIES[place % len(SERIES)][0]))) * (0.45 if place % 2 else 1))
 
     def ink(self, place: int) -> str:
         return "white" if self.shade(place) @ _LUMINANCE < 0.5 else INK
