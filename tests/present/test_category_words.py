@@ -54,3 +54,12 @@ def test_a_saturated_model_claims_no_test_of_fit():
 def test_the_flow_counts_each_category_at_each_level_of_the_exposure():
     flow = flow_of(context_for(lr.fit("grade ~ sex", DATA, exposure="sex", **ORDINAL)._analysis))
     assert flow.groups[1][-3:] == ("• slight: 10 (16.7%)", "• marked: 20 (33.3%)", "• grave: 30 (50.0%)")
+
+
+def test_a_table_in_several_parts_is_not_cited_by_its_first_alone():
+    data = pd.DataFrame(
+        {"kind": np.repeat(list("abcdef") * 2, np.arange(10, 22)), "sex": np.repeat(["f", "m"], [75, 111])}
+    )
+    document = lr.report("kind ~ sex", data, kind="multinomial", exposure="sex").document
+    first, _ = (table.number for table in document.tables if table.name == "effects")
+    assert any(f"shown in {first} onwards" in block.text for block in document.blocks() if isinstance(block, Paragraph))

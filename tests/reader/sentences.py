@@ -16,7 +16,7 @@ from logitreport import document
 from .printed import NUMBER, shows
 
 _GAPS = {"#": f"(?:{NUMBER}%?|–)", "~": r"(?:(?!\. ).)+?", "_": r"[^()]+?", "…": ".+"}
-_GAPS["@"] = r"(?: \((?:(?:, )?(?:Table|Figure) S?\d+)+\))?"
+_GAPS["@"] = r"(?: \((?:(?:, )?(?:Table|Figure) S?\d+(?: onwards)?)+\))?"
 
 
 def compiled(template):

@@ -110,13 +110,14 @@ def titled(sections: Iterable[Section], options: Options, title: str, subtitle: 
 
 
 def numbered(blocks: Iterable[Block], counts: Counter[str], prefix: str, numbers: dict[str, str]) -> list[Block]:
-    """`numbers` gets the number of the first block of each name."""
+    """`numbers` gets the number of each name, and says if there are more blocks of it."""
     in_order = []
     for block in blocks:
         if isinstance(block, Table | Figure) and block.name not in UNNUMBERED:
             series = f"{type(block).__name__} {prefix}"
             counts[series] += 1
             block = replace(block, number=f"{series}{counts[series]}")
-            numbers.setdefault(block.name, block.number)
+            first = numbers.get(block.name, "").removesuffix(" onwards")
+            numbers[block.name] = f"{first} onwards" if first else block.number
         in_order.append(block)
     return in_order
