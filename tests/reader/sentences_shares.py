@@ -69,7 +69,8 @@ def brant(r, outcome, clause, reading):
 
 
 @says(
-    "The <cut|cuts> just below ~ <is|are> left out, as the data there are too sparse for a logistic fit< in every imputation|>."
+    "The <cut|cuts> just below ~ <is|are> left out, as the data there are too sparse for a logistic fit"
+    "< in every imputation|>."
 )
 def left_out(r, cuts, names, verb, imputed):
     assert items(names) == quoted(r.j.proportional_odds.left_out)

@@ -191,7 +191,7 @@ def test_the_shift_chart(shape):
 def mean_prediction(r, **values):
     """Of each category, with everyone at these values."""
     each = r.study.model.predict(r.rows.assign(**values))
-    return np.average(each.select_dtypes("number").iloc[:, : len(r.categories)], axis=0, weights=weights(r))
+    return np.average(each[[f"probability_{name}" for name in r.categories]], axis=0, weights=weights(r))
 
 
 @pytest.mark.parametrize("shape", ["ordinal, modified", "multinomial, modified", "multinomial, survey"])

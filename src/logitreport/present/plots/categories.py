@@ -77,12 +77,9 @@ class Key:
         from matplotlib.patches import Patch
 
         if self.lines:
-            return [Line2D([], [], color=color, linestyle=line, linewidth=1.4) for color, line, _ in SERIES][
-                : len(self.names)
-            ]
-        return [
-            Patch(facecolor=tuple(self.shade(place)), edgecolor=GREY, linewidth=0.4) for place in range(len(self.names))
-        ]
+            styles: Sequence[Any] = SERIES[: len(self.names)]
+            return [Line2D([], [], color=color, linestyle=line, linewidth=1.4) for color, line, _ in styles]
+        return [Patch(facecolor=tuple(self.shade(at)), edgecolor=GREY, linewidth=0.4) for at in range(len(self.names))]
 
 
 def paint_key(ax: "Axes", key: Key, width: float, **place: Any) -> float:
@@ -108,6 +105,9 @@ def paint_key(ax: "Axes", key: Key, width: float, **place: Any) -> float:
         borderaxespad=0,
         **place,
     )
+    legend.set_zorder(1.5)
+    for text in (legend.get_title(), *legend.get_texts()):
+        text.set_linespacing(1.1)  # or the height would follow the font, which each format chooses later
     return float(legend.get_window_extent().height / ax.figure.dpi)
 
 
@@ -205,7 +205,7 @@ def _write(ax: "Axes", x: float, y: float, text: str, ink: str) -> None:
 def paint_stack(ax: "Axes", x: Array, shares: Array, key: Key, labels: tuple[str, str]) -> None:
     """`shares` is categories by values of x. The first is at the bottom, and each is tagged where it is thickest."""
     dress(ax)
-    width, height = ax.bbox.size / ax.figure.dpi
+    width, height = ax.bbox.width / ax.figure.dpi, ax.bbox.height / ax.figure.dpi
     scale(ax, "y", 0, 1, "percent")
     scale(ax, "x", x[0], x[-1], most=max(int(width * 2.6), 4))
     tops, inner = np.cumsum(shares, axis=0), np.abs(x - (x[0] + x[-1]) / 2) <= 0.42 * np.ptp(x)

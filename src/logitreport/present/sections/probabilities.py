@@ -112,8 +112,8 @@ def shift(c: Context) -> Iterator[Block]:
     if exposure is None or not exposure.levels:
         return
     caption = (
-        f"Observed distribution of {c.words.named_event} {_by(exposure.label)}, without adjustment. Categories run from the "
-        "lowest on the left to the highest on the right."
+        f"Observed distribution of {c.words.named_event} {_by(exposure.label)}, without adjustment. Categories run "
+        "from the lowest on the left to the highest on the right."
     )
     caption += survey_text.aside(c, "Counts are unweighted, and percentages are weighted.")
     caption += pooled.aside(c, "Imputed values are left out.")

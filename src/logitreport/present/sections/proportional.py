@@ -67,8 +67,8 @@ def tables(c: Context) -> Iterator[Block]:
     overall = "" if numbers.absent(test.p_value) else f"Brant's test of this gives {numbers.p_clause(test.p_value)}. "
     nested = any(map(c.blueprint.relatives, c.blueprint.terms))
     yield Paragraph(
-        f"The model assumes that each odds ratio is the same wherever {c.words.named_event} is cut into higher and lower "
-        f"categories. {overall}{_reading(c)}{_left_out(c)}"
+        f"The model assumes that each odds ratio is the same wherever {c.words.named_event} is cut into higher and "
+        f"lower categories. {overall}{_reading(c)}{_left_out(c)}"
     )
     errors = (
         ""
