@@ -108,7 +108,7 @@ def paint_key(ax: "Axes", key: Key, width: float, **place: Any) -> float:
     legend.set_zorder(1.5)
     for text in (legend.get_title(), *legend.get_texts()):
         text.set_linespacing(1.1)  # or the height would follow the font, which each format chooses later
-    return float(legend.get_window_extent().height / ax.figure.dpi)
+    return 1.06 * float(legend.get_window_extent().height / ax.figure.dpi)
 
 
 def with_key(draw: Callable[[], "Figure"], key: Key) -> "Figure":
