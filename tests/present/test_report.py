@@ -59,7 +59,7 @@ def test_every_helper(fitted):
         "scored_csv": [data],
         "validate": [data],
         "contrast": [{}, {}],
-        "plot_s_curve": terms[:1],
+        **dict.fromkeys(("plot_s_curve", "plot_probability", "plot_stacked"), terms[:1]),
     }
     absent = set()
     for name, method in inspect.getmembers(lr.Model, inspect.isfunction):

@@ -1,7 +1,7 @@
 # Writes categories.json: ordinal and multinomial models of the stage in pbc.csv. Run from this folder.
 library(splines)
 read <- function(file) read.csv(file.path("data", file), stringsAsFactors = TRUE, na.strings = "")
-d <- na.omit(read("pbc.csv")[c("stage", "age", "sex", "bili", "albumin", "hepato", "died")])
+d <- na.omit(read("../../../notebooks/data/pbc.csv")[c("stage", "age", "sex", "bili", "albumin", "hepato", "died")])
 row <- seq_len(nrow(d)) - 1
 d <- transform(d, unit = row %% 40, stratum = row %% 4, weight = 1 + row %% 7, band = cut(age, c(0, 45, 55, 99)))
 stack <- read("pbc_imputed.csv"); sets <- split(stack, stack$Imputation_)
