@@ -91,10 +91,8 @@ def test_hard_data_reach_the_maximum(kind, make):
     model = lr.fit("grade ~ x", data, kind=kind, ci="profile")
     shares = model.predict(data).filter(like="probability_").to_numpy()
     seen = np.eye(shares.shape[1])[data["grade"]]
-    if kind == "ordinal":  # the score of the shift is P(below) − P(above)
-        residuals = ((2 * shares.cumsum(axis=1) - shares - 1) * seen).sum(axis=1)
-    else:
-        residuals = seen - shares
+    below_less_above = 2 * shares.cumsum(axis=1) - shares - 1  # the score of an ordinal model's shift
+    residuals = (below_less_above * seen).sum(axis=1) if kind == "ordinal" else seen - shares
     assert np.abs(np.array([data["x"], data["x"] ** 0]) @ residuals).max() < 1e-5
     assert model.coefficients().eval("-1e4 < conf_low < estimate < conf_high < 1e4").all()
 
