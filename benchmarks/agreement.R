@@ -1,7 +1,7 @@
 # R's answers for the models that agreement.py wrote: Rscript agreement.R FOLDER
 suppressMessages({ library(survival); library(rms); library(splines); library(jsonlite) })
 folder <- commandArgs(TRUE)[1]
-for (script in c("firth_search.R", "grouped.R"))
+for (script in c("firth_search.R", "grouped.R", "categories.R"))
   source(file.path(dirname(sub("--file=", "", grep("^--file=", commandArgs(), value = TRUE))), script))
 exact <- glm.control(epsilon = 1e-13, maxit = 200)
 
@@ -36,6 +36,7 @@ estimable <- function(X) { q <- qr(scale(X[, -1, drop = FALSE], scale = FALSE));
 answer <- function(case) {
   d <- read.csv(file.path(folder, paste0(case$id, ".csv")), stringsAsFactors = TRUE, na.strings = "")
   f <- as.formula(case$formula); o <- case$options; kind <- if (is.null(o$kind)) "logistic" else o$kind
+  if (kind %in% c("ordinal", "multinomial")) return(categories(f, d, kind, o))
   if (!is.null(case$random)) return(grouped(f, d, case$random, kind, o))
   d <- droplevels(na.omit(d[c(all.vars(f), o$cluster, o$strata, o$weights)]))
   if (!is.null(o$weights)) d <- d[rep(seq_len(nrow(d)), d[[o$weights]]), ]

@@ -2,7 +2,8 @@
 
 Needs Rscript with rms, car, pROC, logistf, sandwich, geepack, survival, lpSolve and jsonlite. A Firth fit that logistf
 does not match must match firth_search.R, which climbs from many starts. MC_CORES sets the cores that R uses.
-With --grouped the models are mixed and survey ones, which also need lmerTest, numDeriv and survey.
+With --grouped the models are mixed and survey ones, which also need lmerTest, numDeriv and survey. With
+--categories they are ordinal and multinomial ones, which need ordinal, VGAM and survey.
 """
 
 import argparse
@@ -43,13 +44,23 @@ GROUPED = [
     ("", {**SURVEY, "kind": "linear"}),
     ("", {"survey_weights": "weight"}),
 ]
+CATEGORIES = [
+    {"kind": "ordinal", "ci": "profile"},
+    *(
+        {"kind": kind, **more}
+        for kind in ("ordinal", "multinomial")
+        for more in ({}, {}, {"weights": "w"}, {"cluster": "g"}, SURVEY)
+    ),
+]
 
 
-def random_model(seed, grouped=False):
+def random_model(seed, grouped=False, categories=False):
     """30 to 5,000 rows, factors, interactions, curves, missing values, rare events, odd scales, strong effects."""
     rng = np.random.default_rng(seed)
     random, options = GROUPED[seed % len(GROUPED)] if grouped else ("", DESIGNS[seed % len(DESIGNS)])
     fewest, most = (100, 200 if "/" in random and not options else 400) if random else (30, 5000)  # R is slow on these
+    if categories:
+        options, fewest, most = CATEGORIES[seed % len(CATEGORIES)], 80, 1500
     rows = int(np.exp(rng.uniform(np.log(fewest), np.log(most))))
     data, terms, eta = {}, [], np.zeros(rows)
     strength = rng.choice([0.3, 0.7, 2.5], p=[0.4, 0.4, 0.2])
@@ -71,7 +82,7 @@ def random_model(seed, grouped=False):
         terms.append(":".join(rng.choice(terms, 2, replace=False)))
     groups = rng.integers(rows // 4, size=rows)
     eta += rng.normal(size=rows)[groups] * ("cluster" in options)
-    design = design_columns(rng, rows) if grouped else {}
+    design = design_columns(rng, rows) if grouped or categories else {}
     for level in filter(None, random.split("/")):
         eta += rng.choice([0, 0.5, 1, 2]) * rng.normal(size=rows)[design[level]]
     eta += -3.5 if rows > 500 and rng.random() < 0.3 else rng.normal(-0.3, 0.6)
@@ -82,6 +93,9 @@ def random_model(seed, grouped=False):
     frame = frame.assign(
         y=noisy if options.get("kind") == "linear" else (noisy > 0) * 1, g=groups, w=rng.integers(1, 5, rows)
     )
+    if categories:
+        shares = rng.dirichlet(np.full(rng.integers(2, 7), 5))
+        frame["y"] = np.digitize(noisy, np.quantile(noisy, shares.cumsum()[:-1]))
     case = {"id": seed, "formula": f"y ~ {' + '.join(terms)}", "options": options}
     return case | ({"random": random} if grouped else {}), frame.assign(**design)
 
@@ -162,11 +176,21 @@ def ours(case, path):
     return numbers, {finding["code"] for finding in found["findings"]}
 
 
+def ours_categories(case, path):
+    model = lr.fit(case["formula"], path, **case["options"])
+    table, fit = model.coefficients(), model._analysis.fit
+    numbers = {name: table[name] for name in ("estimate", "std_error")} | {"n": [fit.sampling.counts.sum()]}
+    if "cluster" not in case["options"]:
+        numbers |= {"deviance": [fit.deviance], "aic": [model.fit_statistics().aic]}
+        numbers |= {"term_tests": model.term_tests()["statistic"]}
+    return numbers | {"last_limits": table[["conf_low", "conf_high"]].iloc[-1]}, set()
+
+
 def verdict(case, answer, path):
     """What happened, starting with "DISAGREE" if that needs a look."""
     separated = answer.get("separated", [False])[0]
     try:
-        numbers, codes = ours(case, path)
+        numbers, codes = (ours_categories if case["options"] in CATEGORIES else ours)(case, path)
     except lr.InputError as error:
         if "are separated" in str(error):
             return "refused as separated, as R's linear programme confirms" if separated else f"DISAGREE: {error}"
@@ -214,12 +238,13 @@ def main():
     parser.add_argument("--models", type=int, default=1000)
     parser.add_argument("--seeds", type=int, nargs="+", help="only these models")
     parser.add_argument("--grouped", action="store_true", help="mixed and survey models")
+    parser.add_argument("--categories", action="store_true", help="ordinal and multinomial models")
     arguments = parser.parse_args()
     tally, cases = Counter(), []
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         for seed in arguments.seeds or range(arguments.models):
-            case, frame = random_model(seed, arguments.grouped)
+            case, frame = random_model(seed, arguments.grouped, arguments.categories)
             frame.to_csv(folder / f"{seed}.csv", index=False)
             cases.append(case)
         results, doubtful = [], []

@@ -1,11 +1,12 @@
 """Check by simulation what the report claims: python benchmarks/simulation.py [--runs 1000] [PART ...]."""
 
 import argparse
+from functools import partial
 
 import numpy as np
 import pandas as pd
 from common import table
-from scipy.special import expit
+from scipy.special import expit, ndtr, softmax
 
 import logitreport as lr
 
@@ -23,8 +24,6 @@ def study(rng, rows, extra=lambda data: 0, intercept=-1.0):
 
 def mouths(rng, patients=100, teeth=8):
     """Teeth share a normal factor with their mouth, through a copula, so the marginal model is exactly logistic."""
-    from scipy.special import ndtr
-
     patient = np.repeat(np.arange(patients), teeth)
     data = pd.DataFrame(
         {"patient": patient, "exposed": rng.integers(2, size=patients)[patient], "x": rng.normal(size=len(patient))}
@@ -132,6 +131,45 @@ def survey(rng, runs):
     shares(models, runs)
 
 
+def categories(rng, runs):
+    """Four categories. In the multinomial model the exposure raises the odds of the last by EFFECT."""
+    cuts, raised = np.array([-1.0, 0.2, 1.4]), np.array([0, -0.3, 0.3, EFFECT])
+
+    def chances(kind, exposed, x):
+        if kind == "ordinal":
+            return np.diff(expit(cuts - (EFFECT * exposed + 0.5 * x)[:, None]), prepend=0, append=1)
+        return softmax(np.outer(exposed, raised) + np.outer(x, [0, 0.5, -0.4, 0.2]), axis=1)
+
+    def covers(kind, patients, teeth, **options):
+        """As in `mouths`, a copula leaves each row's own chances as they are."""
+        data = mouths(rng, patients, teeth)
+        uniform = ndtr((rng.normal(size=patients)[data["patient"]] + rng.normal(size=len(data))) / np.sqrt(2))
+        below = chances(kind, data["exposed"].to_numpy(), data["x"].to_numpy()).cumsum(axis=1)[:, :-1]
+        data["y"] = (uniform[:, None] > below).sum(axis=1)
+        model = lr.fit("y ~ x + exposed", data, kind=kind, exposure="exposed", **options)
+        effect = model.coefficients().iloc[-1]
+        hits = {"the effect": effect["conf_low"] < EFFECT < effect["conf_high"]}
+        if not options:
+            nodes, weights = np.polynomial.hermite_e.hermegauss(60)
+            low, high = (np.average(chances(kind, e + 0 * nodes, nodes)[:, -1], weights=weights) for e in (0, 1))
+            row, truth = model.standardized_risks().iloc[-1], high - low
+            hits["the top category's probability"] = row["risk_low"] < high < row["risk_high"]
+            hits["its difference"] = row["risk_difference_low"] < truth < row["risk_difference_high"]
+        return hits
+
+    designs = {
+        "500 rows": (500, 1, {}),
+        "profile, 150 rows": (150, 1, {"ci": "profile"}),
+        "100 clusters of 8": (100, 8, {"cluster": "patient"}),
+    }
+    models = {
+        f"{kind.title()}, {name}": partial(covers, kind, patients, teeth, **options)
+        for kind in ("ordinal", "multinomial")
+        for name, (patients, teeth, options) in designs.items()
+    }
+    shares(models, runs)
+
+
 def shares(models, runs):
     means = ((name, pd.DataFrame([covers() for _ in range(runs)]).mean()) for name, covers in models.items())
     rows = ((name, what, f"{share:.1%}") for name, own in means for what, share in own.items())
@@ -200,8 +238,8 @@ def findings(rng, runs):
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--runs", type=int, default=1000, help="for coverage; the others use a fifth as many")
-    parser.add_argument("parts", nargs="*", help="of coverage, optimism, findings, mixed and survey; all by default")
+    parser.add_argument("parts", nargs="*", help="of coverage, optimism, findings, mixed, survey, categories")
     arguments = parser.parse_args()
-    for seed, part in enumerate((coverage, optimism, findings, mixed, survey), 1):
+    for seed, part in enumerate((coverage, optimism, findings, mixed, survey, categories), 1):
         if part.__name__ in arguments.parts or not arguments.parts:
             part(np.random.default_rng(seed), arguments.runs // (5 if part in (optimism, findings) else 1))
