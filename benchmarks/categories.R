@@ -1,4 +1,20 @@
 # R's answers for the ordinal and multinomial models of agreement.py: clm and vglm, on orthonormal columns.
+
+# vglm puts a floor under each row's information. So that is found here, and nlminb takes over if vglm stops short.
+nominal <- function(Z, y, w) {
+  J <- max(y) - 1; seen <- diag(J + 1)[y, ]; spread <- function(e) Z[, rep(seq_len(ncol(Z)), each = J), drop = FALSE] * e[, 1 + rep(1:J, ncol(Z))]
+  logs <- function(b) { eta <- cbind(0, Z %*% matrix(b, ncol(Z), byrow = TRUE)); eta <- eta - apply(eta, 1, max); eta - log(rowSums(exp(eta))) }
+  loss <- function(b) -sum(w * seen * logs(b))
+  scores <- function(b) w * spread(seen - exp(logs(b)))
+  information <- function(b) { A <- spread(exp(logs(b))); own <- rep(1:J, ncol(Z))
+    crossprod(A * w, spread(1 + 0 * seen)) * outer(own, own, "==") - crossprod(A * w, A) }
+  b <- tryCatch(VGAM::coef(VGAM::vglm(factor(y) ~ 0 + Z, VGAM::multinomial(refLevel = 1), weights = w, epsilon = 1e-11, maxit = 100)),
+                error = function(e) rep(0, J * ncol(Z)))
+  if (!isTRUE(max(abs(colSums(scores(b)))) < 1e-6))
+    b <- nlminb(0 * seq_along(b), loss, function(b) -colSums(scores(b)), information, control = list(rel.tol = 1e-15, sing.tol = 1e-20, iter.max = 500, eval.max = 1000))$par
+  list(coefficients = b, logLik = -loss(b), information = information(b), scores = scores(b))
+}
+
 categories <- function(f, d, kind, o) {
   if (!is.null(o$weights)) d <- d[rep(seq_len(nrow(d)), d$w), ]
   whole <- d; ordinal <- kind == "ordinal"; surveyed <- !is.null(o$survey_weights)
@@ -12,11 +28,11 @@ categories <- function(f, d, kind, o) {
     list(Z = cbind(1, centred %*% back), back = rbind(c(1, -means %*% back), cbind(0, back)))
   }
   fit <- function(Z, shift = 0 * y) {
-    g <- if (ncol(Z) == 1) factor(y) ~ 1 else factor(y) ~ Z[, -1]; environment(g) <- environment()
-    if (!ordinal) return(VGAM::vglm(g, VGAM::multinomial(refLevel = 1), weights = w, epsilon = 1e-11, maxit = 100))
+    if (!ordinal) return(nominal(Z, y, w))
+    g <- if (ncol(Z) == 1) factor(y) ~ 1 else factor(y) ~ Z[, -1]
     ordinal::clm(update(g, ~ . + offset(shift)), weights = w, control = list(gradTol = 1e-9, relTol = 1e-9))
   }
-  lost <- function(m) -2 * c(VGAM::logLik(m))
+  lost <- function(m) -2 * m$logLik
   own <- basis(X); Z <- own$Z; unit <- diag(J + 1)
 
   # A direction separates if no row's own category loses by it, against a neighbouring cut or any other category.
@@ -26,18 +42,14 @@ categories <- function(f, d, kind, o) {
   empty <- function(term) { v <- d[all.vars(reformulate(term))]; all(sapply(v, is.factor)) && {
     cells <- table(interaction(v, drop = TRUE), y)
     if (ordinal) any(cells[, c(1, J + 1)] == rowSums(cells)) else any(cells == 0) } }
-  if (any(sapply(labels(terms(f)), empty)) || isTRUE(separable(do.call(rbind, sides)))) return(list(separated = TRUE))
+  alone <- function(j) !ordinal && isTRUE(separable(X * (2 * (y == j) - 1)))  # a smaller programme, which lpSolve misses less
+  if (any(sapply(labels(terms(f)), empty)) || any(sapply(1:(J + 1), alone)) || isTRUE(separable(do.call(rbind, sides)))) return(list(separated = TRUE))
 
-  m <- fit(Z); b <- VGAM::coef(m)
-  V <- if (ordinal) vcov(m) else {  # vglm's own puts a floor under each row's information
-    odds <- exp(cbind(0, Z %*% matrix(b, k, byrow = TRUE))); p <- (odds / rowSums(odds))[, -1, drop = FALSE]
-    solve(Reduce(`+`, lapply(seq_along(y), function(i) w[i] * kronecker(tcrossprod(Z[i, ]), diag(p[i, ], J) - tcrossprod(p[i, ])))))
-  }
+  m <- fit(Z); b <- coef(m); V <- if (ordinal) vcov(m) else solve(m$information)
   back <- if (ordinal) cbind(matrix(0, k - 1, J), own$back[-1, -1, drop = FALSE]) else kronecker(own$back, diag(J))
   found <- list(n = length(y), estimate = back %*% b)
   if (!is.null(o$cluster)) {
-    scores <- if (ordinal) sandwich::estfun(m) else
-      w * do.call(cbind, lapply(1:k, function(j) Z[, j] * (unit[y, ] - VGAM::fitted(m))[, -1, drop = FALSE]))
+    scores <- if (ordinal) sandwich::estfun(m) else m$scores
     influence <- matrix(0, nrow(whole), length(b)); influence[used, ] <- scores %*% V
     options(survey.lonely.psu = "adjust"); whole$one <- 1
     V <- vcov(if (surveyed) survey::svytotal(influence, survey::svydesign(~unit, strata = ~stratum, weights = ~one, nest = TRUE, data = whole))

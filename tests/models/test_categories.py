@@ -97,6 +97,14 @@ def test_hard_data_reach_the_maximum(kind, make):
     assert model.coefficients().eval("-1e4 < conf_low < estimate < conf_high < 1e4").all()
 
 
+@KINDS
+@pytest.mark.parametrize("side", [-1, 1])
+def test_a_far_row_that_the_model_is_sure_of_changes_nothing(kind, side):
+    data = graded()
+    far = pd.concat([data, data.head(1).assign(x=side * 5000.5, grade=1 + side)])
+    assert estimates(lr.fit("grade ~ x", far, kind=kind)) == near(estimates(lr.fit("grade ~ x", data, kind=kind)))
+
+
 def test_thresholds_alone_give_the_observed_shares():
     data = graded(categories=4).iloc[:250]
     cuts = lr.fit("grade ~ 1", data, kind="ordinal")._analysis.thresholds["estimate"]

@@ -79,7 +79,7 @@ def test_a_trend(kind):
 def test_subgroups(kind):
     table = lr.fit(MAIN, DATA, kind=kind, exposure="age").subgroups("sex")
     assert_agrees(table.query("subgroup == 'm'"), R[kind]["age_in_men"])
-    assert table["interaction_p"].iloc[0] == near(R[kind]["interaction"])
+    assert table["interaction_p"].iloc[-1] == near(R[kind]["interaction"])
 
 
 def test_a_sensitivity_analysis_may_change_the_kind(kind):

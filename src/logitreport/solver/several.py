@@ -161,8 +161,8 @@ class Cumulative(Several):
     def _bounds(self, eta: Array, y: Array) -> tuple[Array, Array, Array]:
         """Each row's two linear predictors, and each category's gap between them. The ends are as good as infinite."""
         gaps = np.concatenate([[np.inf], -np.diff(eta[:, 0]), [np.inf]])
-        shifts = np.concatenate([[600], eta[:, 0] - eta[0, 0], [-600]])
-        return eta[0] + shifts[y], eta[0] + shifts[y + 1], gaps
+        shifts = np.concatenate([[0], eta[:, 0] - eta[0, 0], [0]])
+        return np.where(y, eta[0] + shifts[y], 600), np.where(y < len(eta), eta[0] + shifts[y + 1], -600), gaps
 
     def terms(self, eta: Array, y: Array) -> tuple[Array, Array]:
         (above, below, gaps), evaluate = self._bounds(eta, y), self.rows.link.evaluate
