@@ -31,7 +31,9 @@ def survey():
 def test_weight_by_on_individuals_is_asked_about(tmp_path, survey):
     path = weighted_by_last_column(survey, tmp_path / "a.sav")
     message = refusal("y ~ x", path)
-    assert all(part in message for part in ("WEIGHT BY w ", "weighting='counts'", "weighting='none'", "Survey"))
+    assert all(
+        part in message for part in ("WEIGHT BY w ", "weighting='counts'", "weighting='none'", "survey_weights='w'")
+    )
     assert people(lr.fit("y ~ x", path, weighting="counts")) == survey["w"].sum()
     assert estimates(lr.fit("y ~ .", path, weighting="none")) == near(estimates(lr.fit("y ~ x", survey)))
 

@@ -113,7 +113,7 @@ def test_missing_stays_missing(births, term):
         ("low ~ cut(age, c(20, 30, 40))", "outside a cut"),
         ("low ~ . - agee", "Did you mean 'age'?"),
         ("low ~ age smoke", "lacks a +"),
-        ("low ~ age + (1 | race)", "cluster="),
+        ("low ~ age + (age | race)", "cluster="),
         ("cbind(low, ui) ~ age", "trials="),
         ("low ~ I(race == 'wihte')", "Did you mean 'white'?"),
         ("low ~ log(race)", "holds categories"),
