@@ -130,7 +130,7 @@ class Model(PaperHelpers, CategoryHelpers, MissingHelpers, MixedHelpers, SurveyH
             whole = analysis.study.preparation.whole
             if whole.dataset.gaps:
                 check_imputing(chosen, whole.account.weights)
-            if (chosen.holdout or chosen.impute) and (chosen.holdout, chosen.seed) != (
+            if (chosen.holdout or chosen.impute or chosen.penalty) and (chosen.holdout, chosen.seed) != (
                 self._options.holdout,
                 self._options.seed,
             ):

@@ -15,6 +15,7 @@ _NEEDS = {
     "keep": "select",
     "clusters_are": "cluster",
     "auxiliary": "impute",
+    "strength": "penalty",
     "survey_strata": "survey_weights",
     "survey_population": "survey_weights",
 }
@@ -24,6 +25,10 @@ _EXCLUDES = {
     ("strata", "trials"): "each row of a matched set must be one person",
     ("trials", "event"): "the outcome already counts the events",
     ("criterion", "threshold"): "selection by AIC has no threshold",
+    **{("penalty", name): "a shrunken coefficient estimates no one effect" for name in ("exposure", "trend")},
+    **{("penalty", name): "the penalty decides the fit" for name in ("select", "method", "ci", "correlation")},
+    ("penalty", "strata"): "a conditional model makes no predictions to tune it by",
+    ("penalty", "survey_weights"): "its folds would not follow the survey's design",
     ("survey_weights", "weights"): "each row of a survey must be one person",
     ("survey_weights", "trials"): "each row of a survey must be one person",
     ("survey_weights", "weighting"): "survey weights take the place of any others",
@@ -35,6 +40,7 @@ _NOT_MIXED = {
     "cluster": "the random intercept already allows for the grouping",
     "strata": "the conditional likelihood already allows for the matched sets",
     "survey_weights": "a multilevel model needs a weight for each level; give the sampling units as 'cluster'",
+    "penalty": "the penalty is for models without one, and 'cluster' keeps its folds whole",
     "select": "selection is for models without one, so choose the terms with 'cluster' in its place",
 }
 _STRUCTURES = {"survey_weights": SURVEYED, "strata": MATCHED, "correlation": EXCHANGEABLE, "cluster": CLUSTERED}
@@ -52,6 +58,7 @@ _TRAITS: dict[tuple[str, object], tuple[Trait, ...]] = {
     ("bootstrap", None): (Trait.PREDICTS,),
     ("aim", "prediction"): (Trait.PREDICTS,),
     ("s_curves", "profile"): FOR_ONE_PERSON,
+    ("validate_by", None): (Trait.PREDICTS,),
     ("holdout", None): (Trait.PREDICTS,),
     ("validation_data", None): (Trait.PREDICTS,),
 }
@@ -64,6 +71,7 @@ _NOT_IMPUTED = {
     "weights": "each of the people whom a row counts would need values of their own",
     "trials": "each of the people whom a row counts would need values of their own",
     "strata": "the imputations would have to respect the matched sets",
+    "penalty": "shrunken coefficients have no variances to pool",
     "select": "each imputation could choose other terms",
     "holdout": "the outcomes that are set aside would have helped to impute; the bootstrap validates instead",
 }
@@ -109,8 +117,16 @@ def family_of(options: Options, formula: str = "") -> Family:
     for (first, second), reason in _EXCLUDES.items():
         if first in given and second in given:
             raise InputError(f"The options '{first}' and '{second}' cannot be combined: {reason}. Leave one out.")
+    if options.penalty and options.kind not in ("logistic", "linear"):
+        raise InputError(
+            f"The option 'penalty' cannot be combined with kind={options.kind!r}: it is for logistic and linear models."
+        )
+    if options.penalty and options.aim == "association":
+        raise InputError(
+            "The option 'penalty' cannot be combined with aim='association': it gives no intervals. Leave one out."
+        )
     structure = next((own for option, own in _STRUCTURES.items() if option in given), MIXED if random else INDEPENDENT)
-    family = Family(kind=KINDS[options.kind], structure=structure, design=options.design)
+    family = Family(kind=KINDS[options.kind], structure=structure, design=options.design, penalty=options.penalty)
     for (name, choice, trait), reason in _NOT_FOR.items():
         if given.get(name) == choice and family.has(trait):
             raise InputError(f"The option {name}={choice!r} cannot be combined with kind={options.kind!r}: {reason}.")

@@ -129,7 +129,8 @@ class Equation:
 
     def spread(self, gradients: Array, in_sd: Array | None = None) -> Array:
         """Rows of a root of some estimates' covariance, from their gradients in the coefficients and in that SD."""
-        assert self.root is not None
+        if self.root is None:
+            return np.full((len(gradients), 1), np.nan)
         if in_sd is None or self.sd_root is None or not self.averaging:
             return np.asarray(gradients @ self.root)
         rows = np.outer(in_sd, self.total_sd_root)

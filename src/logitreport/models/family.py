@@ -43,6 +43,7 @@ SURVEYED = Structure(
     },
 )
 STRUCTURES = {each.name: each for each in (INDEPENDENT, CLUSTERED, EXCHANGEABLE, MATCHED, MIXED, SURVEYED)}
+_SHRUNKEN = "shrunken coefficients have no valid standard errors or tests"
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -50,6 +51,7 @@ class Family:
     kind: Kind
     structure: Structure
     design: str | None = None
+    penalty: str | None = None
 
     @property
     def case_control(self) -> bool:
@@ -70,11 +72,11 @@ class Family:
     @property
     def model(self) -> str:
         """Its name, without how its errors were found."""
-        return self.structure.model.format(self.kind.title)
+        return self.structure.model.format(f"{self.penalty} {self.kind.title}" if self.penalty else self.kind.title)
 
     @property
     def title(self) -> str:
-        return self.structure.title.format(self.model)
+        return self.model if self.penalty else self.structure.title.format(self.model)
 
     @cached_property
     def lacks(self) -> Mapping[Trait, str]:
@@ -82,6 +84,7 @@ class Family:
         sampled = {Trait.POPULATION: "a case-control study fixes the share of cases, so it cannot estimate risks"}
         own = self.structure.reasons
         return {
+            **dict.fromkeys((Trait.INFERENCE, Trait.LIKELIHOOD) if self.penalty else (), _SHRUNKEN),
             **(sampled if self.case_control else {}),
             **{t: own.get(t, t.value.structure) for t in Trait if t.value.structure and t not in self.structure.traits},
             **{t: self.kind.reasons.get(t, t.value.kind) for t in Trait if t.value.kind and t not in self.kind.traits},

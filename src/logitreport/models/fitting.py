@@ -23,6 +23,7 @@ from .ordering import by_content
 from .pooled import pooled_fit
 from .retained import with_statsmodels
 from .separation import separated_categories, separating_terms
+from .shrunk import shrunk_fit
 from .traits import Trait
 
 _FLAT = 1e-12  # a curvature that is only rounding
@@ -44,6 +45,8 @@ def refit(fit: Fit, design: Design, options: Options) -> Fit:
 def solve(design: Design, family: Family, options: Options) -> Fit:
     if design.sample.imputations:
         return pooled_fit(design, lambda copy, own: solve(copy, family, own), options)
+    if family.penalty:
+        return shrunk_fit(design, family, options)
     design, problem, dropped = estimable(design, family)
     _check_size(design, problem, family)
     method, order = method_for(family), partial(by_content, design.sample)

@@ -12,6 +12,7 @@ from ..solver.newton import inverse
 from .fit import Fit
 from .methods import method_for
 from .rubin import d1
+from .traits import Trait
 
 
 @dataclass(frozen=True)
@@ -97,6 +98,7 @@ def _distances(fit: Fit, directions: Sequence[Array]) -> Array:
 
 def tests(fit: Fit, hypotheses: Sequence[tuple[Array, Array]]) -> list[Test]:
     """Test that each pair's first contrasts are zero, given that its second are. Each holds for every category."""
+    fit.family.require(Trait.INFERENCE)
     lifted = fit.equation.layout.lifted
     return coefficient_tests(fit, [(lifted(contrasts), lifted(given)) for contrasts, given in hypotheses])
 
@@ -122,6 +124,8 @@ def _test_within(fit: Fit, subspace: Array) -> Test:
 
 def nested_test(smaller: Fit, larger: Fit) -> Test | None:
     """Of two fits to the same rows, or None unless the larger contains the smaller and more."""
+    if not larger.family.has(Trait.INFERENCE) or not smaller.family.has(Trait.INFERENCE):
+        return None
     inner, outer = smaller.solved.problem.rows, larger.solved.problem.rows
     within = outer.basis @ inner.basis.T
     same_offset = np.array_equal(inner.offset, outer.offset)  # type: ignore[arg-type]
@@ -131,6 +135,8 @@ def nested_test(smaller: Fit, larger: Fit) -> Test | None:
 
 
 def omnibus(fit: Fit) -> Test:
+    if not fit.family.has(Trait.INFERENCE):
+        return Test(np.nan, fit.slopes, np.nan)
     if fit.method.gains_deviance and not fit.imputations:
         return referred(fit.null_deviance - fit.deviance, fit.slopes, np.inf)
     return _test_within(fit, fit.solved.problem.intercepts)

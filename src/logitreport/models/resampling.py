@@ -22,6 +22,7 @@ from .methods.firth import Firth
 from .methods.method import Method
 from .ordering import by_content
 from .selection import Batch, eliminate
+from .shrunk import ShrunkFit
 from .traits import Trait
 from .univariable import crude_fit, forced_terms, resampled_p_values
 from .variance_parts import VarianceParts
@@ -68,6 +69,8 @@ class Resampler:
         """A resample that separates gets Firth's fit, as the data would. A column that it lacks gets no coefficient."""
         if self.fit.family.has(Trait.RANDOM):
             return self._stepped(weights)
+        if isinstance(self.fit, ShrunkFit):
+            return self._shrunk(self.fit, weights)
         fit, problem, members = self.fit, self._problem, np.arange(len(weights))
         kept, usual = self._estimable(weights), method_for(fit.family)
         lost_level = np.asarray(~kept.all(axis=1))
@@ -93,6 +96,12 @@ class Resampler:
         eta = problem.rows.eta(theta)
         eta *= problem.unit
         return Refits(eta=eta, kept=kept, separated=separated, lost_level=lost_level, failed=failed)
+
+    def _shrunk(self, fit: ShrunkFit, weights: Array) -> Refits:
+        theta = fit.resampled(weights[:, np.argsort(self.order)])
+        none, failed = np.zeros(len(weights), dtype=bool), ~np.isfinite(theta.sum(axis=1))
+        eta = self._problem.rows.eta(theta) * self._problem.unit
+        return Refits(eta=eta, kept=theta != 0, separated=none, lost_level=none, failed=failed)
 
     @cached_property
     def _moves(self) -> Array:

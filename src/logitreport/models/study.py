@@ -15,6 +15,7 @@ from .fitting import fit_design, refit, solve
 from .preparation import Preparation, prepare, sample_of
 from .retained import with_statsmodels
 from .selection import Step, select
+from .shrunk import ShrunkFit
 from .univariable import Crude, enter, screen
 
 
@@ -66,6 +67,8 @@ def fit_sample(whole: Sample, options: Options, progress: Progress | None = None
     if steps:
         fit = fit_design(candidates.design.selected(kept), family, options)
         fit = replace(fit, dropped=tuple(d for d in candidates.dropped if d.parameter not in fit.blueprint.parameters))
+    elif isinstance(candidates, ShrunkFit):
+        fit = candidates.without_zeros()
     else:
         fit = candidates = with_statsmodels(candidates)
     return Study(

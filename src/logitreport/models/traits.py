@@ -32,6 +32,8 @@ class Trait(Enum):
     PREDICTS = Lacking(kind="this model is not made to predict", structure=_MATCHED)
     # Its average holds outside the sample.
     POPULATION = Lacking(kind="this model does not estimate risks or means", structure=_MATCHED)
+    # Its coefficients have standard errors. Only a penalty takes that away.
+    INFERENCE = Lacking()
     INDEPENDENT = Lacking(structure=_CLUSTERED)
     CLUSTERED = Lacking(structure="no clusters were given")
     MATCHED = Lacking(structure="no matched sets were given")

@@ -128,6 +128,16 @@ class ModelOptions:
         (), FIT, "A term that selection never removes.", read_several(read_text), shape="many", example="age"
     )
 
+    penalty: Literal["ridge", "lasso"] | None = option(
+        None, FIT, "Shrink the coefficients, for a prediction model with few events or many predictors."
+    )
+    strength: float | None = option(
+        None,
+        FIT,
+        "The penalty's strength, which is lambda in R's glmnet. By default cross-validation chooses it.",
+        read_number("a number above 0", lambda number: 1e-12 < number < 1e100),
+        example="0.05",
+    )
     design: Literal["cohort", "cross-sectional", "trial", "case-control"] | None = option(
         None,
         STUDY,
@@ -261,7 +271,7 @@ class ReportOptions(PaperOptions):
     aim: Literal["association", "prediction"] | None = option(
         None,
         REPORT,
-        "Which report to write: association with an exposure, prediction with a holdout or validation data, else the "
+        "Which report to write: association with an exposure, prediction with a penalty or any validation, else the "
         "classic one.",
     )
     rows_are: str | None = option(None, REPORT, "What to call the people or things analysed.", example="visits")
@@ -297,10 +307,13 @@ class ReportOptions(PaperOptions):
     validation_data: Any = option(
         None, REPORT, "Another data set to validate the model on.", lambda data: data, example="FILE"
     )
+    validate_by: str | None = option(
+        None, REPORT, "Leave out each of this column's groups in turn, and test the model on it.", example="centre"
+    )
     seed: int = option(
         1,
         REPORT,
-        "The seed of the imputations, the bootstrap and the holdout split.",
+        "The seed of the imputations, the bootstrap, the folds and the holdout split.",
         read_whole(0, 2**32 - 1),
         example="1",
     )
@@ -345,7 +358,7 @@ class Options(ReportOptions, ModelOptions):
     @property
     def chosen_aim(self) -> str | None:
         """None for the classic report."""
-        validates = self.holdout is not None or self.validation_data is not None
+        validates = self.holdout is not None or self.validation_data is not None or self.validate_by or self.penalty
         return self.aim or ("association" if self.exposure else "prediction" if validates else None)
 
     @property

@@ -146,7 +146,7 @@ class Analysis:
     def screening(self) -> pd.DataFrame | None:
         return self.screened.rows() if self.screened else None
 
-    @statistic(options=("trend",), key="trend")
+    @statistic(Trait.INFERENCE, options=("trend",), key="trend")
     def trend(self) -> pd.DataFrame:
         return trend.trends(self.study, self.unnested)
 
@@ -405,15 +405,15 @@ class Analysis:
     def auc(self) -> discrimination.Auc:
         return discrimination.auc(self.ranking)
 
-    @statistic(key="collinearity", pooled=pooling.COLLINEARITY)
+    @statistic(Trait.INFERENCE, key="collinearity", pooled=pooling.COLLINEARITY)
     def collinearity(self) -> pd.DataFrame:
         return diagnostics.collinearity(self.unnested)
 
-    @statistic(key="linearity", pooled=pooling.LINEARITY)
+    @statistic(Trait.INFERENCE, key="linearity", pooled=pooling.LINEARITY)
     def linearity(self) -> pd.DataFrame:
         return diagnostics.linearity(self.fit)
 
-    @statistic(Trait.FITTED, pooled=pooling.INFLUENCE)
+    @statistic(Trait.FITTED, Trait.INFERENCE, pooled=pooling.INFLUENCE)
     def influence(self) -> diagnostics.Influence:
         """That of a mixed model is judged in the same model without its random intercepts."""
         return diagnostics.influence(self.population_averaged if self.fit.family.has(Trait.RANDOM) else self.unnested)
@@ -457,7 +457,7 @@ class Analysis:
         rows = self.influence.rows.drop_duplicates("row").head(5)
         return {"largest_cooks_distance": self.influence.largest_cooks_distance, "rows": rows}
 
-    @statistic(Trait.CONTINUOUS, key="residuals", pooled=pooling.SPREAD)
+    @statistic(Trait.CONTINUOUS, Trait.INFERENCE, key="residuals", pooled=pooling.SPREAD)
     def spread(self) -> residuals.Spread:
         return residuals.spread(self.fit)
 

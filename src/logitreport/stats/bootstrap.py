@@ -95,7 +95,7 @@ def _resampled(
         terms = {
             f"kept {i}": refits.kept[:, term.columns].any(axis=1)
             for i, term in enumerate(study.candidates.blueprint.terms)
-            if study.options.select
+            if study.options.select or study.options.penalty == "lasso"
         }
         return pd.DataFrame({**scorer.optimism(refits.eta, weights), **flags, **terms})
 
@@ -128,7 +128,7 @@ def bootstrap(study: Study, progress: Progress | None = None) -> Bootstrap:
     kept = [
         (term.name, term.label, used[f"kept {i}"].mean())
         for i, term in enumerate(study.candidates.blueprint.terms)
-        if study.options.select
+        if study.options.select or study.options.penalty == "lasso"
     ]
     return Bootstrap(
         resamples=resamples,
@@ -154,7 +154,7 @@ def bootstrap(study: Study, progress: Progress | None = None) -> Bootstrap:
 def shrink(study: Study, factor: float) -> Equation | None:
     """Slopes times `factor`, with the intercept that keeps the mean prediction right. It has no covariance."""
     fit = study.fit
-    if not fit.blueprint.intercept or fit.equation.averaging or np.isnan(factor):
+    if not fit.blueprint.intercept or fit.equation.averaging or fit.family.penalty or np.isnan(factor):
         return None
     coefficients = factor * fit.equation.coefficients
     equation = replace(fit.equation, coefficients=coefficients, root=None, between=None, variance_slopes=None)

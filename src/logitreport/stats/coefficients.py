@@ -53,14 +53,14 @@ def coefficients(model: Estimator) -> pd.DataFrame:
 
 def unnested_fit(fit: Fit, options: Options) -> Fit:
     """The fit in the one spelling of its model that has every main effect that it implies."""
-    if fit.blueprint.unnested is fit.blueprint:
+    if fit.blueprint.unnested is fit.blueprint or fit.family.penalty:  # a penalty depends on the spelling
         return fit
     return with_statsmodels(refit(fit, fit.design.unnested(), options))
 
 
 def crude_fits(fit: Fit, options: Options) -> dict[str, Fit]:
     """Each predictor alone, on the same rows and by the same method as the adjusted model."""
-    if not fit.blueprint.intercept and not fit.family.has(Trait.MATCHED):
+    if fit.family.penalty or not (fit.blueprint.intercept or fit.family.has(Trait.MATCHED)):
         return {}
     fits = {}
     for predictor in fit.blueprint.predictors:

@@ -28,7 +28,7 @@ def groups(fit: Fit, coefficients: pd.DataFrame) -> Groups:
     if fit.sampling.groups is None:
         fit.family.require(Trait.CLUSTERED)
     sizes, errors = np.bincount(np.asarray(fit.sampling.groups), fit.sampling.counts), None
-    if fit.family.has(Trait.CLUSTERED) and not fit.family.has(Trait.RANDOM):
+    if fit.family.has(Trait.CLUSTERED, Trait.INFERENCE) and not fit.family.has(Trait.RANDOM):
         naive = Unclustered(fit).std_errors[reported(fit.equation)]
         errors = coefficients.filter(["term", "label", "level", "outcome", "std_error"]).assign(naive_std_error=naive)
         errors["ratio"] = errors["std_error"] / naive

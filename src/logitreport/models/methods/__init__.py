@@ -10,9 +10,11 @@ from .method import Method
 from .mixed import MixedLikelihood
 from .restricted import RestrictedLikelihood
 from .sandwich import Sandwich
+from .shrinkage import Shrinkage
 
 # The first that suits a family is its usual method. Firth's is reached from maximum likelihood.
 METHODS = (
+    Shrinkage,
     RestrictedLikelihood,
     MixedLikelihood,
     Linearized,

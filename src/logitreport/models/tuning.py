@@ -1,0 +1,114 @@
+"""The path of a penalized model, and the strength on it that cross-validation chooses: `cv.glmnet` in R."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from ..data.arrays import Array
+from ..sampling import Sampling
+from ..solver.likelihood import Observations
+from ..solver.shrinkage import Shrinking
+
+FOLDS, _STEPS = 10, 100
+_ON_THE_PATH, _EXACT = 1e-6, 1e-17  # gains in the mean log-likelihood
+_PAST = 12  # steps beyond the best, after which a resample's search stops
+_CELLS = 4_000_000
+
+
+def folds_of(sampling: Sampling, y: Array, order: Array, seed: int) -> Array:
+    """Folds by rows: the share of a row that each leaves out. They are balanced by outcome, and keep clusters whole."""
+    generator, counts = np.random.default_rng([seed, FOLDS]), sampling.counts
+    if sampling.clusters is None and sampling.counted:
+        held = generator.multinomial(counts[order].astype(np.int64), np.full(FOLDS, 1 / FOLDS))
+        return np.asarray(held[np.argsort(order)].T / counts)
+    units = np.argsort(order) if sampling.clusters is None else sampling.clusters
+    means = np.bincount(units, counts * y) / np.bincount(units, counts)
+    count, bands = (
+        min(FOLDS, len(means)),
+        np.searchsorted(np.quantile(means, [0.2, 0.4, 0.6, 0.8]), means + 1e-9 * y.std()),
+    )
+    dealt = np.argsort(np.lexsort((generator.random(len(means)), means if len(np.unique(means)) < 3 else bands)))
+    return np.asarray(dealt[units] % count == np.arange(count)[:, None], dtype=float)
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Path:
+    """`thetas` is strengths by sets of weights by columns. `losses` adds an axis of folds: their mean deviances."""
+
+    strengths: Array
+    thetas: Array
+    losses: Array
+    sizes: Array  # of each set's folds, as shares of it
+
+    @property
+    def deviances(self) -> Array:
+        return np.asarray((self.losses * self.sizes).sum(axis=2))
+
+    @property
+    def best(self) -> Array:
+        return np.asarray(np.argmin(self.deviances, axis=0))
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Tuner:
+    """The basis of `rows` is a constant and standardized columns. Folds and resamples keep that standardization."""
+
+    rows: Observations
+    lasso: bool
+    null: Array
+    folds: Array
+
+    def _problems(self, weights: Array, scored: Array | None = None, start: Array | None = None) -> Shrinking:
+        shares = weights / weights.sum(axis=1, keepdims=True)
+        return Shrinking(replace(self.rows, weights=shares), self.lasso, self.null if start is None else start, scored)
+
+    @cached_property
+    def strengths(self) -> Array:
+        """Falling from where a lasso has no slopes. Ridge starts 1,000 times higher, as in glmnet, and ends lower."""
+        top = np.abs(self._problems(self.rows.weights).gradient[0, 1:]).max(initial=1e-9)
+        wide = len(self.rows.basis) > len(self.rows.y)
+        high, low = (1, 1e-2 if wide else 1e-4) if self.lasso else (1e3, 1e-2 if wide else 1e-3)
+        return np.asarray(top * np.geomspace(high * (1 + 1e-6), low, _STEPS))
+
+    def path(self, weights: Array, whole: bool) -> Path:
+        """It ends when the fit stops changing or is all but perfect; or, unless wanted `whole`, well past the best."""
+        held = weights[:, None] * self.folds
+        every = np.concatenate([weights[:, None], weights[:, None] - held], axis=1)
+        sizes, shape = held.sum(axis=2), every.shape[:2]
+        scored = np.concatenate([0 * weights[:, None], held / np.maximum(sizes, 1e-300)[:, :, None]], axis=1)
+        problems = self._problems(every.reshape(-1, every.shape[2]), scored.reshape(-1, every.shape[2]))
+        null, explained, thetas, losses = problems.values[:: shape[1]], np.zeros(len(weights)), [], []
+        for step, strength in enumerate(self.strengths):
+            problems.move_to(strength, _ON_THE_PATH)
+            thetas.append(problems.theta[:: shape[1]].copy())
+            losses.append(-2 * problems.scores.reshape(shape)[:, 1:])
+            before, explained = explained, 1 - problems.values[:: shape[1]] / null
+            ended = (explained > 0.999) | ((step > 5) & (explained > 0) & (explained - before < 1e-5 * explained))
+            if (ended | (not whole and step > _PAST and _is_past((np.array(losses) * sizes).sum(axis=2)))).all():
+                break
+        shares = sizes / sizes.sum(axis=1, keepdims=True)
+        return Path(
+            strengths=self.strengths[: len(thetas)], thetas=np.array(thetas), losses=np.array(losses), sizes=shares
+        )
+
+    def at(self, weights: Array, strength: float, exact: bool, start: Array | None = None) -> Array:
+        """Theta under each set of weights. Without a `start` it is reached by steps from the null model."""
+        problems = self._problems(weights, start=start)
+        for before in self.strengths[self.strengths > strength][::4] if start is None else ():
+            problems.move_to(before, 100 * _ON_THE_PATH)
+        problems.move_to(strength, _EXACT if exact else _ON_THE_PATH / 100)
+        return problems.theta
+
+    def tuned(self, weights: Array) -> Array:
+        """Theta under each set of weights, at the strength that its own cross-validation chooses."""
+        size, rows = self.rows.basis.shape
+        length, thetas = max(_CELLS // (len(self.folds) + 1) // max(rows, size * size), 1), []
+        for start in range(0, len(weights), length):
+            path = self.path(weights[start : start + length], whole=False)
+            thetas.append(path.thetas[path.best, np.arange(path.thetas.shape[1])])
+        return np.vstack(thetas)
+
+
+def _is_past(deviances: Array) -> Array:
+    return np.asarray(np.argmin(deviances, axis=0) < len(deviances) - _PAST)
