@@ -5,6 +5,7 @@ from ..stats.twobytwo import two_by_two
 from .arrays import auc, brier_score, classification, hosmer_lemeshow
 from .examples import example
 from .functions import columns, compare, fit, from_coefficients, from_statsmodels, load, report, run
+from .marker import roc
 from .model import Model
 from .prediction import PredictionModel
 from .reports import Report
@@ -26,6 +27,7 @@ __all__ = [
     "hosmer_lemeshow",
     "load",
     "report",
+    "roc",
     "run",
     "sample_size",
     "table_one",

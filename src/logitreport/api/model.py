@@ -49,6 +49,7 @@ from ..stats.grouping import Groups
 from ..stats.statistic import maybe
 from .categories import CategoryHelpers
 from .keywords import method_keywords_of
+from .marker import MarkerHelpers
 from .missing import MissingHelpers
 from .mixed import MixedHelpers
 from .paper import PaperHelpers
@@ -56,6 +57,7 @@ from .plan import plan_text
 from .prediction import PredictionModel, plotted
 from .reports import Report
 from .survey import SurveyHelpers
+from .transport import TransportHelpers
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -65,7 +67,16 @@ def paths_of(*data: object) -> tuple[Path, ...]:
     return tuple(Path(each).expanduser().absolute() for each in data if isinstance(each, str | os.PathLike))
 
 
-class Model(PaperHelpers, CategoryHelpers, MissingHelpers, MixedHelpers, SurveyHelpers, PredictionModel):
+class Model(
+    TransportHelpers,
+    MarkerHelpers,
+    PaperHelpers,
+    CategoryHelpers,
+    MissingHelpers,
+    MixedHelpers,
+    SurveyHelpers,
+    PredictionModel,
+):
     """Made by `lr.fit`. A helper that has no meaning for this kind of model raises `NotApplicable`, with the reason.
 
     >>> import logitreport as lr
@@ -85,6 +96,12 @@ class Model(PaperHelpers, CategoryHelpers, MissingHelpers, MixedHelpers, SurveyH
         analysis, options = self._analysis, self._analysis.options
         _ = analysis.external, analysis.holdout, self._context
         _ = analysis.adjustment_steps, analysis.subgroups, analysis.variations
+        if options.validate_by:
+            _ = analysis.transport
+        if options.required_sensitivity:
+            _ = analysis.marker
+        if options.subgroups:
+            maybe(lambda: analysis.within_subgroups)
         if options.trend:
             _ = analysis.trend
         if options.describe or options.describe_by or options.describe_as:

@@ -2,7 +2,7 @@
 
 from ..stats.analysis import Analysis
 from ..stats.statistic import maybe
-from . import categories, coding, design, fit, missing, mixed, size, survey
+from . import categories, coding, design, fit, missing, mixed, size, survey, transport
 from .finding import SEVERITIES, Finding, Findings
 
 __all__ = ["Finding", "Findings", "findings_of"]
@@ -36,6 +36,7 @@ CHECKS = (
     fit.influential_rows,
     fit.calibration,
     fit.new_data_calibration,
+    *transport.CHECKS,
     fit.residuals,
     design.common_outcome,
 )

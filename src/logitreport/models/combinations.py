@@ -49,6 +49,7 @@ _TRAITS: dict[tuple[str, object], tuple[Trait, ...]] = {
     ("event", None): (Trait.BINARY,),
     ("trials", None): (Trait.BINARY,),
     ("cutoff", None): (Trait.BINARY, Trait.PREDICTS),
+    ("required_sensitivity", None): (Trait.BINARY, Trait.PREDICTS),
     ("strata", None): (Trait.ODDS, Trait.BINARY),
     ("correlation", None): (Trait.FITTED,),
     ("design", "case-control"): (Trait.ODDS,),

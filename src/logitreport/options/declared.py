@@ -241,7 +241,7 @@ class PaperOptions:
     subgroups: Texts = option(
         (),
         PAPER,
-        "A variable within whose levels the exposure's effect is given.",
+        "A variable within whose levels the exposure's effect, or a prediction's performance, is given.",
         read_several(read_text),
         shape="many",
         example="sex",
@@ -281,6 +281,13 @@ class ReportOptions(PaperOptions):
     notes: Texts = option((), REPORT, "A paragraph of your own.", read_paragraphs, shape="many", example="TEXT")
     cutoff: float = option(
         0.5, REPORT, "A probability at or above this is classed as an event.", read_share(0.5), example="0.5"
+    )
+    required_sensitivity: float | None = option(
+        None,
+        REPORT,
+        "For a model of one number, also give the cutoff that has this sensitivity.",
+        read_share(0.9),
+        example="0.9",
     )
     at: Given[Mapping[str, Cell | Iterable[Cell]], Mapping[str, Cells]] = option(
         None,

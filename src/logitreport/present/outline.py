@@ -42,7 +42,7 @@ _TITLES = {
 # A prediction report draws these out of their usual sections.
 _REGROUPED = {
     "calibration": ("new-calibration", "calibration"),
-    "discrimination": ("new-roc", "roc", "accuracy", "cutoffs"),
+    "discrimination": ("new-roc", "roc", "accuracy", "cutoffs", "marker"),
     "net-benefit": ("new-decision-curve", "decision-curve"),
     "equation": ("equation",),
 }
@@ -71,7 +71,7 @@ _AIMS = {
 # What has no meaning for a kind of outcome is absent, and is not listed as left out.
 _FOR_ORDERED = "shift proportional-odds stacked concordance"
 _FOR_ONE_VALUE = (
-    "additive marginal-effects model-curve anova hosmer-lemeshow archer-lemeshow calibration roc cutoffs "
+    "additive marginal-effects model-curve anova hosmer-lemeshow archer-lemeshow calibration roc cutoffs marker "
     "decision-curve residuals influence-plot validation tools"
 )
 
@@ -124,6 +124,7 @@ def usual_parts(options: Options, family: Family) -> set[str]:
         if options.chosen_aim == "prediction":  # the figures of the data that were fitted would only flatter it
             parts -= {"calibration", "roc", "accuracy", "cutoffs", "decision-curve"}
     asked = {"bootstrap": {"bootstrap"}, "cutoff": {"accuracy", "roc"}, "checklist": {"checklist"}}
+    asked |= {"validate_by": {"by-group"}, "required_sensitivity": {"marker", "roc"}}
     return parts.union(*(own for name, own in asked.items() if given.get(name))) - _meaningless(family)
 
 

@@ -36,6 +36,7 @@ from . import (
     grouping,
     imputation,
     imputed_values,
+    marker,
     missingness,
     overlap,
     pooling,
@@ -51,6 +52,7 @@ from . import (
     subgroups,
     survey,
     table_one,
+    transport,
     trend,
     validation,
 )
@@ -64,6 +66,7 @@ from .random_effects import CLUSTERING_TEST, GROUP_EFFECTS, ClusteringTest, Empt
 from .ranking import Ranking
 from .rerun import stacked
 from .statistic import STATISTICS, in_each, statistic
+from .transport import WithinSubgroups
 
 _RANKED = (Trait.BINARY, Trait.PREDICTS)
 _DESCRIBING = ("describe", "describe_by", "describe_as", "describe_p", "percentages")
@@ -332,11 +335,14 @@ class Analysis:
             for step in self.adjustment_steps
         )
 
-    @statistic(options=("subgroups", "at"))
+    @statistic(options=("subgroups", "at", "aim"))
     def subgroups(self) -> subgroups.Subgroups | None:
+        """Of the exposure's effect. A prediction report without an exposure has their performance alone."""
+        if self.options.chosen_aim == "prediction" and not self.options.exposure:
+            return None
         return subgroups.subgroups(self.study, self.unnested, self.at)
 
-    @statistic(options=("subgroups", "at"), key="subgroups")
+    @statistic(options=("subgroups", "at", "aim"), key="subgroups")
     def subgroup_rows(self) -> pd.DataFrame | None:
         return self.subgroups.rows() if self.subgroups else None
 
@@ -498,6 +504,22 @@ class Analysis:
             return validation.external(self.fit.equation, read(options.validation_data, options), options)
         except InputError as error:
             raise InputError(f"In validation_data: {error}") from None
+
+    @statistic(options=("validate_by",), key="validation.transport")
+    def transport(self) -> transport.Transport | None:
+        return transport.left_out_in_turn(self.study, self.progress)
+
+    @statistic(options=("validate_by",), key="validation.by_group")
+    def by_group(self) -> pd.DataFrame | None:
+        return self.transport.groups if self.transport else None
+
+    @statistic(Trait.PREDICTS, options=("subgroups", "aim", "validation_data"), key="validation.subgroups")
+    def within_subgroups(self) -> WithinSubgroups | None:
+        return transport.within_subgroups(self.study)
+
+    @statistic(*_RANKED, options=("required_sensitivity", "bootstrap", "seed"), key="marker")
+    def marker(self) -> marker.Marker | None:
+        return marker.of_study(self.study)
 
     @property
     def unseen(self) -> list[tuple[str, validation.Validation]]:

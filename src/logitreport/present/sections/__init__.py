@@ -25,6 +25,7 @@ from . import (
     imputation,
     interactions,
     manuscript,
+    marker,
     methods,
     missing,
     predictions,
@@ -40,6 +41,7 @@ from . import (
     survey,
     syntax,
     tools,
+    transport,
     validation,
 )
 
@@ -139,6 +141,7 @@ SECTIONS = {
         "accuracy": Part("Classification", _either(classification.at_cutoff, category_fit.classification)),
         "roc": Part("ROC curve", classification.discrimination),
         "cutoffs": Part("Cutoffs", classification.cutoffs),
+        "marker": Part("Cutoffs of the marker", marker.cutoffs),
         "decision-curve": Part("Decision curve", classification.decisions),
     },
     "assumptions": {
@@ -155,6 +158,8 @@ SECTIONS = {
         "new-roc": Part("ROC curve in new data", validation.new_roc),
         "new-decision-curve": Part("Decision curve in new data", validation.new_decisions),
         "bootstrap": Part("Bootstrap validation", validation.bootstrap),
+        "by-group": Part("Leaving out each group", transport.by_group),
+        "subgroup-performance": Part("Performance in subgroups", transport.within_subgroups),
     },
     "tools": {
         "calculator": Part("Calculator", tools.calculator),

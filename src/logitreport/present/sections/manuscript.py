@@ -33,6 +33,7 @@ from ..abbreviations import spelt_out
 from ..citations import Citations
 from ..context import Context
 from ..wording import term_noun
+from . import marker, transport
 from .classification import useful_thresholds
 from .interactions import nonlinearity, reri
 from .predictions import across
@@ -256,6 +257,8 @@ def _checks(c: Context, cite: _Citations) -> Iterator[str]:
     if analysis.unseen:
         level = ", and by the calibration intercept with the slope held at 1" if c.has(Trait.POPULATION) else ""
         yield f"Calibration in new data was measured by the calibration slope{level}."
+    yield from transport.methods(c, cite)
+    yield from marker.methods(c, cite)
     if _benefit(c):
         yield f"Net benefit was assessed by decision curve analysis{cite('vickers')}."
     library = f" with statsmodels {version('statsmodels')}" if c.fit.fitted_by == "statsmodels" else ""
@@ -330,6 +333,8 @@ def _effects(c: Context) -> Iterator[str]:
 def _performance(c: Context) -> Iterator[str]:
     yield from performance.validations(c, failed=False)
     yield from performance.internal(c)
+    yield from transport.results(c)
+    yield from marker.results(c)
     yield _benefit(c)
 
 

@@ -1,0 +1,7 @@
+"""PLACEHOLDER"""
+
+from ..stats.analysis import Analysis
+
+
+class TransportHelpers:
+    _analysis: Analysis
