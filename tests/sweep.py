@@ -42,6 +42,8 @@ DESIGNS = [{}] * 4 + [
 OPTIONS = {
     "impute": (0.25, [2, 3]),
     "select": (0.1, ["backward", "univariable"]),
+    "penalty": (0.1, ["ridge", "lasso"]),
+    "validate_by": (0.05, ["area"]),
     "method": (0.03, ["firth"]),
     "ci": (0.04, ["profile"]),
     "design": (0.3, ["cohort", "cross-sectional", "trial", "case-control"]),

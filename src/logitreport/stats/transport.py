@@ -5,7 +5,8 @@ from typing import Any
 from ..models.study import Study
 from ..progress import Progress
 
-Transport = WithinSubgroups = Any
+Transport = Any
+WithinSubgroups = Any
 
 
 def left_out_in_turn(study: Study, progress: Progress | None) -> Transport | None:
