@@ -3,9 +3,16 @@
 import difflib
 from collections.abc import Iterable
 
+from .remedy import Remedy
+
 
 class InputError(ValueError):
     """The data, the formula or an option cannot be used. The message gives the cause and the remedy."""
+
+    def __init__(self, message: str, *remedies: Remedy, option: str | None = None) -> None:
+        """`option` is the one at fault, or "formula" or "data", if that is known."""
+        super().__init__(message)
+        self.remedies, self.option = remedies, option
 
 
 class NotApplicable(InputError):

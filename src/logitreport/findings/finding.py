@@ -1,11 +1,12 @@
 """A piece of advice about one analysis."""
 
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from typing import Literal
 
 import pandas as pd
 
 from ..console import printable
+from ..remedy import Remedy
 
 Severity = Literal["serious", "warning", "note"]
 SEVERITIES: tuple[Severity, ...] = ("serious", "warning", "note")
@@ -20,6 +21,7 @@ class Finding:
     variables: tuple[str, ...]
     message: str
     advice: str
+    remedies: tuple[Remedy, ...] = ()  # those that the advice names
 
 
 class Findings(tuple[Finding, ...]):
@@ -30,8 +32,12 @@ class Findings(tuple[Finding, ...]):
 
     def _repr_html_(self) -> str:
         with pd.option_context("display.max_colwidth", None):
-            rows = [{**asdict(finding), "variables": ", ".join(finding.variables)} for finding in self]
-            return str(pd.DataFrame(rows).to_html(index=False, justify="left")) if rows else "<p>No findings.</p>"
+            rows = [{**vars(finding), "variables": ", ".join(finding.variables)} for finding in self]
+            return (
+                str(pd.DataFrame(rows).drop(columns="remedies").to_html(index=False, justify="left"))
+                if rows
+                else "<p>No findings.</p>"
+            )
 
 
 def p_text(p: float) -> str:
