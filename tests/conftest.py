@@ -1,14 +1,26 @@
+import re
 import shutil
 
 import pandas as pd
 import pytest
 from hypothesis import HealthCheck, settings
-from support import data_file
+from support import WINE, data_file
 
 settings.register_profile(
     "quick", derandomize=True, deadline=None, max_examples=25, database=None, suppress_health_check=list(HealthCheck)
 )
 settings.load_profile("quick")
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_call():
+    """Wine 8 lacks a system library that these two need. Anywhere else, their absence is a failure."""
+    try:
+        return (yield)
+    except ImportError as error:
+        if WINE and (library := re.search("typst|calamine", error.name or "")):
+            pytest.skip(f"Wine cannot load {library[0]}")
+        raise
 
 
 @pytest.fixture
@@ -28,11 +40,11 @@ def pima():
 
 @pytest.fixture(scope="session")
 def browser():
-    from playwright.sync_api import sync_playwright
-
     program = shutil.which("chromium") or shutil.which("chromium-browser") or shutil.which("google-chrome")
     if not program:
         pytest.skip("Chromium is not on PATH")
+    from playwright.sync_api import sync_playwright
+
     quiet = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"]
     with sync_playwright() as playwright:
         yield playwright.chromium.launch(executable_path=program, args=quiet)

@@ -1,6 +1,8 @@
 """What the tests share."""
 
+import ctypes
 import json
+import sys
 from pathlib import Path
 
 import numpy as np
@@ -11,8 +13,9 @@ import logitreport as lr
 
 ROOT = Path(__file__).parents[1]
 REFERENCE = ROOT / "tests/reference"
-R = json.loads((REFERENCE / "expected.json").read_text())
+R = json.loads((REFERENCE / "expected.json").read_text(encoding="utf-8"))
 FORMULA = "low ~ age + weight_kg + race + smoke"
+WINE = sys.platform == "win32" and hasattr(ctypes.WinDLL("ntdll"), "wine_get_version")
 
 
 def data_file(name):

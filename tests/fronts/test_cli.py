@@ -24,7 +24,7 @@ def command(*words, **more):
 
 
 def test_without_output_it_prints_the_table_and_findings():
-    run = command("fit", "low ~ smoke", "-", input=data_file("birthwt.csv").read_text())
+    run = command("fit", "low ~ smoke", "-", input=data_file("birthwt.csv").read_text(encoding="utf-8"))
     assert (run.returncode, run.stderr) == (0, "")
     assert "2.02 (1.08 to 3.78)" in run.stdout
     assert "[common-outcome]" in run.stdout
@@ -85,7 +85,7 @@ def test_a_failed_run_damages_no_file(tmp_path, monkeypatch, capsys):
 
     monkeypatch.setattr(pdf.fonts, "require", failing)
     assert main(["fit", "low ~ age", BIRTHS, "-o", str(paths[0]), "-o", str(paths[1])]) == 2
-    assert {path: path.read_text() for path in tmp_path.iterdir()} == dict.fromkeys(paths, "earlier")
+    assert {path: path.read_text(encoding="utf-8") for path in tmp_path.iterdir()} == dict.fromkeys(paths, "earlier")
 
 
 @pytest.mark.parametrize(

@@ -33,4 +33,4 @@ def test_the_printed_command_keeps_the_levels(tmp_path, monkeypatch):
     found = report.to_dict()
     assert [row["level"] for row in found["effects"]] == ["white", "other", "black", "irritable, a little", "calm"]
     assert cli.main([*shlex.split(found["made_with"]["command"])[1:-1], "again.json"]) == 0
-    assert json.loads((tmp_path / "again.json").read_text())["effects"] == found["effects"]
+    assert json.loads((tmp_path / "again.json").read_text(encoding="utf-8"))["effects"] == found["effects"]

@@ -194,7 +194,7 @@ def test_a_saved_plan_finds_its_data_from_its_own_folder():
     Path("plans").mkdir()
     words = ["fit", "low ~ age", "data/births.csv", "--validation-data", "births.csv", "--labels", "lwt=Spare"]
     assert main([*words, "--save-plan", "plans/p.toml", "-o", "first.json"]) == 0
-    assert tomllib.loads(Path("plans/p.toml").read_text()) == {
+    assert tomllib.loads(Path("plans/p.toml").read_text(encoding="utf-8")) == {
         "version": 1,
         "formula": "low ~ age",
         "data": "../data/births.csv",

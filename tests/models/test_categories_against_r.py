@@ -10,7 +10,7 @@ from support import REFERENCE, data_file, near
 
 import logitreport as lr
 
-R = json.loads((REFERENCE / "categories.json").read_text())
+R = json.loads((REFERENCE / "categories.json").read_text(encoding="utf-8"))
 DATA = pd.read_csv(data_file("pbc.csv"))[["stage", "age", "sex", "bili", "albumin", "hepato", "died"]].dropna()
 ROW = np.arange(len(DATA))
 DATA = DATA.assign(unit=ROW % 40, stratum=ROW % 4, weight=1 + ROW % 7)

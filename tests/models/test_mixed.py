@@ -13,7 +13,7 @@ from logitreport.cli import main
 from logitreport.models.variance_parts import VarianceParts
 from logitreport.solver.variances import Point, sd_limits
 
-LME4 = json.loads((REFERENCE / "grouped.json").read_text())["mixed"]
+LME4 = json.loads((REFERENCE / "grouped.json").read_text(encoding="utf-8"))["mixed"]
 VISITS = pd.read_csv(data_file("respiratory.csv"))
 MAIN = "outcome ~ treat + baseline + visit + (1 | patient)"
 SIMPLE = "y ~ x + (1 | g)"
@@ -239,6 +239,6 @@ def test_options_that_are_refused(options):
 def test_the_command_and_its_plan(tmp_path):
     words = ["fit", MAIN, str(data_file("respiratory.csv")), "--bootstrap", "0", "-o", str(tmp_path / "r.json")]
     assert main([*words, "--save-plan", str(tmp_path / "plan.toml")]) == 0
-    rows = json.loads((tmp_path / "r.json").read_text())["coefficients"]
+    rows = json.loads((tmp_path / "r.json").read_text(encoding="utf-8"))["coefficients"]
     assert rows == lr.run(tmp_path / "plan.toml").to_dict()["coefficients"]
     assert [row["estimate"] for row in rows] == near(LME4["logistic"]["estimate"], 2e-4)

@@ -14,7 +14,7 @@ from support import REFERENCE, data_file, estimates, near, refusal, simulated
 import logitreport as lr
 from logitreport.cli import main
 
-MICE = json.loads((REFERENCE / "imputed.json").read_text())
+MICE = json.loads((REFERENCE / "imputed.json").read_text(encoding="utf-8"))
 STACK = pd.read_csv(data_file("pbc_imputed.csv"))
 ORIGINAL = STACK.query("Imputation_ == 0").drop(columns="Imputation_")
 MAIN = "died ~ age + copper + ascites + stage"

@@ -54,7 +54,7 @@ def test_no_ones_extreme_value_is_saved_or_in_the_calculator(tmp_path, formula, 
     form = next(block for block in model.report(sections="tools").document.blocks() if hasattr(block, "instead"))
     values = data.drop(columns="y").assign(ratio=data["c"] / data["d"]).to_numpy()
     extremes = np.sort(values, axis=0)[[0, 1, -2, -1]].ravel()
-    for text in ((tmp_path / "model.json").read_text(), json.dumps(form.model)):
+    for text in ((tmp_path / "model.json").read_text(encoding="utf-8"), json.dumps(form.model)):
         held = np.array(re.findall(r"-?\d+\.\d+(?:e[+-]\d+)?", text), dtype=float)
         assert not np.isclose(held[:, None], extremes, rtol=1e-6, atol=0).any()
 
@@ -78,7 +78,7 @@ def test_a_range_is_rounded_outwards(tmp_path, low, high, expected):
     x = np.linspace(low, high, 101)
     model = lr.fit("y ~ x", pd.DataFrame({"x": x, "y": np.arange(101) % 3 == 0}))
     model.save(tmp_path / "model.json")
-    saved = json.loads((tmp_path / "model.json").read_text())
+    saved = json.loads((tmp_path / "model.json").read_text(encoding="utf-8"))
     assert next(each["range"] for each in saved["variables"] if each["name"] == "x") == expected
     quantiles = np.quantile(x, [0.05, 0.25, 0.5, 0.75, 0.95])
     assert saved["predictors"][0]["span"] == near([expected[0], *quantiles, expected[1]])
@@ -120,13 +120,13 @@ ADDED |= {"random_sds": [], "random_sd_root": None, "variance_slopes": None}
 
 def test_a_file_of_version_1_is_saved_again_whole(tmp_path):
     lr.load(REFERENCE / "model-v1.json").save(tmp_path / "model.json")
-    old = json.loads((REFERENCE / "model-v1.json").read_text())
+    old = json.loads((REFERENCE / "model-v1.json").read_text(encoding="utf-8"))
     assert not old.pop("case_control")
-    assert json.loads((tmp_path / "model.json").read_text()) == old | ADDED
+    assert json.loads((tmp_path / "model.json").read_text(encoding="utf-8")) == old | ADDED
 
 
 def test_a_case_control_model_of_version_1_still_gives_no_risks(tmp_path):
-    old = json.loads((REFERENCE / "model-v1.json").read_text())
+    old = json.loads((REFERENCE / "model-v1.json").read_text(encoding="utf-8"))
     (tmp_path / "model.json").write_text(json.dumps(old | {"case_control": True}))
     with pytest.raises(lr.NotApplicable, match="case-control"):
         lr.load(tmp_path / "model.json").plot_s_curve("lwt")
@@ -150,7 +150,7 @@ def test_nothing_unused_is_saved_or_reported(births, tmp_path):
     model = lr.fit("low ~ age + smoke", data, cluster="clinic", labels={"surname": "Family name"})
     model.save(tmp_path / "model.json")
     report = model.report(sections="all")
-    for text in ((tmp_path / "model.json").read_text(), json.dumps(report.to_dict()), str(report)):
+    for text in ((tmp_path / "model.json").read_text(encoding="utf-8"), json.dumps(report.to_dict()), str(report)):
         assert not any(word in text for word in ("surname", "Family", "Zz", "Qq", "lwt"))
 
 
@@ -165,7 +165,7 @@ def test_nothing_unused_is_saved_or_reported(births, tmp_path):
     ],
 )
 def test_a_damaged_file_is_refused(tmp_path, damage, words):
-    saved = json.loads((REFERENCE / "model-v1.json").read_text())
+    saved = json.loads((REFERENCE / "model-v1.json").read_text(encoding="utf-8"))
     damage(saved)
     (tmp_path / "model.json").write_text(json.dumps(saved))
     with pytest.raises(lr.InputError, match=words):

@@ -11,7 +11,7 @@ from support import REFERENCE, data_file, near, refusal
 import logitreport as lr
 from logitreport.cli import main
 
-SURVEY = json.loads((REFERENCE / "grouped.json").read_text())["survey"]
+SURVEY = json.loads((REFERENCE / "grouped.json").read_text(encoding="utf-8"))["survey"]
 PEOPLE = pd.read_csv(data_file("nhanes.csv")).dropna()
 DESIGN = {"survey_weights": "WTMEC2YR", "survey_strata": "SDMVSTRA", "cluster": "SDMVPSU"}
 MAIN = "high_chol ~ race + sex"
@@ -151,6 +151,6 @@ def test_the_command_and_its_plan(tmp_path):
     flags = [word for name, column in DESIGN.items() for word in (f"--{name.replace('_', '-')}", column)]
     words = ["fit", "high_chol ~ sex", str(path), *flags, "--bootstrap", "0", "-o", str(tmp_path / "r.json")]
     assert main([*words, "--save-plan", str(tmp_path / "plan.toml")]) == 0
-    rows = json.loads((tmp_path / "r.json").read_text())["coefficients"]
+    rows = json.loads((tmp_path / "r.json").read_text(encoding="utf-8"))["coefficients"]
     assert rows == lr.run(tmp_path / "plan.toml").to_dict()["coefficients"]
     assert [row["std_error"] for row in rows] == near(SURVEY["crude"]["std_error"], 1e-5)

@@ -117,8 +117,8 @@ def test_sections_add_and_remove():
 def test_the_command_removes_a_section(tmp_path):
     target = tmp_path / "report.html"
     assert main(["fit", README, str(BIRTHS), "--sections", "-validation,+syntax", "-o", str(target)]) == 0
-    assert "glm(m_outcome" in target.read_text()
-    assert "Bootstrap validation" not in target.read_text()
+    assert "glm(m_outcome" in target.read_text(encoding="utf-8")
+    assert "Bootstrap validation" not in target.read_text(encoding="utf-8")
 
 
 def test_the_json_keeps_every_key():

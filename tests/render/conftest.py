@@ -63,11 +63,11 @@ class Firefox:
 
 @pytest.fixture(scope="session")
 def firefox(tmp_path_factory):
-    from websockets.sync.client import connect
-
     program = shutil.which("firefox-esr") or shutil.which("firefox")
     if not program:
         pytest.skip("Firefox is not on PATH")
+    from websockets.sync.client import connect
+
     folder = tmp_path_factory.mktemp("firefox")
     offline = {"network.dns.disabled": True, "network.proxy.type": 0, "ui.useOverlayScrollbars": 1}
     (folder / "user.js").write_text("".join(f'user_pref("{key}", {json.dumps(on)});\n' for key, on in offline.items()))

@@ -228,7 +228,9 @@ def test_a_later_change_to_the_users_frame_changes_nothing(colon):
     assert model.subgroups("sex", "I(age > 60)").equals(fitted(colon).subgroups("sex", "I(age > 60)"))
 
 
-@pytest.mark.parametrize("change", [lambda path: path.write_text(path.read_text()[::-1] + "\n"), Path.unlink])
+@pytest.mark.parametrize(
+    "change", [lambda path: path.write_text(path.read_text(encoding="utf-8")[::-1] + "\n"), Path.unlink]
+)
 def test_a_file_that_changed_after_the_fit_is_not_read_again(colon, tmp_path, change):
     colon.to_csv(path := tmp_path / "colon.csv", index=False)
     model = fitted(path)

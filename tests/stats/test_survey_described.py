@@ -152,7 +152,7 @@ def test_neither_the_order_of_rows_nor_the_scale_of_weights_matters(seed):
 def test_the_command_takes_a_design_and_does_not_describe_it(tmp_path):
     flags = [f"--{option.replace('_', '-')}={name}" for option, name in NHANES.items()]
     cli.main(["table-one", str(data_file("nhanes.csv")), "--by", "age", *flags, "-o", str(tmp_path / "t.json")])
-    lines = json.loads((tmp_path / "t.json").read_text())["table_one"]
+    lines = json.loads((tmp_path / "t.json").read_text(encoding="utf-8"))["table_one"]
     assert {row["term"]: row["test"] for row in lines} == dict.fromkeys(["high_chol", "sex", "race"], "rao-scott")
 
 
