@@ -170,7 +170,9 @@ def test_points_beside_decimal_commas_are_not_guessed(tmp_path):
 
 
 def test_a_doubtful_reading_of_validation_data_is_a_finding(tmp_path):
-    (path := tmp_path / "other.csv").write_text(DATA.to_csv(index=False) + "\nNote: weights are in kilograms\n")
+    (path := tmp_path / "other.csv").write_bytes(
+        f"{DATA.to_csv(index=False)}\nNote: weights are in kilograms\n".encode()
+    )
     model = lr.fit("low ~ age", DATA, validation_data=path, bootstrap=0)
     assert "In the external data: Row 192 was skipped as notes" in finding(model, "skipped-cells").message
     assert [doubt.code for doubt in model.validate(path).doubts] == ["skipped-cells"]

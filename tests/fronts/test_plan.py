@@ -300,8 +300,10 @@ def test_every_way_to_reproduce_a_report_gives_that_report(seed):
     report.save("data/saved.toml")
     for again in (lr.run("data/saved.toml"), lr.run(saved(made["plan"]))):
         assert (again.to_dict(), str(again)) == (numbers, text)
-    assert main([*shlex.split(made["command"])[1:-1], "again.json"]) == 0
-    assert json.loads(Path("again.json").read_bytes()) == numbers
+    assert bool(made["command"]) == ('"' not in str(options))
+    if made["command"]:
+        assert main([*shlex.split(made["command"])[1:-1], "again.json"]) == 0
+        assert json.loads(Path("again.json").read_bytes()) == numbers
 
 
 @pytest.mark.parametrize(

@@ -4,7 +4,6 @@ import inspect
 import io
 import json
 import re
-import shlex
 
 import docx
 import pandas as pd
@@ -13,7 +12,6 @@ import pytest
 from support import ROOT, data_file
 
 import logitreport as lr
-from logitreport import cli
 from logitreport.document import Code, Figure, Paragraph, Table
 from logitreport.findings.finding import p_clause
 from logitreport.options import OPTIONS
@@ -196,7 +194,7 @@ def test_the_checklist_suits_the_study(births):
         assert name in lr.report("low ~ lwt", births, **options).document.tables[-1].caption
 
 
-def test_the_printed_plan_command_and_call_reproduce_the_report(tmp_path, monkeypatch):
+def test_the_printed_plan_and_call_reproduce_the_report(tmp_path, monkeypatch):
     (tmp_path / "my births.csv").write_bytes(data_file("odd_columns.csv").read_bytes())
     monkeypatch.chdir(tmp_path)
     options = {
@@ -214,9 +212,7 @@ def test_the_printed_plan_command_and_call_reproduce_the_report(tmp_path, monkey
     (tmp_path / "plan.toml").write_text(plan, encoding="utf-8")
     assert lr.run("plan.toml").to_html() == report.to_html()
     assert str(tmp_path) not in report.to_html()
-    assert cli.main(shlex.split(command)[1:]) == 0
-    assert (tmp_path / "report.html").read_text(encoding="utf-8") == report.to_html()
-    (tmp_path / "report.html").unlink()
+    assert command is None  # the shells differ on its quotes, backticks and dollar
     exec(call)
     assert (tmp_path / "report.html").read_text(encoding="utf-8") == report.to_html()
 

@@ -83,6 +83,28 @@ def test_a_read_only_file_is_kept_and_no_draft_is_left(tmp_path):
     assert tree(tmp_path) == {"m.json": b"earlier"}
 
 
+@pytest.mark.skipif(os.name != "nt", reason="Only Windows locks an open file")
+def test_a_file_that_is_open_elsewhere_is_refused_before_the_run_and_kept(tmp_path):
+    import _winapi
+
+    target = tmp_path / "r.docx"
+    target.write_bytes(b"earlier")
+    with target.open("rb"), pytest.raises(lr.InputError, match="If another program has it open, close it"):
+        files.write({tmp_path / "r.html": b"new", target: b"new"})
+    as_word_does = _winapi.CreateFile(str(target), _winapi.GENERIC_WRITE, 1, 0, _winapi.OPEN_EXISTING, 0, 0)
+    with pytest.raises(lr.InputError, match="If another program has it open, close it"):
+        files.check_target(target, [".docx"])
+    _winapi.CloseHandle(as_word_does)
+    assert tree(tmp_path) == {"r.docx": b"earlier"}
+
+
+@pytest.mark.skipif(os.name != "nt", reason="Only Windows forbids these names")
+@pytest.mark.parametrize("name", ["run 10:30.html", "why?.html"])
+def test_a_name_that_windows_forbids_is_refused_before_the_run(tmp_path, name):
+    with pytest.raises(lr.InputError, match="Windows allows none of"):
+        files.check_target(tmp_path / name, [".html"])
+
+
 @pytest.mark.skipif(not hasattr(os, "mkfifo"), reason="There are no named pipes")
 def test_only_an_ordinary_file_is_replaced(tmp_path):
     os.mkfifo(tmp_path / "pipe.json")

@@ -11,6 +11,7 @@ from .readers import Reader, read_text
 Shape = Literal["one", "many", "by name"]
 Passed = TypeVar("Passed")
 Checked = TypeVar("Checked")
+_QUOTED = re.compile(r"""\s*(?P<mark>['"`])(?P<name>(?:(?!\1).|\1\1)+)\1\s*=(?P<value>.*)""", re.S)
 
 
 class Given(Generic[Passed, Checked]):
@@ -61,15 +62,36 @@ class Option:
             return [part for word in words for part in (word.split(",") if self.lists else [word])]
         values: dict[str, Any] = {}
         for word in words:
-            # A name may hold a comparison, as I(age >= 18) does.
-            equals = re.search("(?<![<>!=])=(?!=)", word) or re.search("=", word)
-            if not equals:
+            if not (pair := _name_and_value(word)):
                 raise InputError(
                     f"The option '{name}' needs NAME=VALUE, such as {self.example}; it was given '{word}'."
                 )
-            key, value = word[: equals.start()].strip(), word[equals.end() :]
+            key, value = pair
+            if "=" in value and not self._reads(value) and self._reads(word.rpartition("=")[2]):
+                key, _, value = word.rpartition("=")  # dose=high=10, where the value must be a number
             values[key] = [*values.get(key, []), *value.split(",")] if self.lists else value
         return values
+
+    def _reads(self, value: str) -> bool:
+        try:
+            self.read(value)
+        except ValueError:
+            return False
+        return True
+
+
+def _name_and_value(word: str) -> tuple[str, str] | None:
+    """A name in quotes may hold anything, with that quote doubled. A bare one may hold a comparison: I(age >= 18)."""
+    if quoted := _QUOTED.fullmatch(word):
+        return quoted["name"].replace(quoted["mark"] * 2, quoted["mark"]), quoted["value"]
+    equals = re.search("(?<![<>!=])=(?!=)", word) or re.search("=", word)
+    return (word[: equals.start()].strip(), word[equals.end() :]) if equals else None
+
+
+def typed_pair(name: str, value: str) -> str:
+    """NAME=VALUE as it is typed, with the name in quotes where it would end in the wrong place."""
+    bare, doubled = f"{name}={value}", name.replace("'", "''")
+    return bare if _name_and_value(bare) == (name, value) else f"'{doubled}'={value}"
 
 
 def option(default: Any, group: str, help: str, read: Reader = read_text, **details: Any) -> Any:

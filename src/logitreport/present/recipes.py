@@ -1,7 +1,6 @@
 """How to make a report again: as a plan, a command and a Python call. None names a folder or an unused column."""
 
 import os
-import shlex
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
@@ -12,17 +11,23 @@ from ..data.source import Upload
 from ..errors import InputError
 from ..formula.tokens import names_in, tight
 from ..options import OPTIONS, Options
+from ..options.option import typed_pair
 from ..options.typed import typed_options
 from ..storage.plan_writing import as_written, encode, name_beside
 from .context import Context
+from .shells import command_line
 
 _BY_COLUMN = ("labels", "missing", "valid", "levels")
+_PATHS = ("validation_data", "templates")
 _NAMING = "formula subset exposure cluster strata weights trials survey_weights survey_strata survey_population".split()
 
 
 @dataclass(frozen=True)
 class Recipes:
-    """There is no plan or command for a DataFrame, and no command for a value that it would read in another way."""
+    """There is no plan or command for a DataFrame.
+
+    There is no command where it, or one of the shells, would read a value in another way. The plan then serves.
+    """
 
     plan: str | None
     command: str | None
@@ -54,7 +59,7 @@ def _given(c: Context) -> dict[str, Any]:
     given = _only_of(used, as_written(c.options.given()))
     if "sensitivity" in given:
         given["sensitivity"] = {name: _only_of(used, changes) for name, changes in given["sensitivity"].items()}
-    for name in ("validation_data", "templates"):
+    for name in _PATHS:
         if (value := given.get(name)) is not None:
             given[name] = (
                 value.name
@@ -97,8 +102,11 @@ def _only_of(used: list[str], options: Mapping[str, Any]) -> dict[str, Any]:
 
 
 def _plan(formula: str, file: str, given: Mapping[str, Any]) -> str:
-    templates = f" --templates {_quoted(cleaned(given['templates']))}" if "templates" in given else ""
-    note = f"# Save this as plan.toml beside the data, and run: logitreport run plan.toml -o report.html{templates}\n"
+    run = "logitreport run plan.toml -o report.html"
+    if "templates" in given:
+        flag = command_line(_flagged("templates", given["templates"]))
+        run += f" {flag}" if flag else "\n# Add --templates and the folder of the templates."
+    note = f"# Save this as plan.toml beside the data, and run: {run}\n"
     if file == "-":
         note, file = f"{note}# The data came from standard input. Save them as data.csv.\n", "data.csv"
     return note + encode(formula, file, given, folded=True).rstrip()
@@ -107,25 +115,30 @@ def _plan(formula: str, file: str, given: Mapping[str, Any]) -> str:
 def _command(formula: str, file: str, given: Mapping[str, Any]) -> str | None:
     words = ["logitreport", "fit", formula, f"./{file}" if file.startswith("-") and file != "-" else file]
     for name, value in given.items():
-        typed, flag = _typed(name, value), "--" + name.replace("_", "-")
+        typed = [value] if name in _PATHS else _typed(name, value)
         if OPTIONS[name].shape == "by name" and not _means(name, typed, value):
             return None
-        for word in typed:
-            words += [f"{flag}={word}"] if word.startswith("-") else [flag, word]
-    return " ".join(map(_quoted, [*words, "-o", "report.html"]))
+        words += [part for word in typed for part in _flagged(name, word)]
+    return command_line([*words, "-o", "report.html"])
+
+
+def _flagged(name: str, word: str) -> list[str]:
+    """Standing alone, a word with a dash is taken for a flag, and Windows PowerShell drops an empty one."""
+    flag = "--" + name.replace("_", "-")
+    return [f"{flag}={word}"] if word[:1] in ("-", "") else [flag, word]
 
 
 def _typed(name: str, value: Any) -> list[str]:
     """The words that follow this option's flag, one each time that it is repeated."""
     if name == "levels" and value:
-        return [f"{key}={_typed_levels(levels)}" for key, levels in value.items()]
+        return [typed_pair(key, _typed_levels(levels)) for key, levels in value.items()]
     if name == "sensitivity":
         return [
             f"{key}={'; '.join(f'{option}={word}' for option, own in changes.items() for word in _typed(option, own))}"
             for key, changes in value.items()
         ]
     if isinstance(value, Mapping):
-        return [f"{key}={word}" for key, own in value.items() for word in _typed("", own)] or [""]
+        return [typed_pair(key, word) for key, own in value.items() for word in _typed("", own)] or [""]
     return [cleaned(item) for item in (value if isinstance(value, list) else [value]) if item is not None] or [""]
 
 
@@ -147,8 +160,3 @@ def _as_text(value: Any) -> Any:
     if isinstance(value, Mapping):
         return {key: _as_text(own) for key, own in value.items()}
     return _typed("", value)
-
-
-def _quoted(word: str) -> str:
-    """Double quotes work in Windows' shells too, so they are used where no shell would expand anything inside them."""
-    return shlex.quote(word) if shlex.quote(word) == word or any(sign in word for sign in '"$`\\!%') else f'"{word}"'

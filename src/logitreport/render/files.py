@@ -11,6 +11,7 @@ from pathlib import Path
 from ..errors import InputError, clipped
 
 PathLike = str | os.PathLike[str]
+_NOT_ON_WINDOWS = '<>:"|?*'
 
 
 @contextmanager
@@ -40,10 +41,15 @@ def check_target(path: PathLike, suffixes: Iterable[str], inputs: Iterable[Path]
         if target.exists() and any(os.path.exists(source) and target.samefile(source) for source in inputs):
             raise InputError(f"'{target}' is an input of this analysis, and would be lost. Choose another name.")
         _check_replaceable(target)
+        if os.name == "nt" and target.exists():
+            target.open("r+b").close()  # fails while Word or Excel holds the file
     return target
 
 
 def _check_replaceable(target: Path) -> None:
+    if os.name == "nt" and set(target.name) & set(_NOT_ON_WINDOWS):
+        signs = " ".join(_NOT_ON_WINDOWS)
+        raise InputError(f"'{target}' cannot be written: Windows allows none of {signs} in a name. Choose another.")
     with suppress(FileNotFoundError):
         mode = target.stat().st_mode
         if not stat.S_ISREG(mode):
@@ -79,7 +85,8 @@ def write(contents: Mapping[Path, bytes]) -> None:
                 draft.replace(target)
         undo.pop_all()
     for path in earlier:
-        path.unlink()
+        with suppress(OSError):  # all is written, though on Windows a virus scanner may still hold the old file
+            path.unlink()
 
 
 def _beside(target: Path) -> Path:
