@@ -7,10 +7,15 @@ import zipfile
 import openpyxl
 import pytest
 import xlsxwriter
-from python_calamine import CalamineWorkbook
-from support import estimates, finding, near, refusal, simulated
+from support import WINE, estimates, finding, near, refusal, simulated
 
 import logitreport as lr
+
+if WINE:
+    pytest.skip("Wine cannot load calamine", allow_module_level=True)
+
+from python_calamine import CalamineWorkbook
+
 from logitreport.data import extent
 
 

@@ -10,7 +10,7 @@ from importlib.util import find_spec
 
 import numpy as np
 import pytest
-from support import ROOT, near
+from support import ROOT, WINE, near
 
 import logitreport as lr
 from logitreport.options import AFTER_THE_FIT, OPTIONS
@@ -28,6 +28,8 @@ PUBLIC = {name: getattr(lr, name) for name in lr.__all__ if name not in ("InputE
 def test_every_helper_has_an_example_that_runs_anywhere(name, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     example = doctest.DocTestParser().get_doctest(PUBLIC[name].__doc__, {}, name, None, None)
+    if WINE and any('.pdf"' in line.source for line in example.examples):
+        pytest.skip("Wine cannot load typst")
     failed, tried = doctest.DocTestRunner().run(example)
     assert tried > 1
     assert not failed

@@ -10,7 +10,7 @@ import sys
 from pathlib import Path
 
 import pytest
-from support import simulated
+from support import WINE, simulated
 
 import logitreport as lr
 from logitreport.cli import main
@@ -43,6 +43,8 @@ def test_each_word_is_bare_in_double_quotes_or_not_written(word, written):
 @pytest.mark.parametrize("shell", ["sh", "bash", "cmd", "powershell", "pwsh"])
 def test_a_shell_hands_over_the_words_unchanged(shell, tmp_path):
     program = shutil.which(shell) or pytest.skip(f"{shell} is not on PATH")
+    if WINE and shell == "powershell":
+        pytest.skip("The powershell of Wine is a stub")
     words = [word for word in awkward_words(600) if command_line([word])]
     assert len(words) > 200
     (tmp_path / "echo.py").write_bytes(b"import json, sys; print(json.dumps(sys.argv[1:]))")
