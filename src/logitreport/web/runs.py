@@ -1,20 +1,30 @@
 """One press of Run: the work goes on in a thread while the page asks how far it is."""
 
 import logging
-import re
 import threading
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping
+from dataclasses import replace
 from typing import Any
 
 from ..api import Model, Report
 from ..data.read import read
 from ..data.source import Upload
+from ..document import Block, Callout
 from ..errors import InputError
+from ..findings.finding import Finding
+from ..models.combinations import family_of
 from ..models.study import fit_study
-from ..options import DEFAULTS, OPTIONS
 from ..present.context import Context
 from ..present.recipes import recipes
 from ..stats.analysis import Analysis
+from .messages import advice, in_page_terms, refusal
+from .wire import checked
+
+_WORK = {"resample": "Validating", "imputation": "Imputing"}
+
+
+class Cancelled(Exception):
+    """Raised inside the work, the next time that it says how far it is."""
 
 
 class Run:
@@ -22,50 +32,74 @@ class Run:
         self, formula: str, upload: Upload, options: Mapping[str, Any], finished: Callable[["Run", int], None]
     ) -> None:
         """`finished` is told about how many bytes the result holds."""
-        self.state: dict[str, Any] = {"state": "running", "step": "Fitting the model"}
+        self.state: dict[str, Any] = {"state": "running", "step": "Reading the data"}
         self.report: Report | None = None
-        self.done = threading.Event()
+        self.model: Model | None = None
+        self.done, self.cancelled = threading.Event(), threading.Event()
         self._arguments = formula, upload, options, finished
+        self._columns: tuple[str, ...] = ()
 
     def work(self) -> None:
         formula, upload, given, finished = self._arguments
         size = 0
+        state: dict[str, Any] = {"state": "cancelled"}
         try:
-            options = DEFAULTS.changed(**given)
-            analysis = Analysis(fit_study(formula, read(upload, options), options, self._advance), self._advance)
-            self.state = {"state": "running", "step": "Making the report"}
-            report = Model(analysis).report()
-            report.to_html()
-            made = recipes(Context(analysis))
-            size = 4 * analysis.study.candidates.design.columns.nbytes
-            self.report, self.state = report, {"state": "done", **vars(made)}
+            size, state = self._fit(formula, upload, given)
+        except Cancelled:
+            pass
         except InputError as error:
-            self.state = {"state": "failed", "error": str(error), "field": field_of(error, given)}
-        except Exception as error:
+            state = {"state": "failed", "problem": refusal(error, given, self._columns)}
+        except Exception:
             logging.getLogger(__name__).exception("A run failed")
-            self.state = {
-                "state": "failed",
-                "error": f"logitreport failed unexpectedly ({type(error).__name__}).",
-                "field": "run",
-            }
+            fault = "logitreport failed, through no fault of yours. The window in which you started it has the details."
+            state = {"state": "failed", "problem": {"message": fault}}
         finally:
             del self._arguments
             finished(self, size)
+            self.state = state
             self.done.set()
 
+    def _fit(self, formula: str, upload: Upload, given: Mapping[str, Any]) -> tuple[int, dict[str, Any]]:
+        options = checked(given)
+        family_of(options, formula)  # before a large file is read
+        source = read(upload, options)
+        self._columns = source.names
+        self._step("Fitting the model")
+        analysis = Analysis(fit_study(formula, source, options, self._advance), self._advance)
+        self._step("Making the report")
+        model = Model(analysis)
+        report = _reworded(model.report(), model.findings, source.names)
+        report.to_html()
+        findings = [
+            {"severity": own.severity, **advice(f"{own.message} {own.advice}", own.remedies, source.names)}
+            for own in model.findings
+        ]
+        self._step("Making the report")
+        self.model, self.report = model, report
+        state = {"state": "done", "findings": findings, **vars(recipes(Context(analysis)))}
+        return 4 * analysis.study.candidates.design.columns.nbytes, state
+
+    def _step(self, step: str, share: float | None = None) -> None:
+        if self.done.is_set():
+            return  # a download may compute more
+        if self.cancelled.is_set():
+            raise Cancelled
+        self.state = {"state": "running", "step": step, "share": share}
+
     def _advance(self, done: int, total: int, unit: str) -> None:
-        work = "Validating" if unit == "resample" else "Imputing"
-        self.state = {"state": "running", "step": f"{work}: {unit} {done:,} of {total:,}", "share": done / total}
+        if done < total:
+            self._step(f"{_WORK.get(unit, 'Working')}: {unit} {done:,} of {total:,}", done / total)
+        else:
+            self._step("Making the report")
 
 
-def field_of(error: InputError, given: Mapping[str, Any]) -> str:
-    """The control beside which to show a refusal: the option that it names, else the formula."""
-    message = str(error)
-    named = [
-        name for name in re.findall(r"(?:[Oo]ptions?|[Ww]ith|In|given as|out) '?(\w+)", message) if name in OPTIONS
-    ]
-    if "sensitivity" in given and "sensitivity analysis" in message.lower():
-        return "sensitivity"
-    if message.startswith("The outcome"):
-        return "event" if "event" in named else "outcome"
-    return next((name for name in named if name in given), "formula")
+def _reworded(report: Report, findings: Iterable[Finding], columns: Collection[str]) -> Report:
+    """The same report, whose advice names the page's controls."""
+    said = {own.advice: in_page_terms(own.advice, own.remedies, columns) for own in findings}
+
+    def block(own: Block) -> Block:
+        return replace(own, advice=said.get(own.advice, own.advice)) if isinstance(own, Callout) else own
+
+    sections = tuple(replace(own, blocks=tuple(map(block, own.blocks))) for own in report.document.sections)
+    document = replace(report.document, sections=sections)
+    return Report(lambda: document, report.to_dict, None, plan=report.to_plan)

@@ -1,0 +1,79 @@
+// A run, from the press of the button to its result.
+
+import { goTo } from "./dom.js";
+import { settled } from "./loading.js";
+import { request, signature, unfinished } from "./plan.js";
+import { attempt, show } from "./problems.js";
+import { ask, askJson, copyOf, post, save, withFiles } from "./server.js";
+import { redraw, state } from "./state.js";
+
+function start() {
+  const [{ formula, options }, { data }] = [request(), state];
+  const other = options.validation_data;
+  const body = () => ({ data: data.key, formula, options: { ...options, validation_data: other?.key } });
+  return withFiles([data, ...(other ? [other] : [])], () => askJson("/runs", body()));
+}
+
+const stop = (key) => ask(`/runs/${key}/cancel`, {}).catch(() => {});
+
+export async function follow(running) {
+  while (state.running === running) {
+    const answer = await askJson(`/runs/${running.run}`);
+    if (state.running !== running) return;
+    if (answer.state === "running") {
+      Object.assign(running, { step: answer.step, share: answer.share });
+      redraw();
+      continue;
+    }
+    state.running = null;
+    if (answer.state === "failed") return show(answer.problem);
+    if (answer.state === "done") state.result = { ...answer, asked: running.asked };
+    redraw();
+    goTo("result-heading", "start");
+  }
+}
+
+async function work(running) {
+  await settled();
+  if (!state.table || state.running !== running) return;
+  const other = request().options.validation_data;
+  const lacking = other &&
+    !other.key && { option: "validation_data", message: `Choose the file ${other.name}, or remove it.` };
+  if (unfinished() || lacking) return show(unfinished() || lacking);
+  running.asked = signature();
+  running.run = (await start()).run;
+  await (state.running === running ? follow(running) : stop(running.run));
+}
+
+export async function supervised(running, job) {
+  state.running = running;
+  await attempt("run", () => job(running));
+  if (state.running === running) state.running = null;
+  redraw();
+}
+
+export function cancel() {
+  if (state.running?.run) stop(state.running.run);
+  state.running = null;
+  redraw();
+}
+
+export function run() {
+  cancel();
+  return supervised({ step: "Starting" }, work);
+}
+
+async function fetched(place, name, asking) {
+  state.making = name;
+  await attempt(place, async () => save(await asking(), name));
+  state.making = null;
+  redraw();
+}
+
+export const download = (file, name = file) =>
+  fetched("download", name, () => ask(`/runs/${state.result.run}/${file}`));
+
+export const predict = (file) =>
+  fetched("predict", "predictions.csv", async () =>
+    post(`/runs/${state.result.run}/predictions.csv`, await copyOf(file)),
+  );
