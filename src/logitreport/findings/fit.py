@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from ..errors import NotApplicable, listed
+from ..models.family import Family
 from ..models.traits import Trait
 from ..stats.analysis import Analysis
 from ..stats.calibration import HosmerLemeshow
@@ -145,11 +146,11 @@ def calibration(analysis: Analysis) -> Iterator[Finding]:
         )
 
 
-def miscalibration(analysis: Analysis, tested: Validation) -> list[str]:
+def miscalibration(family: Family, tested: Validation) -> list[str]:
     """How predictions fail on new data. A fault must be both large and beyond chance."""
     faults = []
     enough = OFF_LEVEL if tested.outcome_sd is None else OFF_MEAN * tested.outcome_sd
-    if analysis.fit.family.has(Trait.POPULATION):
+    if family.has(Trait.POPULATION):
         if tested.calibration_intercept > enough and tested.calibration_intercept_low > 0:
             faults.append("too low on average")
         if tested.calibration_intercept < -enough and tested.calibration_intercept_high < 0:
@@ -165,16 +166,22 @@ def miscalibration(analysis: Analysis, tested: Validation) -> list[str]:
 
 def new_data_calibration(analysis: Analysis) -> Iterator[Finding]:
     for where, tested in analysis.unseen:
-        if faults := miscalibration(analysis, tested):
-            names = ("slope", "intercept") if analysis.fit.family.has(Trait.POPULATION) else ("slope",)
-            figures = [f"{n} {x:.2f}".replace("-", "−") for n in names if np.isfinite(x := tested[f"calibration_{n}"])]
-            yield Finding(
-                code="poor-calibration",
-                severity="warning",
-                variables=(),
-                message=f"In {where}, the predictions were {' and '.join(faults)} (calibration {', '.join(figures)}).",
-                advice="Report this, and do not use the predictions in that population as they stand.",
-            )
+        yield from poor_calibration(analysis.fit.family, where, tested)
+
+
+def poor_calibration(family: Family, where: str, tested: Validation) -> Iterator[Finding]:
+    if faults := miscalibration(family, tested):
+        names = ("slope", "intercept") if family.has(Trait.POPULATION) else ("slope",)
+        figures = [f"{n} {x:.2f}".replace("-", "−") for n in names if np.isfinite(x := tested[f"calibration_{n}"])]
+        mendable = family.has(Trait.POPULATION) and not family.has(Trait.RANDOM) and tested.calibration_slope > 0
+        yield Finding(
+            code="poor-calibration",
+            severity="warning",
+            variables=(),
+            message=f"In {where}, the predictions were {' and '.join(faults)} (calibration {', '.join(figures)}).",
+            advice="Report this, and do not use the predictions in that population as they stand."
+            + (" To recalibrate them, use model.update or logitreport validate --update." if mendable else ""),
+        )
 
 
 def residuals(analysis: Analysis) -> Iterator[Finding]:

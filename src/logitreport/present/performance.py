@@ -89,6 +89,13 @@ def calibration_parts(tested: Validation, name: str) -> tuple[str, str, str]:
     return numbers.triple((tested[f"calibration_{name}{end}"] for end in ("", "_low", "_high")), min(decimals, 6))
 
 
+def measure_parts(tested: Validation, name: str, decimals: int = 3) -> tuple[str, str, str]:
+    """A measure of `Validation` that has limits. The root mean squared error is "rmse"."""
+    estimate = tested.prediction_error if name == "rmse" else tested[name]
+    decimals = min(numbers.places(estimate, 3), 6) if name == "rmse" else decimals
+    return numbers.triple((estimate, tested[f"{name}_low"], tested[f"{name}_high"]), decimals)
+
+
 def new_rows(c: Context, where: str, tested: Validation) -> str:
     """Who was in a validation, and who was not."""
     text = f"{where.capitalize()} had {c.counted(tested.n)}"
@@ -116,7 +123,7 @@ def name_of(where: str) -> str:
 def validation(c: Context, where: str, tested: Validation) -> str:
     """A failure comes before any number that could be mistaken for a success."""
     words, name, sentences = c.words, name_of(where), []
-    if faults := miscalibration(c.analysis, tested):
+    if faults := miscalibration(c.fit.family, tested):
         sentences.append(f"In {where}, the model was poorly calibrated: its predictions were {joined(faults)}.")
     if _is_chance(tested):
         sentences.append(f"In {where}, there was no clear evidence that the model discriminated better than chance.")
@@ -143,7 +150,7 @@ def validation(c: Context, where: str, tested: Validation) -> str:
 
 
 def has_failed(c: Context, tested: Validation) -> bool:
-    return bool(miscalibration(c.analysis, tested)) or _is_chance(tested)
+    return bool(miscalibration(c.fit.family, tested)) or _is_chance(tested)
 
 
 def validations(c: Context, failed: bool) -> list[str]:
@@ -154,7 +161,7 @@ def failures(c: Context) -> list[str]:
     """For a first page, in the present tense."""
     sentences = []
     for where, tested in c.analysis.unseen:
-        if faults := miscalibration(c.analysis, tested):
+        if faults := miscalibration(c.fit.family, tested):
             sentences.append(f"The model is poorly calibrated in {where}, where its predictions are {joined(faults)}.")
         if _is_chance(tested):
             sentences.append(f"It is not clear that the model discriminates better than chance in {where}.")

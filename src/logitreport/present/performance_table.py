@@ -11,13 +11,16 @@ from .context import Context
 def _on_new_rows(c: Context, tested: Validation) -> dict[str, str]:
     cells = {"n": numbers.count(tested.n)}
     if tested.events is None:
-        cells |= {"R²": numbers.fixed(tested.r_squared, 3)}
+        cells |= {"R²": numbers.interval(*performance.measure_parts(tested, "r_squared"))}
     else:
         area = performance.auc_parts(tested.auc, tested.auc_low, tested.auc_high)
         cells |= {"Events": numbers.count(tested.events), "AUC": numbers.interval(*area)}
-        cells |= {"Brier score": numbers.fixed(tested.brier, performance.brier_decimals(c))}
+        brier = performance.measure_parts(tested, "brier", performance.brier_decimals(c))
+        cells |= {"Brier score": numbers.interval(*brier)}
     for part in ("slope", "intercept") if c.has(Trait.POPULATION) else ("slope",):
         cells[f"Calibration {part}"] = numbers.interval(*performance.calibration_parts(tested, part))
+    if tested.observed_expected is not None:
+        cells["Observed/expected ratio"] = numbers.interval(*performance.measure_parts(tested, "observed_expected"))
     return cells
 
 

@@ -85,15 +85,44 @@ def calibration_curve(ranking: Ranking) -> pd.DataFrame:
     return curve.assign(y=curve["y"].clip(0, 1))
 
 
+def calibration_band(ranking: Ranking) -> pd.DataFrame:
+    """`calibration_curve` with pointwise limits, for predictions that were not fitted to these rows.
+
+    Each point is a weighted mean of the outcomes, so it has a sandwich variance, by any clusters or survey design.
+    Where no one nearby has the event that variance is 0, so the limits reach at least as far as Wilson's.
+    """
+    curve, sampling = calibration_curve(ranking), ranking.sampling
+    if curve.empty:
+        return curve.assign(conf_low=[], conf_high=[])
+    starts, people, _, shares = _smoother(ranking.probability, ranking.people)
+    bins = np.searchsorted(starts, ranking.place, side="right") - 1
+    each, y = shares / people, curve["y"].to_numpy()
+    residuals = ranking.y - np.interp(ranking.probability, curve["x"], y)[ranking.place]
+    squares = sampling.weights**2 / sampling.counts
+    if ranking.independent:
+        variances = each**2 @ np.bincount(bins, squares * residuals**2)
+    else:
+        variances = np.array([ranking.clustered_variance(own[bins] * residuals) for own in each])
+    reach, effective = ranking.critical * np.sqrt(variances), 1 / (each**2 @ np.bincount(bins, squares))
+    low, high = wilson(y * effective, effective, ranking.critical)
+    return curve.assign(conf_low=np.minimum(y - reach, low).clip(0), conf_high=np.maximum(y + reach, high).clip(0, 1))
+
+
 def smooth(x: Array, y: Array, weights: Array, span: float = 2 / 3) -> pd.DataFrame:
     """Local linear regression with tricube weights, like R's `lowess(iter = 0)`, for sorted x.
 
     statsmodels' lowess takes no weights. Neighbours are first pooled into 400 bins, so the cost is one pass.
     """
+    starts, people, grid, shares = _smoother(x, weights, span)
+    return pd.DataFrame({"x": grid, "y": shares @ (np.add.reduceat(weights * y, starts) / people)})
+
+
+def _smoother(x: Array, weights: Array, span: float = 2 / 3) -> tuple[Array, Array, Array, Array]:
+    """Where each bin starts, its people, the grid, and each bin's share in each point of the grid."""
     position = (np.cumsum(weights) - weights / 2) / weights.sum()
     starts = np.unique(np.searchsorted(position, np.linspace(0, 1, 401)[:-1]).clip(max=len(x) - 1))
     people = np.add.reduceat(weights, starts)
-    xs, ys = (np.add.reduceat(weights * values, starts) / people for values in (x, y))
+    xs = np.add.reduceat(weights * x, starts) / people
     grid = np.linspace(np.interp(0.01, position, x), np.interp(0.99, position, x), 60)
     offsets = xs - grid[:, None]
     order = np.argsort(np.abs(offsets), axis=1)
@@ -103,5 +132,5 @@ def smooth(x: Array, y: Array, weights: Array, span: float = 2 / 3) -> pd.DataFr
     local /= local.sum(axis=1, keepdims=True)
     centre = (local * offsets).sum(axis=1)
     spread = offsets - centre[:, None]
-    slope = (local * spread) @ ys / np.maximum((local * spread**2).sum(axis=1), 1e-300)
-    return pd.DataFrame({"x": grid, "y": local @ ys - slope * centre})
+    slopes = local * spread / np.maximum((local * spread**2).sum(axis=1, keepdims=True), 1e-300)
+    return starts, people, grid, local - slopes * centre[:, None]

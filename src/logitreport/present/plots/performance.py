@@ -32,6 +32,8 @@ def paint_calibration(ax: "Axes", groups: pd.DataFrame, curve: pd.DataFrame, lab
     if len(curve):
         handles += ax.plot(curve["x"].to_numpy(), curve["y"].to_numpy(), color=BLUE, linewidth=1.4)
         names.append("Smoothed")
+    if len(curve) and "conf_low" in curve:
+        ax.fill_between(*curve[["x", "conf_low", "conf_high"]].to_numpy().T, color=BLUE, alpha=0.15, linewidth=0)
     x = groups["expected"].to_numpy()
     segments(ax, x, groups["conf_low"], x, groups["conf_high"], color=GREY, linewidth=0.6)
     handles += ax.plot(x, groups["observed"].to_numpy(), "o", color=INK, markerfacecolor="white", markersize=4)

@@ -178,19 +178,19 @@ def calibration_painter(groups: pd.DataFrame, curve: pd.DataFrame, population: b
     return partial(paint_calibration, groups=groups, curve=curve, labels=labels)
 
 
-def calibration_caption(c: Context, groups: pd.DataFrame, where: str) -> str:
+def calibration_caption(ci: str, groups: pd.DataFrame, where: str, band: pd.DataFrame | None = None) -> str:
     gap = numbers.fixed(100 * (groups["observed"] - groups["expected"]).abs().max(), 1)
-    intervals = f" with {c.words.ci}s" if groups["conf_low"].notna().any() else ""
+    intervals = f" with {ci}s" if groups["conf_low"].notna().any() else ""
     return (
         f"Calibration in {where}. Circles are groups of similar predictions{intervals}, and any line is a local "
         f"regression. The largest gap between a group and the ideal diagonal is {gap} percentage points."
-    )
+    ) + ("" if band is None or band.empty else f" The shaded band is the line's pointwise {ci}.")
 
 
 def calibration(c: Context) -> Iterator[Block]:
     groups, curve = calibration_points(c.analysis.ranking), calibration_curve(c.analysis.ranking)
     painter = calibration_painter(groups, curve, c.has(Trait.POPULATION))
-    caption = calibration_caption(c, groups, own_data(c)) + how_judged(c)
+    caption = calibration_caption(c.words.ci, groups, own_data(c)) + how_judged(c)
     yield Figure(
         "calibration",
         caption + pooled.together(c, intervals=c.fit.sampling.independent),

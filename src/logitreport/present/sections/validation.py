@@ -165,19 +165,27 @@ def _new_data(c: Context, name: str, where: str, tested: Validation) -> Iterator
     if tested.classification:
         rows = [
             Row(("AUC", numbers.interval(*performance.auc_parts(tested.auc, tested.auc_low, tested.auc_high)))),
-            Row(("Brier score", numbers.fixed(tested.brier, performance.brier_decimals(c)))),
+            Row(
+                (
+                    "Brier score",
+                    numbers.interval(*performance.measure_parts(tested, "brier", performance.brier_decimals(c))),
+                )
+            ),
             Row((f"Classed wrongly at a cutoff of {c.options.cutoff:g}", numbers.percent(tested.prediction_error))),
             *measure_rows(c, tested.classification),
         ]
     else:
         rows = [
-            Row(("R²", numbers.fixed(tested.r_squared, 3))),
-            Row(("Root mean squared error", numbers.significant(tested.prediction_error))),
+            Row(("R²", numbers.interval(*performance.measure_parts(tested, "r_squared")))),
+            Row(("Root mean squared error", numbers.interval(*performance.measure_parts(tested, "rmse")))),
         ]
     note = "The ideal slope is 1."
     if c.has(Trait.POPULATION):
         note += " The intercept is fitted with the slope held at 1; above 0, predictions are too low on average."
     note += pooled.aside(c, "No value was imputed in these data.") + performance.how_judged(c, tested)
+    if tested.observed_expected is not None:
+        ratio = numbers.interval(*performance.measure_parts(tested, "observed_expected"))
+        rows.insert(2, Row(("Observed/expected ratio", ratio)))
     rows[2:2] = [
         Row((f"Calibration {part}", numbers.interval(*performance.calibration_parts(tested, part))))
         for part in (("slope", "intercept") if c.has(Trait.POPULATION) else ("slope",))
@@ -199,7 +207,8 @@ def new_calibration(c: Context) -> Iterator[Block]:
     for where, tested in c.analysis.unseen:
         if tested.calibration_groups is not None:
             painter = calibration_painter(tested.calibration_groups, tested.calibration_curve, c.has(Trait.POPULATION))
-            caption = calibration_caption(c, tested.calibration_groups, where) + performance.how_judged(c, tested)
+            caption = calibration_caption(c.words.ci, tested.calibration_groups, where, tested.calibration_curve)
+            caption += performance.how_judged(c, tested)
             yield Figure(f"{performance.name_of(where)} calibration", caption, partial(panels, [painter], square=True))
 
 
