@@ -56,6 +56,7 @@ from .paper import PaperHelpers
 from .plan import plan_text
 from .prediction import PredictionModel, plotted
 from .reports import Report
+from .shrinkage import ShrinkageHelpers
 from .survey import SurveyHelpers
 from .transport import TransportHelpers
 
@@ -70,6 +71,7 @@ def paths_of(*data: object) -> tuple[Path, ...]:
 class Model(
     TransportHelpers,
     MarkerHelpers,
+    ShrinkageHelpers,
     PaperHelpers,
     CategoryHelpers,
     MissingHelpers,
@@ -471,6 +473,8 @@ class Model(
         >>> model = lr.fit("type ~ glu + bmi", lr.example("diabetes"))
         >>> model.shrunken().save("shrunken.json")
         """
+        if self._options.penalty:
+            raise NotApplicable("the penalty has shrunk this model already")
         equation = bootstrap.shrink(self._analysis.study, self.bootstrap().shrinkage)
         if equation is None:
             raise NotApplicable("shrinkage needs an intercept and a calibration slope")

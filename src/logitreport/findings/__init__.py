@@ -2,13 +2,14 @@
 
 from ..stats.analysis import Analysis
 from ..stats.statistic import maybe
-from . import categories, coding, design, fit, missing, mixed, size, survey, transport
+from . import categories, coding, design, fit, missing, mixed, shrinkage, size, survey, transport
 from .finding import SEVERITIES, Finding, Findings
 
 __all__ = ["Finding", "Findings", "findings_of"]
 
 CHECKS = (
     size.separation,
+    *shrinkage.CHECKS,
     size.few_events,
     size.few_rows,
     size.sparse_cells,

@@ -46,19 +46,21 @@ def repeated_identifier(analysis: Analysis) -> Iterator[Finding]:
     whole = analysis.study.preparation.whole
     if whole.account.repeated_identifier:
         name, distinct = whole.account.repeated_identifier
+        harm = "intervals and p-values are wrong, usually too small"
+        if analysis.options.penalty:
+            harm = "cross-validation and the bootstrap flatter the model"
         yield Finding(
             code="repeated-identifier",
             severity="warning",
             variables=(name,),
             message=f"The column '{name}' looks like a subject identifier, and has {distinct:,} values in "
-            f"{len(whole.y):,} rows. The rows were analysed as independent; if they are not, intervals and p-values "
-            f"are wrong, usually too small.",
+            f"{len(whole.y):,} rows. The rows were analysed as independent; if they are not, {harm}.",
             advice=f"If rows share a subject, such as teeth in one mouth or repeated visits, pass cluster={name!r}.",
         )
 
 
 def few_clusters(analysis: Analysis) -> Iterator[Finding]:
-    analysis.fit.family.require(Trait.CLUSTERED)
+    analysis.fit.family.require(Trait.CLUSTERED, Trait.INFERENCE)
     count, several = analysis.groups.count, analysis.fit.family.has(Trait.CATEGORIES)
     if count < ENOUGH_CLUSTERS and not analysis.fit.family.has(Trait.RANDOM):
         serious = count < TOO_FEW_CLUSTERS or count <= len(analysis.coefficients)
@@ -105,7 +107,7 @@ def selection(analysis: Analysis) -> Iterator[Finding]:
 
 def common_outcome(analysis: Analysis) -> Iterator[Finding]:
     fit = analysis.fit
-    fit.family.require(Trait.ODDS, Trait.POPULATION)
+    fit.family.require(Trait.ODDS, Trait.POPULATION, Trait.INFERENCE)
     share, risk, mixed = fit.sampling.mean(fit.sample.y), fit.family.risk, fit.family.has(Trait.RANDOM)
     if share > COMMON and fit.slopes:
         example = ""

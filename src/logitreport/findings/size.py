@@ -7,6 +7,7 @@ import pandas as pd
 
 from ..errors import listed
 from ..formula.blueprint import Term
+from ..models.family import CLUSTERED, INDEPENDENT
 from ..models.fit import Fit
 from ..models.traits import Trait
 from ..phrases import category, circumstance
@@ -94,9 +95,30 @@ def _available(analysis: Analysis) -> str:
     return f"There are {counted(count, 'event' if count == analysis.events else 'non-event')}"
 
 
+def _could_shrink(analysis: Analysis) -> bool:
+    fit = analysis.fit
+    plain = fit.family.structure in (INDEPENDENT, CLUSTERED) and not fit.imputations and fit.blueprint.intercept
+    return plain and analysis.options.kind == "logistic" and analysis.options.chosen_aim != "association"
+
+
+def _few_for_a_penalty(analysis: Analysis) -> Finding:
+    epv = analysis.events_per_variable
+    return Finding(
+        code="few-events",
+        severity="warning",
+        variables=(),
+        message=f"{_available(analysis)} for {counted(epv.parameters, 'candidate parameter')}: "
+        f"{tenths(epv.value):.1f} for each. A penalty limits overfitting on average, but with so few the right amount "
+        "of shrinkage is itself uncertain.",
+        advice="Look at how far the predictions move between resamples, and test the model on new data before use.",
+    )
+
+
 def few_events(analysis: Analysis) -> Iterator[Finding]:
     epv = analysis.events_per_variable
-    if epv.value < ENOUGH_EVENTS:
+    if epv.value < ENOUGH_EVENTS and analysis.options.penalty:
+        yield _few_for_a_penalty(analysis)
+    elif epv.value < ENOUGH_EVENTS:
         serious = epv.value < TOO_FEW_EVENTS
         parameters = counted(epv.parameters, "candidate parameter" if analysis.options.select else "parameter")
         message = (
@@ -129,6 +151,8 @@ def few_events(analysis: Analysis) -> Iterator[Finding]:
                 f"Use at most {counted(max(epv.events // TOO_FEW_EVENTS, 1), 'parameter')}, chosen from prior "
                 "knowledge, or treat the results as exploratory."
             )
+        if _could_shrink(analysis):
+            advice += " For a prediction model, penalty='ridge' or 'lasso' limits overfitting."
         if len(analysis.fit.equation.outcomes) > 1:
             message += " Each category but the base has parameters of its own."
             advice = "Join rare categories of the outcome with the option levels, or use fewer predictors."
@@ -151,13 +175,14 @@ def few_rows(analysis: Analysis) -> Iterator[Finding]:
             variables=(),
             message=f"There are {fit.sampling.people:,.0f} observations for {counted(fit.slopes, 'parameter')}, fewer "
             f"than {ENOUGH_EVENTS} for each, so R² overstates how well the model would do on new data.",
-            advice="Report the adjusted or corrected R², and use fewer predictors if you can.",
+            advice=f"Report the {'' if fit.family.penalty else 'adjusted or '}corrected R², and use fewer predictors "
+            "if you can.",
         )
 
 
 def sparse_cells(analysis: Analysis) -> Iterator[Finding]:
     fit = analysis.unnested
-    fit.family.require(Trait.BINARY)
+    fit.family.require(Trait.BINARY, Trait.INFERENCE)
     sparse = {t: thin for t in fit.blueprint.terms if t not in fit.separation and (thin := _thin_cells(fit, t, SPARSE))}
     if sparse:
         when = " before imputation" if fit.imputations else ""

@@ -43,7 +43,12 @@ class ShrunkFit(Fit):
 
     @cached_property
     def _path(self) -> Path:
-        return self.tuned or self.tuner.path(self.tuner.rows.weights, whole=True)
+        return self.tuned or replace(self.tuner, folds=self.tuner.folds[:0]).path(self.tuner.rows.weights, whole=True)
+
+    @property
+    def standardized(self) -> Array:
+        """The slopes for one SD of their columns, with every candidate's."""
+        return self.solved.theta[1:] * self.solved.problem.unit
 
     def path(self) -> tuple[Array, Array]:
         """Falling strengths, and at each the slopes for one SD of their columns."""
@@ -64,10 +69,11 @@ class ShrunkFit(Fit):
         return self.tuner.at(weights, self.strength / self.solved.problem.unit, exact=False)
 
     def without_zeros(self) -> "ShrunkFit":
-        """Less the predictors that a lasso has left no part, so that a prediction does not ask for them."""
+        """Less the terms that a lasso removed, unless a product needs them, so that a prediction asks for no more."""
         parameters, coefficients = self.blueprint.parameters, self.equation.coefficients
-        used = {name for each, b in zip(parameters, coefficients, strict=True) if b for name in each.predictors}
-        kept = [place for place, each in enumerate(parameters) if used.issuperset(each.predictors)]
+        used = {frozenset(each.predictors) for each, b in zip(parameters, coefficients, strict=True) if b}
+        within = (any(term.issuperset(each.predictors) for term in used) for each in parameters[1:])
+        kept = [0, *(place for place, stays in enumerate(within, 1) if stays)]
         if len(kept) == len(parameters):
             return self
         design = self.design.keeping(kept)
@@ -90,10 +96,7 @@ def shrunk_fit(design: Design, family: Family, options: Options) -> ShrunkFit:
     deviance, none = -2 * method.log_likelihood(problem, theta) * problem.unit**2, np.zeros((0, 0))
     coefficients = np.append(problem.to_coefficients[0] @ theta, theta[1:] / np.diag(problem.triangle)[1:])
     maximum = Maximum(objective=Likelihood(rows), theta=theta, value=-deviance / 2, hessian=none)
-    spread = None
-    if family.has(Trait.CONTINUOUS):  # that of the folds, since the residuals of a wide model are far too small
-        path = tuned or tuner.path(rows.weights, whole=True)
-        spread = float(np.sqrt(np.interp(strength, path.strengths[::-1], path.deviances[::-1, 0]))) * problem.unit
+    spread = float(np.sqrt(deviance / sample.sampling.people)) if family.has(Trait.CONTINUOUS) else None
     equation = Equation(
         blueprint=design.blueprint,
         family=family,

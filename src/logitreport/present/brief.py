@@ -10,10 +10,11 @@ from ..formula.tokens import quoted
 from ..models.equation import Equation
 from ..phrases import opening
 from ..stats.effects import effects
-from . import effect_rows, mixed_text, numbers, pooled, survey_text, who
+from . import effect_rows, mixed_text, numbers, pooled, shrinkage, survey_text, who
 from .context import Context
 from .sections import summary
 from .sections.effects import main_tables
+from .sections.shrinkage import main_table
 from .wording import Wording
 
 
@@ -30,6 +31,9 @@ def model_brief(c: Context) -> Document:
         )
     )
     findings: list[Block] = [*summary.callouts(c.findings)] or [Paragraph(summary.ALL_CLEAR)]
+    if c.options.penalty:
+        told = Paragraph(" ".join(shrinkage.outcome(c)))
+        return _document([lead, told, main_table(c, resampled=False), Heading("Findings"), *findings])
     return _document([lead, *(main_tables(c) if c.predictors else []), Heading("Findings"), *findings])
 
 

@@ -56,10 +56,11 @@ def _as_report(c: Context) -> list[Section]:
     for outline, number in zip(plan, numbers, strict=True):
         c.sections.append((outline.key, number if outline.appendix else f"Section {number}"))
     make(late=True)
+    effect = "shrunken coefficient" if c.options.penalty else c.words.effect
     return [
         Section(
             key=outline.key,
-            title=opening(outline.title.format(effect=c.words.effect, risk=c.words.risk)),
+            title=opening(outline.title.format(effect=effect, risk=c.words.risk)),
             blocks=tuple(block for key in outline.parts for block in c.blocks[key]),
             appendix=outline.appendix,
             number=number,

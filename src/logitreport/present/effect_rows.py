@@ -132,18 +132,22 @@ def crude_cells(words: Wording, row: Effect | None) -> tuple[str, str]:
     return cells(words, row.crude if row and row.crude and row.crude.known else None)
 
 
+def _heading(words: Wording) -> str:
+    return words.short if words.equation.root is None else f"{words.short} ({words.ci})"
+
+
 def plain_table(
     words: Wording, name: str, caption: str, lines: Sequence[Labelled], note: str = "", tests: Mapping[str, str] = {}
 ) -> Table:
     """`tests` has the p-values that stand beside headings, by term."""
-    rows = []
+    rows, header = [], ("Predictor", _heading(words), "p")[: 2 if words.equation.root is None else 3]
     for line in lines:
         effect, p_value = cells(words, line.row)
-        rows.append(Row((line.label, effect, tests.get(line.term or "", p_value)), line.role))
+        rows.append(Row((line.label, effect, tests.get(line.term or "", p_value))[: len(header)], line.role))
     return Table(
         name=name,
         caption=caption,
-        header=("Predictor", f"{words.short} ({words.ci})", "p"),
+        header=header,
         rows=tuple(rows),
         note=" ".join(filter(None, [*by_category.note(words), note])),
     )
@@ -195,7 +199,7 @@ def forest_panels(
 
 
 def forest_axis(words: Wording) -> Axis:
-    heading = f"{words.short} ({words.ci})"
+    heading = _heading(words)
     if words.is_ratio:
         of = "" if by_category.is_nominal(words) else f" for {words.named_event}"  # a panel's title says which
         return Axis(label=f"{opening(words.effect)}{of} (log scale)", heading=heading, style="log", null=1.0)

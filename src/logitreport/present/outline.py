@@ -70,6 +70,7 @@ _AIMS = {
 }
 # What has no meaning for a kind of outcome is absent, and is not listed as left out.
 _FOR_ORDERED = "shift proportional-odds stacked concordance"
+_FOR_NO_PENALTY = "coefficient-table clusters"
 _FOR_ONE_VALUE = (
     "additive marginal-effects model-curve anova hosmer-lemeshow archer-lemeshow calibration roc cutoffs marker "
     "decision-curve residuals influence-plot validation tools"
@@ -107,6 +108,7 @@ def check_sections(options: Options) -> None:
 def _meaningless(family: Family) -> set[str]:
     names = [] if family.has(Trait.ORDERED) else _FOR_ORDERED.split()
     names += _FOR_ONE_VALUE.split() if family.has(Trait.CATEGORIES) else ["fagerland-hosmer"]
+    names += _FOR_NO_PENALTY.split() if family.penalty else ["path"]
     return {part for name in names for part in SECTIONS.get(name) or [name]}
 
 
@@ -118,7 +120,7 @@ def usual_parts(options: Options, family: Family) -> set[str]:
     if family.has(Trait.NOMINAL):
         parts |= {"standardized-risks"}  # its odds ratios are often read as ratios of probabilities
     if options.chosen_aim != "prediction":
-        parts -= {"new-roc", "new-decision-curve"}
+        parts -= {"stability", "new-roc", "new-decision-curve"}
     if options.holdout or options.validation_data is not None:
         parts |= {"new-data", "new-calibration"}
         if options.chosen_aim == "prediction":  # the figures of the data that were fitted would only flatter it
@@ -134,6 +136,8 @@ def shown_parts(options: Options, family: Family) -> set[str]:
     parts = set[str]().union(*kept) if kept else usual_parts(options, family)
     for sign, name in names:
         parts = parts | _parts(name) if sign == "+" else parts - _parts(name) if sign == "-" else parts
+    if family.penalty and "coefficient-table" in parts and kept:  # the one table serves for both
+        parts |= {"effects-table"}
     if not parts:
         raise InputError("The option 'sections' removes every part of the report. Keep at least one.")
     return parts - _meaningless(family)

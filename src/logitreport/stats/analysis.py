@@ -48,6 +48,7 @@ from . import (
     screening,
     sensitivity,
     shares,
+    shrinkage,
     standardize,
     subgroups,
     survey,
@@ -65,6 +66,7 @@ from .missingness import Missingness
 from .random_effects import CLUSTERING_TEST, GROUP_EFFECTS, ClusteringTest, EmptyModel, Level
 from .ranking import Ranking
 from .rerun import stacked
+from .stability import Stability
 from .statistic import STATISTICS, in_each, statistic
 from .transport import WithinSubgroups
 
@@ -377,7 +379,13 @@ class Analysis:
     def ranking(self) -> Ranking:
         return Ranking.of(self.fit.sample.y, self.fit.fitted, self.fit.sampling, self.options.confidence)
 
-    @statistic(Trait.BINARY, Trait.INDEPENDENT, key="hosmer_lemeshow", pooled=pooling.left_out(_NO_POOLED_TEST))
+    @statistic(
+        Trait.BINARY,
+        Trait.INDEPENDENT,
+        Trait.INFERENCE,
+        key="hosmer_lemeshow",
+        pooled=pooling.left_out(_NO_POOLED_TEST),
+    )
     def hosmer_lemeshow(self) -> calibration.HosmerLemeshow:
         return calibration.hosmer_lemeshow(self.ranking)
 
@@ -489,6 +497,15 @@ class Analysis:
     @statistic(Trait.PREDICTS, options=("bootstrap", "seed"), key="validation.bootstrap")
     def bootstrap(self) -> Bootstrap:
         return bootstrap.bootstrap(self.study, self.progress)
+
+    @statistic(*FOR_ONE_PERSON, options=("bootstrap", "seed"))
+    def stability(self) -> Stability:
+        assert self.bootstrap.stability is not None
+        return self.bootstrap.stability
+
+    @statistic(key="shrinkage")
+    def shrinkage(self) -> shrinkage.Shrinkage:
+        return shrinkage.shrinkage(self.study)
 
     @statistic(options=("cutoff",), key="validation.holdout")
     def holdout(self) -> validation.Validation | None:

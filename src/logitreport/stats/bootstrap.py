@@ -9,6 +9,7 @@ from collections.abc import Generator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -17,6 +18,7 @@ from threadpoolctl import threadpool_limits
 from ..data.arrays import Array, tiles
 from ..errors import NotApplicable
 from ..models.equation import Equation
+from ..models.family import Family
 from ..models.recalibration import Recalibrator
 from ..models.resampling import Resampler
 from ..models.study import Study
@@ -24,6 +26,7 @@ from ..models.traits import Trait
 from ..progress import Progress
 from .pooling import pooled_r_squared
 from .record import Record
+from .stability import Stability, followed, stability
 
 DEFAULT, AUTOMATIC_ROWS = 200, 100_000
 _BATCH = 600_000  # numbers in a batch of resamples
@@ -35,6 +38,9 @@ class Bootstrap(Record):
 
     The calibration intercept is fitted together with the slope, as in rms. `shrunken` holds the coefficients times
     `shrinkage`, with the intercept estimated again. `selected` says how often selection kept each term.
+
+    Under a penalty the calibration slope and intercept are medians: a resample that is shrunk to almost nothing has
+    a slope without bound.
     """
 
     resamples: int
@@ -48,6 +54,7 @@ class Bootstrap(Record):
     measures: pd.DataFrame
     shrunken: pd.DataFrame | None
     selected: pd.DataFrame | None
+    stability: Stability | None
     auc: float | None = None
     brier: float | None = None
     nagelkerke: float | None = None
@@ -80,15 +87,15 @@ def batches(
 
 
 def _resampled(
-    study: Study, resamples: int, seeds: np.random.Generator
-) -> Generator[pd.DataFrame | pd.Series, None, None]:
-    """The apparent performance, and then batches of resamples."""
-    resampler = Resampler(study.candidates, study.options)
-    scorer = _Scorer(resampler, study.fit.equation.averaged(study.fit.eta[resampler.order]))
-    yield scorer.apparent()
+    study: Study, resampler: Resampler, rows: Array, resamples: int, seeds: np.random.Generator
+) -> Generator[tuple[Any, Array], None, None]:
+    """The apparent performance and the `rows`' linear predictors; then batches of resamples, and how those moved."""
+    eta, places = study.fit.equation.averaged(study.fit.eta[resampler.order]), np.argsort(resampler.order)[rows]
+    scorer = _Scorer(resampler, eta)
+    yield scorer.apparent(), eta[places]
 
     @np.errstate(all="ignore")  # a resample that goes wrong is counted, not warned about
-    def run(batch: tuple[np.random.Generator, int]) -> pd.DataFrame:
+    def run(batch: tuple[np.random.Generator, int]) -> tuple[pd.DataFrame, Array]:
         weights = resampler.sampling.resamples(*batch)
         refits = resampler.refit(weights)
         flags = {"separated": refits.separated, "lost_level": refits.lost_level, "failed": refits.failed}
@@ -97,7 +104,8 @@ def _resampled(
             for i, term in enumerate(study.candidates.blueprint.terms)
             if study.options.select or study.options.penalty == "lasso"
         }
-        return pd.DataFrame({**scorer.optimism(refits.eta, weights), **flags, **terms})
+        scores = pd.DataFrame({**scorer.optimism(refits.eta, weights), **flags, **terms})
+        return scores, refits.eta[:, places] - eta[places]
 
     with threadpool_limits(1), ThreadPoolExecutor(min(os.cpu_count() or 1, 4)) as pool:
         try:
@@ -110,18 +118,22 @@ def bootstrap(study: Study, progress: Progress | None = None) -> Bootstrap:
     """Imputations share the resamples out among them, so these cost no more than they would without imputation."""
     resamples, fit, seeds = resamples_for(study), study.fit, np.random.default_rng(study.options.seed)
     shares, apparent, parts = np.array_split(np.arange(resamples), fit.imputations or 1), [], []
+    rows = None
     for copy, share in zip(study.copies(), shares, strict=True):
-        with closing(_resampled(copy, len(share), seeds)) as results:
+        resampler = Resampler(copy.candidates, copy.options)
+        rows = followed(copy.fit.eta, resampler.order) if rows is None else rows
+        with closing(_resampled(copy, resampler, rows, len(share), seeds)) as results:
             apparent.append(next(results))
             for part in results:
                 parts.append(part)
                 if progress:
-                    progress(sum(map(len, parts)), resamples, "resample")
-    every = pd.concat(parts, ignore_index=True)
+                    progress(sum(len(moves) for _, moves in parts), resamples, "resample")
+    every = pd.concat([scores for scores, _ in parts], ignore_index=True)
     used = every[~every["failed"] & np.isfinite(every["error"]) & ~np.isinf(every["explained"])]
     if not len(used):
         raise NotApplicable("no resample could be fitted")
-    measures = _corrected(pd.DataFrame(apparent), used, fit.family.has(Trait.BINARY))
+    measures = _corrected(pd.DataFrame([scores for scores, _ in apparent]), used, fit.family)
+    eta, moves = np.mean([own for _, own in apparent], axis=0), np.vstack([own for _, own in parts])[used.index]
     corrected = dict(zip(measures["measure"], measures["corrected"].tolist(), strict=True))
     shrinkage = float(np.clip(corrected["calibration_slope"], 0, 1))
     shrunken = shrink(study, shrinkage)
@@ -138,6 +150,9 @@ def bootstrap(study: Study, progress: Progress | None = None) -> Bootstrap:
         seed=study.options.seed,
         shrinkage=shrinkage,
         measures=measures,
+        stability=stability(fit.equation, eta, moves, float(used["moved"].mean()))
+        if fit.family.has(Trait.POPULATION)
+        else None,
         selected=pd.DataFrame(kept, columns=["term", "label", "share"]) if kept else None,
         shrunken=shrunken
         and pd.DataFrame(
@@ -164,9 +179,11 @@ def shrink(study: Study, factor: float) -> Equation | None:
     return equation
 
 
-def _corrected(each: pd.DataFrame, resamples: pd.DataFrame, binary: bool) -> pd.DataFrame:
+def _corrected(each: pd.DataFrame, resamples: pd.DataFrame, family: Family) -> pd.DataFrame:
     """`each` has the apparent performance in every imputation, or in the one data set."""
-    apparent, means = each.mean(), resamples[each.columns].mean()
+    apparent, means, binary = each.mean(), resamples[each.columns].mean(), family.has(Trait.BINARY)
+    if family.penalty:
+        means.update(resamples.filter(like="calibration").median())
     if len(each) > 1 and not binary:
         apparent["explained"] = pooled_r_squared(each["explained"])
     corrected = (apparent - means).where(~apparent.index.str.startswith("calibration"), means)
@@ -185,6 +202,7 @@ class _Scorer:
         self.fit, order, offset = resampler.fit, resampler.order, resampler.fit.design.offset
         self.y, self.counts, self.eta = self.fit.sample.y[order], resampler.sampling.weights, eta[None]
         self.offset, self.binary = None if offset is None else offset[order], self.fit.family.has(Trait.BINARY)
+        self.residuals = self.y - self.fit.family.kind.link.inverse(eta)
         self.recalibrator = Recalibrator(family=self.fit.family, sampling=resampler.sampling, y=self.y, eta=eta)
 
     def optimism(self, eta: Array, weights: Array) -> dict[str, Array]:
@@ -193,13 +211,16 @@ class _Scorer:
 
     def apparent(self) -> pd.Series:
         own, data = self._scores(self.eta, self.counts[None])
-        return pd.Series({name: values[0] for name, values in (data | own).items()})
+        return pd.Series({name: values[0] for name, values in (data | own).items()}).drop("moved")
 
     def _scores(self, eta: Array, weights: Array) -> tuple[dict[str, Array], dict[str, Array]]:
         fit, y, link, people = self.fit, self.y, self.fit.family.kind.link, weights.sum(axis=1)
-        squares, data_squares, deviance = np.zeros((3, len(eta)))
+        squares, data_squares, deviance, moved = np.zeros((4, len(eta)))
         for some, block in tiles(*eta.shape):
-            error = np.square(y[block] - link.inverse(eta[some, block]))
+            residuals = y[block] - link.inverse(eta[some, block])
+            error = np.square(residuals)
+            residuals -= self.residuals[block]
+            moved[some] += np.abs(residuals, out=residuals) @ self.counts[block]
             squares[some] += np.vecdot(error, weights[some, block])
             data_squares[some] += error @ self.counts[block]
             if self.binary:
@@ -214,6 +235,7 @@ class _Scorer:
                 data = {"auc": areas[1], **data, "explained": _nagelkerke(lines.deviances, fit.null_deviance, everyone)}
             else:
                 own["explained"], data["explained"] = 1 - squares / null, 1 - data_squares / fit.null_deviance
+        data["moved"] = moved / self.counts.sum()
         return own, {**data, "calibration_slope": lines.slopes, "calibration_intercept": lines.intercepts}
 
 

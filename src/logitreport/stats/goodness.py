@@ -58,7 +58,7 @@ def fit_statistics(fit: Fit) -> FitStatistics:
     deviance, null_deviance = fit.deviance, fit.null_deviance
     if family.has(Trait.CONTINUOUS):
         explained = 1 - deviance / null_deviance
-        adjusted = 1 - (1 - explained) * (people - size + fit.slopes) / (people - size)
+        adjusted = None if family.penalty else 1 - (1 - explained) * (people - size + fit.slopes) / (people - size)
         summary = FitStatistics(r_squared=explained, adjusted_r_squared=adjusted, residual_sd=fit.equation.residual_sd)
         deviance, size = people * (float(np.log(2 * np.pi * deviance / people)) + 1), size + 1
     else:

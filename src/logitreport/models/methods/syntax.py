@@ -45,6 +45,7 @@ class Variables:
     points: int = 0  # of quadrature
     survey: SurveyColumns | None = None
     categories: int = 0  # of the outcome
+    strength: float = 0  # of any penalty
 
     @property
     def level(self) -> str:

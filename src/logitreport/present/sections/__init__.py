@@ -36,6 +36,7 @@ from . import (
     sample,
     screening,
     sensitivity,
+    shrinkage,
     subgroups,
     summary,
     survey,
@@ -62,6 +63,16 @@ def _either(one_value: Maker, categories: Maker) -> Maker:
     return lambda c: (categories if c.has(Trait.CATEGORIES) else one_value)(c)
 
 
+def _inferred(usual: Maker) -> Maker:
+    """A part that is about intervals or tests, which a penalized model lacks."""
+
+    def blocks(c: Context) -> Iterable[Block]:
+        c.fit.family.require(Trait.INFERENCE)
+        return usual(c)
+
+    return blocks
+
+
 SECTIONS = {
     "summary": {"summary": Part("Summary", summary.first_page)},
     "sample": {
@@ -76,8 +87,9 @@ SECTIONS = {
     },
     "effects": {
         "screening": Part("Screening", screening.table),
-        "effects-table": Part("Effects", effects.table),
-        "forest": Part("Forest plot", effects.forest),
+        "effects-table": Part("Effects", lambda c: (shrinkage.table if c.options.penalty else effects.table)(c)),
+        "path": Part("Path of the penalty", shrinkage.path),
+        "forest": Part("Forest plot", _inferred(effects.forest)),
         "shift": Part("Shift chart", probabilities.shift),
     },
     "proportional-odds": {
@@ -91,13 +103,13 @@ SECTIONS = {
     },
     "adjustment": {"adjustment-table": Part("Steps of adjustment", adjustment.table)},
     "interactions": {
-        "strata": Part("Interactions", interactions.strata),
-        "additive": Part("Additive interaction", interactions.additive),
+        "strata": Part("Interactions", _inferred(interactions.strata)),
+        "additive": Part("Additive interaction", _inferred(interactions.additive)),
     },
-    "curves": {"curves": Part("Nonlinear effects", interactions.curves)},
+    "curves": {"curves": Part("Nonlinear effects", _inferred(interactions.curves))},
     "risks": {
-        "standardized-risks": Part("Standardized risks", _either(risks.standardized, probabilities.table)),
-        "marginal-effects": Part("Marginal effects", risks.marginal),
+        "standardized-risks": Part("Standardized risks", _either(_inferred(risks.standardized), probabilities.table)),
+        "marginal-effects": Part("Marginal effects", _inferred(risks.marginal)),
     },
     "subgroups": {
         "subgroup-table": Part("Subgroups", subgroups.table),
@@ -158,6 +170,7 @@ SECTIONS = {
         "new-roc": Part("ROC curve in new data", validation.new_roc),
         "new-decision-curve": Part("Decision curve in new data", validation.new_decisions),
         "bootstrap": Part("Bootstrap validation", validation.bootstrap),
+        "stability": Part("Stability of the predictions", shrinkage.stability),
         "by-group": Part("Leaving out each group", transport.by_group),
         "subgroup-performance": Part("Performance in subgroups", transport.within_subgroups),
     },

@@ -39,7 +39,9 @@ def _across(c: Context) -> str:
 
 def events(c: Context) -> Iterator[Block]:
     epv = c.analysis.events_per_variable
-    parameters = counted(epv.parameters, "candidate parameter" if c.options.select else "parameter")
+    parameters = counted(
+        epv.parameters, "candidate parameter" if c.options.select or c.options.penalty else "parameter"
+    )
     if epv.parameters and c.has(Trait.CATEGORIES) and len(c.blueprint.outcome.levels) > 2:
         yield Paragraph(_events_of_categories(c, parameters))
     elif epv.parameters:

@@ -39,7 +39,7 @@ def _never_zero(predictor: Predictor) -> bool:
     )
 
 
-def _name(words: Wording, parameter: Parameter) -> str:
+def name_of(words: Wording, parameter: Parameter) -> str:
     blueprint, own = words.equation.blueprint, set(parameter.predictors)
     others = {
         p: None for term in blueprint.terms if own and own < term.names for p in term.predictors if p.name not in own
@@ -76,7 +76,7 @@ def _cells(words: Wording, parameter: Parameter, row: Any, tangled: bool, decima
     in_curve = any(words.predictor(name).curved for name in parameter.predictors)
     if words.is_ratio and (tangled or in_curve or _is_bare_level(words, parameter)):
         effect = ("", "")
-    name = f"{name} †" if tangled else _name(words, parameter)
+    name = f"{name} †" if tangled else name_of(words, parameter)
     return (name, b, se, *test, numbers.p_value(row.p_value), *effect)
 
 

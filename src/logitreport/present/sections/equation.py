@@ -23,6 +23,8 @@ def right_side(c: Context, coefficients: Array | Sequence[float]) -> tuple[str, 
     columns = c.fit.as_one().design.columns
     sizes = np.maximum(columns.max(axis=1), -columns.min(axis=1)) / unit
     for parameter, coefficient, size in zip(c.fit.blueprint.parameters, coefficients, sizes, strict=True):
+        if c.options.penalty and parameter.pieces and not coefficient:
+            continue
         factors = [
             f"[{piece.label}: {piece.level}]"
             if piece.level is not None

@@ -1,6 +1,7 @@
 """A Methods and a Results paragraph, written from what was run and found."""
 
 from collections.abc import Iterable, Iterator
+from functools import partial
 from importlib.metadata import version
 
 from ... import __version__
@@ -24,6 +25,7 @@ from .. import (
     pooled,
     results,
     selection,
+    shrinkage,
     survey_text,
     transforms,
     trend,
@@ -114,7 +116,7 @@ def _purpose(c: Context) -> str:
     others = joined((noun(p.label) for p in candidates if p != exposure or options.chosen_aim == "prediction"), most=25)
     if not candidates:
         return f"We used {title} with no predictors."
-    among = "the candidate predictors " if options.select else ""
+    among = "the candidate predictors " if options.select or options.penalty == "lasso" else ""
     if options.chosen_aim == "prediction":
         return f"We used {title} to develop a model that predicts {event} from {among}{others}."
     if exposure is None:
@@ -174,6 +176,9 @@ def _sample(c: Context) -> Iterator[str]:
 
 def _inference(c: Context, cite: _Citations) -> Iterator[str]:
     fit, words = c.fit, c.words
+    if c.options.penalty:
+        yield from shrinkage.methods(c, cite)
+        return
     for sentence in (*fit.family.kind.sentences, *c.method.manuscript):
         yield f"{sentence.text.replace('within clusters', f'within {c.group_unit[1]}')}{cite.of(sentence.sources)}."
     yield from survey_text.methods(c)
@@ -215,7 +220,7 @@ def _additive(c: Context) -> list[AdditiveInteraction]:
 
 
 def _assumptions(c: Context) -> list[checks.Check]:
-    return [check for check in checks.ASSUMPTIONS if check.part in c.covered and check.result(c)]
+    return [check for check in checks.ASSUMPTIONS if check.part in c.covered and maybe(partial(check.result, c))]
 
 
 def _checks(c: Context, cite: _Citations) -> Iterator[str]:
@@ -241,14 +246,17 @@ def _checks(c: Context, cite: _Citations) -> Iterator[str]:
         detail = resampled(c) + (", taking one Newton step in each" if c.has(Trait.RANDOM) else "")
         sources = [SOURCES["harrell"], *([survey_text.RAO] if c.has(Trait.SURVEY) else [])]
         detail += f", of which {boot.used:,} could be fitted" if boot.used < boot.resamples else ""
-        detail += ", repeating the selection in each" if c.options.select else ""
+        detail += ", repeating the selection in each" if c.options.select else shrinkage.repeated(c)
         yield (
             f"Performance was corrected for optimism with {boot.resamples:,} bootstrap resamples{detail}"
             f"{cite.of(sources)}."
         )
         yield selection.resampled_rows(c)
+        if c.options.penalty and not numbers.absent(boot.calibration_slope):
+            yield "The corrected calibration slope was the median of those of the resamples' models in the data."
         if c.fit.imputations:
             yield "The resamples were shared among the imputed data sets, and imputation was not repeated within them."
+    yield from shrinkage.stability_methods(c, cite)
     if analysis.external:
         same = ", with the same inclusion criteria" if c.options.subset else ""
         yield f"The model was then applied, unchanged, to an external data set{same}."
@@ -302,6 +310,9 @@ def _cautions(c: Context) -> Iterator[str]:
 
 def _effects(c: Context) -> Iterator[str]:
     exposure, steps = c.analysis.study.exposure, c.analysis.study.steps
+    if c.options.penalty:
+        yield from shrinkage.results(c)
+        return
     if where := c.cite("screening").strip(" ()"):
         yield f"{where} gives the crude {c.words.effect} of every candidate."
     if steps:
@@ -333,6 +344,7 @@ def _effects(c: Context) -> Iterator[str]:
 def _performance(c: Context) -> Iterator[str]:
     yield from performance.validations(c, failed=False)
     yield from performance.internal(c)
+    yield shrinkage.instability(c)
     yield from transport.results(c)
     yield from marker.results(c)
     yield _benefit(c)
@@ -351,7 +363,7 @@ def _results(c: Context) -> list[list[str]]:
     opened = [sample, performance.validations(c, failed=True)]
     predicts = c.options.chosen_aim == "prediction"
     effects = (_effects, mixed_text.results, further.results)
-    order = (_performance, *effects) if predicts else (*effects, _performance)
+    order = (_performance, *effects) if predicts and not c.options.penalty else (*effects, _performance)
     middle = [list(part(c)) for part in order]
     checked = [
         *category_text.checks(c),

@@ -56,6 +56,13 @@ _OF_CATEGORIES = {
         "by the delta method, on the logit scale."
     )
 }
+_OF_PENALTY = {
+    "bootstrap": (
+        "Optimism is the mean gap between a resample's model on that resample and on the data. The corrected "
+        "calibration slope and intercept are the medians of those models' on the data, among those with a predictor. "
+        "Spline knots and standardization stay fixed across folds and resamples."
+    )
+}
 _BANDS = {
     "standardized": "The limits of a curve are by the delta method, on the {scale} scale for a probability.",
     "profile": "The limits of a curve are Wald intervals of the linear predictor, transformed.",
@@ -72,7 +79,15 @@ def _complete_rows(c: Context) -> str:
     return f"Only complete rows are used{' in the main analysis' if imputes else ''}."
 
 
-def _conventions(c: Context) -> Iterator[Block]:
+def _of_penalty(c: Context) -> list[str]:
+    text = [f"The model was fitted in logitreport {c.method.estimation}.", _complete_rows(c)]
+    text.append("Each column is divided by its SD, so the fit depends on reference levels and on how curves are coded.")
+    if c.analysis.shrinkage.folds:
+        text.append(f"The folds are random, from seed {c.options.seed}, and balanced by outcome.")
+    return text
+
+
+def _of_fit(c: Context) -> list[str]:
     fit = c.fit
     text = [
         f"The model was fitted{pooled.aside(c, 'to each imputation')} in {fit.fitted_by} {c.method.estimation}. "
@@ -93,11 +108,15 @@ def _conventions(c: Context) -> Iterator[Block]:
         text.append("Separation is detected exactly, by linear programming.")
     if references := [f"{level_word(str(p.shown(p.reference)))} for {p.label}" for p in c.predictors if not p.numeric]:
         text.append(f"The reference level is {joined(references)}.")
-    yield Paragraph(" ".join(text))
+    return text
+
+
+def _conventions(c: Context) -> Iterator[Block]:
+    yield Paragraph(" ".join(_of_penalty(c) if c.options.penalty else _of_fit(c)))
     own = _OF_MIXED if c.has(Trait.RANDOM) else _OF_SURVEY if c.has(Trait.SURVEY) else {}
-    own = own | _OF_CATEGORIES if c.has(Trait.CATEGORIES) else own
+    own = own | _OF_CATEGORIES if c.has(Trait.CATEGORIES) else _OF_PENALTY if c.options.penalty else own
     used = [sentence for name, sentence in (_CONVENTIONS | own).items() if name in c.numbers]
-    if {"s-curves", "predictions"} & c.numbers.keys():
+    if {"s-curves", "predictions"} & c.numbers.keys() and c.has(Trait.INFERENCE):
         used.append(_BANDS["standardized" if c.has(Trait.CATEGORIES) else c.options.s_curves])
     if used:
         yield Paragraph(" ".join(used).format(auc=auc_method(c), risk=c.words.risk, scale=limits_scale(c.fit)))

@@ -76,7 +76,8 @@ def curves(c: Context) -> Iterator[Block]:
     if not shown:
         return
     plots = [c.curves.plot(predictor) for predictor in shown]
-    lead = f"{opening(_quantity(c, c.words.named_event))} against each continuous predictor, with a {_interval(c)}."
+    lead = f"{opening(_quantity(c, c.words.named_event))} against each continuous predictor"
+    lead += f", with a {_interval(c)}." if c.has(Trait.INFERENCE) else "."
     single, marks = any(len(plot.series) == 1 for plot in plots), ""
     if c.has(Trait.BINARY):
         if single:
@@ -87,7 +88,8 @@ def curves(c: Context) -> Iterator[Block]:
             marks += " No curve is drawn where this model would exceed 100%."
     elif single:
         adjusted = ", adjusted for the other predictors" if len(c.predictors) > 1 else ""
-        marks = f" Dotted lines bound the prediction interval for one {c.unit[0]}. Points are the data{adjusted}."
+        marks = f" Dotted lines bound the prediction interval for one {c.unit[0]}." if c.has(Trait.INFERENCE) else ""
+        marks += f" Points are the data{adjusted}."
         marks += pooled.aside(c, "Rows with an imputed value are not drawn.") + points_drawn(c)
     limits = shared_limits(plots)
     for at in range(0, len(plots), 9):
@@ -112,7 +114,8 @@ def categories(c: Context) -> Iterator[Block]:
                 limits = {"estimate": row.estimate, "low": row.conf_low, "high": row.conf_high}
                 lines.append(Line(level_text(level.label), text, **limits, indent=True))
     if any(np.isfinite(line.estimate) for line in lines):
-        axis = Axis(c.words.response, f"Prediction ({_interval(c)})", "percent" if c.has(Trait.BINARY) else "plain")
+        heading = f"Prediction ({_interval(c)})" if c.has(Trait.INFERENCE) else "Prediction"
+        axis = Axis(c.words.response, heading, "percent" if c.has(Trait.BINARY) else "plain")
         caption = f"{opening(_quantity(c, c.words.named_event))} at each level of the categorical predictors."
         for page in pages(lines):
             yield Figure(

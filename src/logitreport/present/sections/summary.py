@@ -7,7 +7,7 @@ from ...data.names import cleaned
 from ...document import Block, Callout, Heading, Paragraph, Table
 from ...findings import Finding
 from ...phrases import opening
-from .. import answer, effect_rows, mixed_text, performance, pooled, results, selection, survey_text, who
+from .. import answer, effect_rows, mixed_text, performance, pooled, results, selection, shrinkage, survey_text, who
 from ..abbreviations import spelt_out
 from ..context import Context
 from ..performance_table import performance_table
@@ -34,7 +34,7 @@ def first_page(c: Context) -> Iterator[Block]:
     if warnings:
         yield Heading("What needs attention")
         yield from callouts(warnings)
-    if c.predictors:
+    if c.predictors and not c.options.penalty:
         yield from _main_tables(c)
     if remarks := [finding for finding in c.findings if finding.severity == "note"]:
         yield Heading("Also worth knowing")
@@ -50,6 +50,7 @@ def _model(c: Context) -> str:
         sentences.append(f"{opening(c.unit[1])} were included only if {criteria}.")
     if c.analysis.study.steps:
         sentences.append(f"{selection.outcome(c, 'selection')}.")
+    sentences += shrinkage.outcome(c) if c.options.penalty else []
     return " ".join(filter(None, [*sentences, pooled.summary(c), c.method.summary]))
 
 

@@ -18,12 +18,14 @@ def programs(c: Context) -> Iterator[Block]:
         "start with m_, so that the event, reference levels, units and rows are the same as here. Remove any units, "
         "notes or totals from the data first."
     )
+    if c.options.penalty and not c.options.strength:
+        text += " The strength of the penalty is given, as no other program draws the same folds."
     yield Paragraph(f"{text} They fit the final model, without repeating the selection." if c.options.select else text)
     reasons = []
     for name, write in PROGRAMS.items():
         yield Heading(name)
         try:
-            yield Code(write(c.fit, c.options))
+            yield Code(write(c.analysis.study.candidates if c.options.penalty else c.fit, c.options))
         except NotApplicable as why:
             reasons.append(why.reason)
             yield Paragraph(f"There is no faithful equivalent in {name}: {why.reason}.")

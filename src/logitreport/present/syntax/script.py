@@ -17,6 +17,7 @@ from ...formula.surveyed import design_names
 from ...models.fit import Fit
 from ...models.methods.mixed_syntax import points_of
 from ...models.methods.syntax import SurveyColumns, Variables
+from ...models.shrunk import ShrunkFit
 from ...options import Options
 from .names import unique
 from .precision import Precision
@@ -98,6 +99,7 @@ class Script:
             points=points_of(fit),
             survey=self._survey,
             categories=len(fit.blueprint.outcome.levels),
+            strength=fit.strength if isinstance(fit, ShrunkFit) else 0,
         )
 
     def _if_any(self, name: str | None) -> str | None:
