@@ -90,7 +90,7 @@ def _design_effect(ranking: Ranking, cutoff: float, name: str, share: float, tot
 def cutoff_table(ranking: Ranking, population: bool = True) -> pd.DataFrame:
     """Round cutoffs across the predictions, and the best by Youden's index (sensitivity + specificity − 1)."""
     tp, fp, tn, fn = _counts(ranking, ranking.probability)
-    best = ranking.probability[np.argmax(tp / (tp + fn) + tn / (tn + fp))]
+    best = ranking.probability[np.argmax((tp / (tp + fn) + tn / (tn + fp)).round(12))]
     usual = np.array(
         [0.0001, 0.0002, 0.0005, 0.001, 0.002, 0.005, 0.01, 0.02, 0.05, *np.arange(1, 10) / 10, 0.95, 0.98, 0.99]
     )

@@ -1,11 +1,238 @@
-"""PLACEHOLDER"""
+"""Cutoffs of one number, in its own units and direction."""
 
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
 from typing import Any
 
-from ..models.study import Study
+import numpy as np
+import pandas as pd
 
-Marker = Any
+from ..data.arrays import Array
+from ..data.column import Variable
+from ..data.read import read
+from ..data.rounding import roundest
+from ..errors import InputError, NotApplicable
+from ..formula.blueprint import Blueprint, Parameter, Piece
+from ..formula.expression import column, columns_in
+from ..formula.sample import Sample
+from ..models.equation import Equation
+from ..models.study import Study
+from ..options import Options
+from . import cutpoints, validation
+from .bootstrap import DEFAULT
+from .classification import Classification, classification
+from .discrimination import Auc, auc, roc
+from .ranking import Ranking
+from .record import Record
+
+SIGNS = {"higher": 1, "lower": -1}
+_COUNTS = ("true_positive", "false_positive", "true_negative", "false_negative")
+_BANDS = np.linspace(0.05, 0.95, 7)  # of the people; each gives a round cutoff
+
+
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class Marker(Record):
+    """`direction` says whether "higher" or "lower" values point to the event. A value at the cutoff is positive.
+
+    Each table has a row for a cutoff: those `chosen` on these data, the same ones in any `new_data`, and `others` that
+    are round or were asked for. Limits end in _low and _high, and figures corrected for the choice in _corrected.
+    `design` is "survey" or "clusters" if allowed for. Of the `resamples`, those `used` had both outcomes.
+    """
+
+    name: str
+    label: str
+    direction: str
+    n: int
+    events: int
+    design: str | None
+    confidence: float
+    required_sensitivity: float | None
+    resamples: int
+    used: int
+    auc: Auc
+    chosen: pd.DataFrame
+    others: pd.DataFrame
+    curve: pd.DataFrame
+    new_data: pd.DataFrame | None = None
+
+
+def _likelihood_ratios(sensitivity: float, specificity: float) -> dict[str, Any]:
+    positive, negative = np.array([sensitivity, 1 - specificity]), np.array([1 - sensitivity, specificity])
+    return {"lr_positive": positive, "lr_negative": negative}
+
+
+@np.errstate(all="ignore")
+def _measures(counts: Classification, critical: float) -> dict[str, Any]:
+    """A likelihood ratio has the log interval of Simel, Samsa and Matchar (1991), at the effective sample sizes."""
+    table, row = counts.measures.set_index("measure"), {name: counts[name] for name in _COUNTS}
+    for name, own in table.drop(index="accuracy").iterrows():
+        row |= {f"{name}": own["estimate"], f"{name}_low": own["conf_low"], f"{name}_high": own["conf_high"]}
+    sizes = table.loc[["sensitivity", "specificity"], "effective_n"].to_numpy()
+    for name, shares in _likelihood_ratios(counts.sensitivity, counts.specificity).items():
+        ratio, error = shares[0] / shares[1], np.sqrt(((1 - shares) / (shares * sizes)).sum())
+        reach = np.exp(critical * error) if 0 < error < np.inf and shares.min() > 1e-12 else np.nan
+        row |= {name: ratio, f"{name}_low": ratio / reach, f"{name}_high": ratio * reach}
+    return row
+
+
+@np.errstate(all="ignore")
+def _corrected(row: dict[str, Any], optimism: Array, prevalence: float) -> dict[str, float]:
+    """The predictive values and likelihood ratios follow from the corrected sensitivity and specificity."""
+    sensitivity, specificity = np.clip([row["sensitivity"], row["specificity"]] - optimism, 0, 1)
+    shares = _likelihood_ratios(sensitivity, specificity)
+    positive, negative = (each * [prevalence, 1 - prevalence] for each in shares.values())
+    figures = {"sensitivity": sensitivity, "specificity": specificity}
+    figures |= {"ppv": positive[0] / positive.sum(), "npv": negative[1] / negative.sum()}
+    figures |= {name: each[0] / each[1] for name, each in shares.items()}
+    return {f"{name}_corrected": value for name, value in figures.items()}
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class _Scale:
+    """`values` are the marker's distinct ones times `sign`, so that risk rises with them. `ranking` counts them."""
+
+    values: Array
+    sign: int
+    ranking: Ranking
+    population: bool
+
+    @classmethod
+    def of(cls, sample: Sample, name: str, sign: int, options: Options) -> "_Scale":
+        values, places = np.unique(sign * sample.dataset.columns[name].values, return_inverse=True)
+        ranking = Ranking.of(sample.y, places + 1.0, sample.sampling, options.confidence)
+        return cls(values=values, sign=sign, ranking=ranking, population=options.design != "case-control")
+
+    def cutoff(self, place: int) -> float:
+        return self.sign * cutpoints.printable(self.values, place) + 0.0
+
+    def row(self, cutoff: float) -> dict[str, Any]:
+        place = int(np.searchsorted(self.values, self.sign * cutoff))
+        counts = classification(self.ranking, place + 0.5, self.population)
+        return {"cutoff": cutoff, **_measures(counts, self.ranking.critical)}
+
+    def round_cutoffs(self) -> Array:
+        people = np.cumsum(self.ranking.people)
+        edges = self.values[np.unique(np.append(np.searchsorted(people, _BANDS * people[-1]), 1))]
+        edges = edges[1:] if len(edges) > len(_BANDS) else np.union1d(self.values[:1], edges)
+        return np.asarray(self.sign * roundest(edges[:-1], edges[1:])[0] + 0.0)
+
+    def limits(self, chosen: int, resampled: Array) -> dict[str, float]:
+        """Percentile limits, if there are enough resamples for one to lie in each tail."""
+        tail, low, high = (1 - self.ranking.confidence) / 2, np.nan, np.nan
+        if beyond := int(tail * (len(resampled) + 1) + 1e-9):
+            ends = np.sort(resampled)[[beyond - 1, -beyond]]
+            low, high = sorted(map(self.cutoff, (min(ends[0], chosen), max(ends[1], chosen))))
+        return {"cutoff_low": low, "cutoff_high": high}
+
+
+def _chosen(scale: _Scale, options: Options, resamples: int) -> tuple[pd.DataFrame, int]:
+    ranking, required, rows = scale.ranking, options.required_sensitivity, []
+    places = cutpoints.choose(ranking.non_events, ranking.events, required)
+    if cutpoints.accuracy(ranking.non_events, ranking.events)[:, places[0]].sum() <= 1 + 1e-12:
+        raise NotApplicable("no cutoff does better than chance")
+    again, optimism = cutpoints.chosen_again(ranking, required, resamples, options.seed)
+    prevalence = ranking.events.sum() / ranking.people.sum() if scale.population else np.nan
+    for number, (rule, place) in enumerate(zip(("youden", "sensitivity"), places, strict=False)):
+        row = {"rule": rule, **scale.row(scale.cutoff(place))}
+        row |= scale.limits(place, again[:, number] if len(again) else again)
+        gap = optimism[:, :, number].mean(axis=0) if len(again) else np.full(2, np.nan)
+        rows.append(row | _corrected(row, gap, prevalence))
+    return pd.DataFrame(rows), len(again)
+
+
+def of_sample(
+    sample: Sample, variable: Variable, direction: str | None, options: Options, cutoffs: Sequence[float] = ()
+) -> Marker:
+    """Without a `direction`, it is the one that gives an AUC of at least a half."""
+    scale, sampling = _Scale.of(sample, variable.name, SIGNS[direction or "higher"], options), sample.sampling
+    area, resamples = auc(scale.ranking), DEFAULT if options.bootstrap is None else options.bootstrap
+    if direction is None and area.estimate < 0.5:
+        return of_sample(sample, variable, "lower", options, cutoffs)
+    chosen, used = _chosen(scale, options, resamples)
+    return Marker(
+        name=variable.name,
+        label=variable.label,
+        direction=direction or "higher",
+        n=int(sampling.people),
+        events=int(sampling.counts @ sample.y),
+        design="survey" if sampling.survey else None if sampling.independent else "clusters",
+        confidence=options.confidence,
+        required_sensitivity=options.required_sensitivity,
+        resamples=resamples,
+        used=used,
+        auc=area,
+        chosen=chosen,
+        others=pd.DataFrame(map(scale.row, np.unique(cutoffs or scale.round_cutoffs()).tolist())),
+        curve=roc(scale.ranking),
+    )
+
+
+def only_number(blueprint: Blueprint) -> Variable | None:
+    """The one column of a model that has no other, if it is taken as a number and not in groups."""
+    names = columns_in(*(each.expression for each in blueprint.inputs))
+    if len(names) != 1 or not blueprint.predictors or any(each.levels for each in blueprint.predictors):
+        return None
+    return next((each for each in blueprint.variables if each.name == names[0] and not each.levels), None)
+
+
+def _direction(study: Study, name: str) -> str:
+    if study.fit.imputations:
+        raise NotApplicable("a cutoff is for measured values, and some were imputed (impute=0 leaves those out)")
+    equation, inputs = study.fit.equation, {column(name): np.unique(study.fit.sample.dataset.columns[name].values)}
+    eta = equation.linear_predictor(inputs, equation.blueprint.columns(inputs))
+    noise = 1e-9 * max(np.abs(eta).max(), 1)
+    rises, falls = ((own - np.minimum.accumulate(own)).max() > noise for own in (eta, -eta))
+    if rises and falls:
+        raise NotApplicable("the fitted curve turns, so no one value divides higher probabilities from lower")
+    if not (rises or falls):
+        raise NotApplicable("the model gives everyone the same probability")
+    return "higher" if rises else "lower"
+
+
+def _as_equation(equation: Equation, marker: Marker, cutoff: float) -> Equation:
+    """A model that gives more than a half to just the positives, so that new rows are read as for any validation."""
+    test = (">=" if marker.direction == "higher" else "<=", column(marker.name), cutoff)
+    step = Parameter((Piece(test, marker.name, marker.label),), (equation.blueprint.predictors[0].name,))
+    blueprint = replace(equation.blueprint, parameters=(Parameter((), ()), step), aliases=(), offset=None)
+    return replace(equation, blueprint=blueprint, coefficients=np.array([-1.0, 2.0]), root=None, sds=(), sd_root=None)
+
+
+def _in_new_data(study: Study, marker: Marker) -> Iterator[dict[str, Any]]:
+    options = replace(study.options, sheet=None, table=None, event=None, cluster=study.cluster, cutoff=0.5)
+    source = None if options.validation_data is None else read(options.validation_data, options)
+    for rule, cutoff in zip(marker.chosen["rule"], marker.chosen["cutoff"], strict=True):
+        equation, aside = _as_equation(study.fit.equation, marker, cutoff), study.preparation.holdout
+        tests = {
+            "external": None if source is None else validation.external(equation, source, options),
+            "holdout": validation.holdout(equation, aside, 0.5) if aside else None,
+        }
+        for name, tested in tests.items():
+            if tested and tested.classification:
+                df = equation.df if tested.design == "survey" else np.inf
+                measures = _measures(tested.classification, replace(equation, df=df).critical)
+                yield {"data": name, "design": tested.design, "rule": rule, "cutoff": cutoff, **measures}
+
+
+def _of_model(study: Study, variable: Variable) -> Marker:
+    marker = of_sample(study.fit.sample, variable, _direction(study, variable.name), study.options)
+    rows = list(_in_new_data(study, marker))
+    return replace(marker, new_data=pd.DataFrame(rows)) if rows else marker
 
 
 def of_study(study: Study) -> Marker | None:
-    return None
+    """None unless the formula is of one number: a marker that selection left would owe something to that choice too."""
+    variable, required = only_number(study.candidates.blueprint), study.options.required_sensitivity
+    if variable is None:
+        if required:
+            raise InputError(
+                "The option 'required_sensitivity' is for a model of one number, such as 'diabetes ~ glucose', and "
+                f"this one is '{study.fit.sample.formula.text}'. Leave it out, or give lr.roc the outcome and a score."
+            )
+        return None
+    try:
+        return _of_model(study, variable)
+    except NotApplicable as why:
+        if required:
+            message = f"The option 'required_sensitivity' finds no cutoff of '{variable.name}': {why.reason}."
+            raise InputError(f"{message} Leave it out, or use lr.roc on the values as they are.") from None
+        raise

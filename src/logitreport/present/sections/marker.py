@@ -1,19 +1,77 @@
-"""PLACEHOLDER"""
+"""The cutoffs of a model of one number."""
 
 from collections.abc import Iterator
+from functools import partial
 
-from ...document import Block
+from ...document import Block, Figure, Paragraph
+from ...errors import NotApplicable
+from ...models.traits import Trait
+from ...phrases import noun
+from ...stats.marker import only_number
+from ...stats.statistic import maybe
+from .. import numbers
 from ..citations import Citations
 from ..context import Context
+from ..marker import MarkerText, records
+from ..performance import own_data
+from ..plots.canvas import panels
+
+YOUDEN = "Youden WJ. Index for rating diagnostic tests. Cancer 1950;3:32-5."
+
+
+def text_of(c: Context) -> MarkerText | None:
+    marker = c.analysis.marker
+    return marker and MarkerText(marker, c.has(Trait.POPULATION))
+
+
+def _sentences(text: MarkerText, cited: str = "") -> Iterator[str]:
+    for row in records(text.marker.chosen):
+        yield from text.sentences(row, cited if row["rule"] == "youden" else "")
 
 
 def cutoffs(c: Context) -> Iterator[Block]:
-    yield from ()
+    variable = only_number(c.analysis.study.candidates.blueprint)
+    if variable is None or not c.has(Trait.BINARY, Trait.PREDICTS):
+        return
+    try:
+        text = text_of(c)
+    except NotApplicable as why:
+        yield Paragraph(f"No cutoff of {noun(variable.label)} is given, as {why.reason}.")
+        return
+    assert text is not None
+    yield from c.unless_in_manuscript(*_sentences(text))
+    yield text.chosen_table()
+    yield from text.new_tables()
+    yield text.others_table()
+    caption = f"ROC curve of {text.noun} in {own_data(c)}, with cutoffs in its own units. A value at or "
+    caption += f"{'above' if text.marker.direction == 'higher' else 'below'} a cutoff is classed as positive."
+    caption += " Estimates are weighted." if c.has(Trait.SURVEY) else ""
+    yield Figure("marker roc", caption, partial(panels, [text.painter()], square=True))
+
+
+def _covered(c: Context) -> MarkerText | None:
+    return maybe(lambda: text_of(c)) if "marker" in c.covered else None
 
 
 def methods(c: Context, cite: Citations) -> Iterator[str]:
-    yield from ()
+    if not (text := _covered(c)):
+        return
+    marker = text.marker
+    second = f", and another as the most specific with a sensitivity of at least {text.required}"
+    yield (
+        f"A cutoff of {text.noun} was chosen to maximize Youden's index{cite.of([YOUDEN])}"
+        f"{second if marker.required_sensitivity else ''}."
+    )
+    if marker.used:
+        limits = (
+            "" if numbers.absent(marker.chosen["cutoff_low"][0]) else " and to give the cutoff a percentile interval"
+        )
+        yield (
+            f"The choice was repeated in {c.counted(marker.used, ('bootstrap resample', 'bootstrap resamples'))}, to "
+            f"correct sensitivity and specificity for optimism{limits}."
+        )
 
 
 def results(c: Context) -> Iterator[str]:
-    yield from ()
+    if text := _covered(c):
+        yield from _sentences(text, c.cite("marker", "marker roc"))
