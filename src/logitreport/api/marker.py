@@ -12,7 +12,7 @@ from numpy.typing import ArrayLike
 
 from ..data.names import cleaned
 from ..data.read import read
-from ..document import Block, Figure, Paragraph, Section
+from ..document import Block, Paragraph, Section
 from ..errors import InputError, NotApplicable, listed
 from ..formula.sample import Sample
 from ..formula.tokens import quoted
@@ -59,23 +59,26 @@ class Roc(markers.Marker):
         return [lead, *(" ".join(text.sentences(row)) for row in records(self.chosen))]
 
     def _blocks(self) -> list[Block]:
-        text = self._text
-        return [*map(Paragraph, self._paragraphs()), text.chosen_table(), *text.new_tables(), text.others_table()]
+        return [*map(Paragraph, self._paragraphs()), *self._text.tables()]
 
-    def _report(self) -> Report:
-        paint = partial(panels, [self._text.painter()], square=True)
-        figure = Figure("marker roc", f"ROC curve of {self._text.noun}, with cutoffs in its own units.", paint)
-        blocks = numbered([*self._blocks(), figure], Counter(), "", {})
-        title = f"Cutoffs of {self._text.noun}"
-        return Report(
-            partial(titled, [Section("marker", "Cutoffs", tuple(blocks))], DEFAULTS, title, ""), self.to_dict, None
-        )
+    def _report(self, blocks: list[Block]) -> Report:
+        section = Section("marker", "Cutoffs", tuple(numbered(blocks, Counter(), "", {})))
+        return Report(partial(titled, [section], DEFAULTS, f"Accuracy of {self._text.noun}", ""), self.to_dict, None)
+
+    def report(self) -> Report:
+        """The sentences, tables and figure, to save in any format.
+
+        >>> import logitreport as lr
+        >>> women = lr.example("diabetes")
+        >>> lr.roc(women["type"], women["glu"]).report().save("glucose.docx")
+        """
+        return self._report([*self._blocks(), self._text.figure()])
 
     def __repr__(self) -> str:
-        return str(self._report())
+        return str(self._report(self._blocks()))
 
     def _repr_html_(self) -> str:
-        return self._report()._repr_html_()
+        return self.report()._repr_html_()
 
     def plot(self, ax: "Axes | None" = None) -> "Axes":
         """The ROC curve, with cutoffs marked in the marker's units.
@@ -177,7 +180,7 @@ def roc(
     if column.variable.levels:
         shown = listed(level.label for level in column.variable.levels)
         raise InputError(
-            f"The marker '{name}' holds categories ({shown}), and a cutoff needs numbers. Give it as those."
+            f"The marker '{name}' holds categories ({shown}), and a cutoff needs numbers. Pass its measured values."
         )
     try:
         return _shown(markers.of_sample(sample, column.variable, direction, chosen, _cutoffs(cutoffs)), sample, family)

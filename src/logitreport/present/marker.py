@@ -9,11 +9,11 @@ import numpy as np
 import pandas as pd
 
 from ..data.units import split_unit
-from ..document import Row, Table
+from ..document import Figure, Row, Table
 from ..phrases import noun, with_singular_unit
 from ..stats.marker import Marker
 from . import numbers
-from .plots.canvas import Painter
+from .plots.canvas import Painter, panels
 from .plots.marker import Mark, paint_marker
 
 NAMES = {
@@ -73,6 +73,14 @@ class MarkerText:
         return f"{100 * (self.marker.required_sensitivity or 0):.10g}%"
 
     @property
+    def resamples(self) -> str:
+        return f"{self.marker.used:,} bootstrap resample{'' if self.marker.used == 1 else 's'}"
+
+    @property
+    def where(self) -> str:
+        return "" if self.marker.new_data is None else " in the development data"
+
+    @property
     def measures(self) -> list[str]:
         return [name for name in NAMES if self.population or name not in ("ppv", "npv")]
 
@@ -96,6 +104,8 @@ class MarkerText:
         lead = "Youden's index was highest for"
         if row["rule"] != "youden":
             lead = f"The most specific cutoff with a sensitivity of at least {self.required} was"
+        if self.marker.new_data is not None:
+            lead = "In the development data, " + lead.replace("The ", "the ")
         known = not numbers.absent(row["cutoff_low"])
         limits = f" ({self.ci} {exact(row['cutoff_low'])} to {exact(row['cutoff_high'])})" if known else ""
         yield f"{lead} {self.noun} of {self.positive(row['cutoff'])}{limits}, with {self.accuracy(row)}{cited}."
@@ -114,7 +124,7 @@ class MarkerText:
         note += " Estimates are weighted, and counts are not." if design == "survey" and ratios else ""
         note += " Estimates are weighted." if design == "survey" and not ratios else ""
         sampled = " Predictive values are left out, as they depend on the share of cases sampled."
-        return note + (" Predictive values hold only where the event is as common." if self.population else sampled)
+        return note + (" Predictive values depend on how common the event is." if self.population else sampled)
 
     def _rows(self, row: Any, corrected: bool) -> Iterator[Row]:
         yield Row((f"{self.rule(row)}: {self.positive(row['cutoff'])}",), "divider")
@@ -132,15 +142,12 @@ class MarkerText:
         marker, corrected = self.marker, bool(self.marker.used)
         note = self._note(marker.design)
         if corrected:
-            note += (
-                f" Corrected figures allow for the choice of cutoff, which was repeated in {marker.used:,} bootstrap "
-            )
-            note += "resamples." if marker.used > 1 else "resample."
+            note += f" Corrected figures allow for the choice of cutoff, which was repeated in {self.resamples}."
         else:
             note += " The figures are optimistic, as the cutoff was chosen on the same data."
         return Table(
             name="marker",
-            caption=f"Accuracy of {self.noun} at the chosen cutoff{'s' if len(marker.chosen) > 1 else ''}",
+            caption=f"Accuracy of {self.noun} at the chosen cutoff{'s' if len(marker.chosen) > 1 else ''}{self.where}",
             header=("Measure", f"Estimate ({self.ci})", *(["Corrected"] if corrected else [])),
             rows=tuple(line for row in records(marker.chosen) for line in self._rows(row, corrected)),
             note=note,
@@ -163,11 +170,24 @@ class MarkerText:
         rows = records(self.marker.others)
         return Table(
             name="marker cutoffs",
-            caption=f"Accuracy of {self.noun} at other cutoffs, with {self.ci}s",
+            caption=f"Accuracy of {self.noun} at other cutoffs{self.where}, with {self.ci}s",
             header=(self.marker.label, *(NAMES[name] for name in names)),
             rows=tuple(Row((self.positive(row["cutoff"], False), *(_cell(row, n) for n in names))) for row in rows),
             note=self._note(self.marker.design, ratios=False),
         )
+
+    def tables(self) -> list[Table]:
+        return [self.chosen_table(), *self.new_tables(), self.others_table()]
+
+    def figure(self) -> Figure:
+        side = "above" if self.marker.direction == "higher" else "below"
+        caption = (
+            f"ROC curve of {self.noun}{self.where}, with cutoffs in its own units. A value at or {side} a cutoff is "
+            f"classed as positive.{' Estimates are weighted.' if self.marker.design == 'survey' else ''}"
+        )
+        if self.marker.required_sensitivity:
+            caption += f" The triangle marks the cutoff for a sensitivity of at least {self.required}."
+        return Figure("marker roc", caption, partial(panels, [self.painter()], square=True))
 
     def painter(self) -> Painter:
         def mark(text: str, row: Any) -> Mark:

@@ -57,20 +57,29 @@ class Marker(Record):
 
 
 def _likelihood_ratios(sensitivity: float, specificity: float) -> dict[str, Any]:
-    positive, negative = np.array([sensitivity, 1 - specificity]), np.array([1 - sensitivity, specificity])
-    return {"lr_positive": positive, "lr_negative": negative}
+    """The shares of events and of non-events with each result. Sums of weights can miss 0 by a rounding error."""
+    positive = np.array([sensitivity, 1 - specificity])
+    positive = np.where(np.abs(positive - positive.round()) < 1e-12, np.abs(positive.round()), positive)
+    return {"lr_positive": positive, "lr_negative": 1 - positive}
+
+
+def _critical(row: Any) -> float:
+    """That of a Wilson interval, which in a survey follows from the degrees of freedom of its own design."""
+    limit = row["conf_low"] if row["estimate"] > 0.5 else row["conf_high"]
+    return float(abs(row["estimate"] - limit) / np.sqrt(limit * (1 - limit) / row["effective_n"]))
 
 
 @np.errstate(all="ignore")
-def _measures(counts: Classification, critical: float) -> dict[str, Any]:
+def _measures(counts: Classification) -> dict[str, Any]:
     """A likelihood ratio has the log interval of Simel, Samsa and Matchar (1991), at the effective sample sizes."""
     table, row = counts.measures.set_index("measure"), {name: counts[name] for name in _COUNTS}
     for name, own in table.drop(index="accuracy").iterrows():
         row |= {f"{name}": own["estimate"], f"{name}_low": own["conf_low"], f"{name}_high": own["conf_high"]}
     sizes = table.loc[["sensitivity", "specificity"], "effective_n"].to_numpy()
+    critical = _critical(table.loc["sensitivity"])
     for name, shares in _likelihood_ratios(counts.sensitivity, counts.specificity).items():
         ratio, error = shares[0] / shares[1], np.sqrt(((1 - shares) / (shares * sizes)).sum())
-        reach = np.exp(critical * error) if 0 < error < np.inf and shares.min() > 1e-12 else np.nan
+        reach = np.exp(critical * error) if 0 < error < np.inf else np.nan
         row |= {name: ratio, f"{name}_low": ratio / reach, f"{name}_high": ratio * reach}
     return row
 
@@ -108,12 +117,13 @@ class _Scale:
     def row(self, cutoff: float) -> dict[str, Any]:
         place = int(np.searchsorted(self.values, self.sign * cutoff))
         counts = classification(self.ranking, place + 0.5, self.population)
-        return {"cutoff": cutoff, **_measures(counts, self.ranking.critical)}
+        return {"cutoff": cutoff, **_measures(counts)}
 
     def round_cutoffs(self) -> Array:
         people = np.cumsum(self.ranking.people)
-        edges = self.values[np.unique(np.append(np.searchsorted(people, _BANDS * people[-1]), 1))]
-        edges = edges[1:] if len(edges) > len(_BANDS) else np.union1d(self.values[:1], edges)
+        edges = np.unique(self.values[np.searchsorted(people, _BANDS * people[-1])])
+        if len(edges) < len(_BANDS):  # ties have joined some bands
+            edges = np.union1d(edges, self.values[[0, -1]])
         return np.asarray(self.sign * roundest(edges[:-1], edges[1:])[0] + 0.0)
 
     def limits(self, chosen: int, resampled: Array) -> dict[str, float]:
@@ -208,8 +218,7 @@ def _in_new_data(study: Study, marker: Marker) -> Iterator[dict[str, Any]]:
         }
         for name, tested in tests.items():
             if tested and tested.classification:
-                df = equation.df if tested.design == "survey" else np.inf
-                measures = _measures(tested.classification, replace(equation, df=df).critical)
+                measures = _measures(tested.classification)
                 yield {"data": name, "design": tested.design, "rule": rule, "cutoff": cutoff, **measures}
 
 

@@ -1,9 +1,8 @@
 """The cutoffs of a model of one number."""
 
 from collections.abc import Iterator
-from functools import partial
 
-from ...document import Block, Figure, Paragraph
+from ...document import Block, Paragraph
 from ...errors import NotApplicable
 from ...models.traits import Trait
 from ...phrases import noun
@@ -13,10 +12,8 @@ from .. import numbers
 from ..citations import Citations
 from ..context import Context
 from ..marker import MarkerText, records
-from ..performance import own_data
-from ..plots.canvas import panels
 
-YOUDEN = "Youden WJ. Index for rating diagnostic tests. Cancer 1950;3:32-5."
+YOUDEN = "Youden WJ. Index for rating diagnostic tests. Cancer 1950;3:32–5."
 
 
 def text_of(c: Context) -> MarkerText | None:
@@ -40,13 +37,8 @@ def cutoffs(c: Context) -> Iterator[Block]:
         return
     assert text is not None
     yield from c.unless_in_manuscript(*_sentences(text))
-    yield text.chosen_table()
-    yield from text.new_tables()
-    yield text.others_table()
-    caption = f"ROC curve of {text.noun} in {own_data(c)}, with cutoffs in its own units. A value at or "
-    caption += f"{'above' if text.marker.direction == 'higher' else 'below'} a cutoff is classed as positive."
-    caption += " Estimates are weighted." if c.has(Trait.SURVEY) else ""
-    yield Figure("marker roc", caption, partial(panels, [text.painter()], square=True))
+    yield from text.tables()
+    yield text.figure()
 
 
 def _covered(c: Context) -> MarkerText | None:
@@ -66,10 +58,7 @@ def methods(c: Context, cite: Citations) -> Iterator[str]:
         limits = (
             "" if numbers.absent(marker.chosen["cutoff_low"][0]) else " and to give the cutoff a percentile interval"
         )
-        yield (
-            f"The choice was repeated in {c.counted(marker.used, ('bootstrap resample', 'bootstrap resamples'))}, to "
-            f"correct sensitivity and specificity for optimism{limits}."
-        )
+        yield f"The choice was repeated in {text.resamples}, to correct its accuracy for optimism{limits}."
 
 
 def results(c: Context) -> Iterator[str]:
