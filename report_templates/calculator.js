@@ -57,6 +57,7 @@
       return Math.abs(evaluate(tree) - dot(weights, row)) <= 1e-6 * size + 1e-9;
     });
     if (!Number.isFinite(eta) || !known || !supported) return null;
+    if (!model.covariance_root) return { eta, error: NaN };
     const spread = row.map((_, k) => dot(row, model.covariance_root.map((line) => line[k])));
     const critical = model.between_root ? pooledCritical(row, Math.hypot(...spread)) : model.critical;
     return { ...(model.averaging ? averaged(eta, spread) : { eta, error: Math.hypot(...spread) }), critical };
@@ -118,8 +119,9 @@
     const around = (reach) => [-1, 1].map((side) => inverse(found.eta + side * reach));
     const [low, high] = around(found.critical * found.error);
     Object.assign(output.dataset, { estimate: inverse(found.eta), low, high });
-    const lines = [`${model.response}: ${shown(inverse(found.eta))} (${model.ci} ${shown(low)} to ${shown(high)})`];
-    if (model.residual_sd !== null) {
+    const limits = model.covariance_root ? ` (${model.ci} ${shown(low)} to ${shown(high)})` : "";
+    const lines = [`${model.response}: ${shown(inverse(found.eta))}${limits}`];
+    if (limits && model.residual_sd !== null) {
       const reach = model.critical * Math.hypot(found.error, model.residual_sd);
       lines.push(`Prediction interval: ${around(reach).map(shown).join(" to ")}`);
     }

@@ -12,7 +12,7 @@ from ..data.column import Column
 from ..data.doubt import Doubt
 from ..data.guessed import guess_doubts
 from ..data.instructions import Instructions, instructions
-from ..data.names import find, matches, plain
+from ..data.names import find, matches, matches, plain
 from ..data.source import Source
 from ..data.stacked import Stack, bookkeeping, stack_in, unstacked
 from ..data.suspects import suspect_codes, suspect_problem
@@ -63,7 +63,10 @@ def eligible_rows(text: str, source: Source, options: Options) -> Eligible:
     named |= dict(zip(("cluster", "inner"), without_intercepts(text)[1], strict=False)) | design_names(options)
     places = {role: find(name, source.names) for role, name in named.items() if name}
     groups = {place for role, place in places.items() if role in ("cluster", "inner", "strata", "survey_strata")}
-    formula = parse(text, source.names, {*places.values(), *weight_by_place(source), *bookkeeping(source, options)})
+    apart = {*places.values(), *weight_by_place(source), *bookkeeping(source, options)}
+    formula = parse(
+        text, source.names, apart.union(matches(options.validate_by, source.names) if options.validate_by else ())
+    )
     told = instructions(source, options)
     whole, unique = source, source.frame.index.is_unique
     source, conditions = restrict(source, options.subset, told, {*formula.codes(), *groups})

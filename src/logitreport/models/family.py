@@ -22,14 +22,16 @@ class Structure:
     reasons: Mapping[Trait, str] = field(default_factory=dict, compare=False)  # for traits that it lacks
 
 
-_WITH_INTERCEPT = frozenset({Trait.FITTED, Trait.PREDICTS, Trait.POPULATION})
+_WITH_INTERCEPT = frozenset({Trait.FITTED, Trait.PREDICTS, Trait.POPULATION, Trait.INFERENCE})
 INDEPENDENT = Structure(name="independent", traits=_WITH_INTERCEPT | {Trait.INDEPENDENT, Trait.LIKELIHOOD})
 CLUSTERED = Structure(
     name="clustered", traits=_WITH_INTERCEPT | {Trait.CLUSTERED}, title="{} with cluster-robust standard errors"
 )
 EXCHANGEABLE = Structure(name="gee", traits=CLUSTERED.traits, title="{} by generalized estimating equations")
 MATCHED = Structure(
-    name="matched", traits=frozenset({Trait.MATCHED, Trait.INDEPENDENT, Trait.LIKELIHOOD}), model="conditional {}"
+    name="matched",
+    traits=frozenset({Trait.MATCHED, Trait.INDEPENDENT, Trait.LIKELIHOOD, Trait.INFERENCE}),
+    model="conditional {}",
 )
 MIXED = Structure(name="mixed", traits=CLUSTERED.traits | {Trait.RANDOM, Trait.LIKELIHOOD}, model="mixed-effects {}")
 SURVEYED = Structure(

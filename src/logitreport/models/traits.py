@@ -33,7 +33,7 @@ class Trait(Enum):
     # Its average holds outside the sample.
     POPULATION = Lacking(kind="this model does not estimate risks or means", structure=_MATCHED)
     # Its coefficients have standard errors. Only a penalty takes that away.
-    INFERENCE = Lacking()
+    INFERENCE = Lacking(structure="its coefficients have no standard errors")
     INDEPENDENT = Lacking(structure=_CLUSTERED)
     CLUSTERED = Lacking(structure="no clusters were given")
     MATCHED = Lacking(structure="no matched sets were given")

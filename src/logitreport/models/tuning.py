@@ -4,6 +4,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
+from scipy.linalg import block_diag
 
 from ..data.arrays import Array
 from ..sampling import Sampling
@@ -59,14 +60,28 @@ class Tuner:
     null: Array
     folds: Array
 
+    @cached_property
+    def _turned(self) -> tuple[Array, Array | None]:
+        """Ridge's slopes lie in the span of the rows, and a rotation keeps its penalty. So a wide basis can be cut."""
+        basis = self.rows.basis
+        if self.lasso or len(basis) <= len(self.rows.y) + 1:
+            return basis, None
+        axes, triangle = np.linalg.qr(basis[1:])
+        return np.vstack([basis[:1], triangle]), block_diag(1, axes)
+
+    def _restored(self, thetas: Array) -> Array:
+        axes = self._turned[1]
+        return thetas.copy() if axes is None else thetas @ axes.T
+
     def _problems(self, weights: Array, scored: Array | None = None, start: Array | None = None) -> Shrinking:
-        shares = weights / weights.sum(axis=1, keepdims=True)
-        return Shrinking(replace(self.rows, weights=shares), self.lasso, self.null if start is None else start, scored)
+        (basis, axes), start = self._turned, self.null if start is None else start
+        rows = replace(self.rows, basis=basis, weights=weights / weights.sum(axis=1, keepdims=True))
+        return Shrinking(rows, self.lasso, start if axes is None else start @ axes, scored)
 
     @cached_property
     def strengths(self) -> Array:
         """Falling from where a lasso has no slopes. Ridge starts 1,000 times higher, as in glmnet, and ends lower."""
-        top = np.abs(self._problems(self.rows.weights).gradient[0, 1:]).max(initial=1e-9)
+        top = np.abs(self._restored(self._problems(self.rows.weights).gradient)[0, 1:]).max(initial=1e-9)
         wide = len(self.rows.basis) > len(self.rows.y)
         high, low = (1, 1e-2 if wide else 1e-4) if self.lasso else (1e3, 1e-2 if wide else 1e-3)
         return np.asarray(top * np.geomspace(high * (1 + 1e-6), low, _STEPS))
@@ -81,7 +96,7 @@ class Tuner:
         null, explained, thetas, losses = problems.values[:: shape[1]], np.zeros(len(weights)), [], []
         for step, strength in enumerate(self.strengths):
             problems.move_to(strength, _ON_THE_PATH)
-            thetas.append(problems.theta[:: shape[1]].copy())
+            thetas.append(self._restored(problems.theta[:: shape[1]]))
             losses.append(-2 * problems.scores.reshape(shape)[:, 1:])
             before, explained = explained, 1 - problems.values[:: shape[1]] / null
             ended = (explained > 0.999) | ((step > 5) & (explained > 0) & (explained - before < 1e-5 * explained))
@@ -98,11 +113,11 @@ class Tuner:
         for before in self.strengths[self.strengths > strength][::4] if start is None else ():
             problems.move_to(before, 100 * _ON_THE_PATH)
         problems.move_to(strength, _EXACT if exact else _ON_THE_PATH / 100)
-        return problems.theta
+        return self._restored(problems.theta)
 
     def tuned(self, weights: Array) -> Array:
         """Theta under each set of weights, at the strength that its own cross-validation chooses."""
-        size, rows = self.rows.basis.shape
+        size, rows = self._turned[0].shape
         length, thetas = max(_CELLS // (len(self.folds) + 1) // max(rows, size * size), 1), []
         for start in range(0, len(weights), length):
             path = self.path(weights[start : start + length], whole=False)

@@ -33,7 +33,7 @@ def varied(study: Study, changes: Mapping[str, Any]) -> tuple[Study, tuple[str, 
     text = changes.get("formula", main.formula.text)
     options = _options(study, parse(text, main.source.names), changes)
     sample = sample_of(text, main.table, family_of(options, text), options)
-    formula, constant = _without_constants(sample, options)
+    formula, constant = without_constants(sample, options)
     options = replace(options, keep=tuple(name for name in options.keep if name not in constant))
     return fit_sample(replace(sample, formula=formula), options), constant
 
@@ -41,7 +41,9 @@ def varied(study: Study, changes: Mapping[str, Any]) -> tuple[Study, tuple[str, 
 def _options(study: Study, formula: Formula, changes: Mapping[str, Any]) -> Options:
     old, sample = study.options, study.fit.sample
     given = {
-        name: own for name, own in old.given().items() if name not in AFTER_THE_FIT or name in ("at", "holdout", "seed")
+        name: own
+        for name, own in old.given().items()
+        if name not in AFTER_THE_FIT or name in ("at", "holdout", "seed", "validate_by")
     }
     same_outcome = formula.code(formula.outcome) == sample.formula.code(sample.formula.outcome)
     given |= _of_predictors(study, formula, "exposure" in changes, same_outcome and "kind" not in changes)
@@ -116,7 +118,7 @@ def _bound(text: str, names: tuple[str, ...]) -> tuple[str, str] | None:
     return None
 
 
-def _without_constants(sample: Sample, options: Options) -> tuple[Formula, tuple[str, ...]]:
+def without_constants(sample: Sample, options: Options) -> tuple[Formula, tuple[str, ...]]:
     formula, dataset, constant = sample.formula, sample.dataset, dict[str, None]()
     for tree in (tree for term in formula.terms for tree in term):
         names = formula.columns(tree).values()

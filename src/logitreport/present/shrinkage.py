@@ -103,6 +103,6 @@ def instability(c: Context) -> str:
         unit = "percentage points" if c.words.outcome_unit == "%" else c.words.outcome_unit
         what, size = "prediction", f"{numbers.significant(own.mean_absolute_difference, 2)} {unit}".strip()
     return (
-        f"When the model was developed again on a resample, each {c.unit[0]}'s {what} moved by {size} on average "
-        f"(mean absolute difference){c.cite('stability')}."
+        f"The mean absolute difference between each {c.unit[0]}'s {what} from the model and that from a resample's "
+        f"model was {size}{c.cite('stability')}."
     )

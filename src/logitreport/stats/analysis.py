@@ -534,7 +534,7 @@ class Analysis:
     def within_subgroups(self) -> WithinSubgroups | None:
         return transport.within_subgroups(self.study)
 
-    @statistic(*_RANKED, options=("required_sensitivity", "bootstrap", "seed"), key="marker")
+    @statistic(*_RANKED, options=("required_sensitivity", "bootstrap", "seed", "validation_data"), key="marker")
     def marker(self) -> marker.Marker | None:
         return marker.of_study(self.study)
 

@@ -253,7 +253,7 @@ def _checks(c: Context, cite: _Citations) -> Iterator[str]:
         )
         yield selection.resampled_rows(c)
         if c.options.penalty and not numbers.absent(boot.calibration_slope):
-            yield "The corrected calibration slope was the median of those of the resamples' models in the data."
+            yield "The corrected calibration slope was the median over the resamples."
         if c.fit.imputations:
             yield "The resamples were shared among the imputed data sets, and imputation was not repeated within them."
     yield from shrinkage.stability_methods(c, cite)

@@ -59,7 +59,7 @@ _OF_CATEGORIES = {
 _OF_PENALTY = {
     "bootstrap": (
         "Optimism is the mean gap between a resample's model on that resample and on the data. The corrected "
-        "calibration slope and intercept are the medians of those models' on the data, among those with a predictor. "
+        "calibration slope and intercept are medians over those models, on the data; one with no predictors has neither. "
         "Spline knots and standardization stay fixed across folds and resamples."
     )
 }

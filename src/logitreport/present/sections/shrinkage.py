@@ -107,8 +107,8 @@ def tuning_painter(c: Context) -> Painter | None:
 
 def path(c: Context) -> Iterator[Block]:
     own, marked = c.analysis.shrinkage, f"The dashed line marks the model's strength, {shrinkage.strength(c)}."
-    which = "the largest there" if own.nonzero >= NAMED else "all that are not 0 there"
-    rest = f" The key names {NAMED}, including {which}; the rest are grey." if own.parameters > NAMED else ""
+    which = f"the {NAMED} largest there" if own.nonzero >= NAMED else f"{NAMED}, with all that are not 0 there"
+    rest = f" The key names {which}; the rest are grey." if own.parameters > NAMED else ""
     yield Figure(
         "path",
         f"Each coefficient, for one SD of its column, as the {own.penalty} penalty grows. {marked}{rest}",
