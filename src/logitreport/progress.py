@@ -2,4 +2,4 @@
 
 from collections.abc import Callable
 
-Progress = Callable[[int, int, str], None]  # how many are done, of how many, and of what: "resample" or "imputation"
+Progress = Callable[[int, int, str], None]  # how many are done, of how many, and of what, such as "resample"

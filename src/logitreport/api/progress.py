@@ -4,6 +4,8 @@ import sys
 from time import monotonic
 from typing import Any
 
+_WORK = {"resample": "Bootstrap", "imputation": "Imputing"}
+
 
 class Bar:
     def __init__(self) -> None:
@@ -19,7 +21,7 @@ class Bar:
             self._bar = tqdm(
                 total=total,
                 initial=done,
-                desc="Bootstrap" if unit == "resample" else "Imputing",
+                desc=_WORK.get(unit, "Validating"),
                 unit=f" {unit}s",
                 leave=False,
                 disable=False if "ipykernel" in sys.modules else None,

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
-from scipy import optimize, special
+from scipy import special
 
 from ..data.arrays import Array
 
@@ -61,6 +61,7 @@ def _weighted(values: Array, variances: Array) -> tuple[float, float]:
 
 def _between(values: Array, variances: Array) -> float:
     """The restricted likelihood may have two peaks, so a grid finds the higher before it is climbed."""
+    from scipy import optimize  # slow to import, and seldom wanted
 
     def deviance(tau: float) -> float:
         total = variances + tau**2

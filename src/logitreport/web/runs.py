@@ -54,7 +54,7 @@ class Run:
             self.done.set()
 
     def _advance(self, done: int, total: int, unit: str) -> None:
-        work = "Validating" if unit == "resample" else "Imputing"
+        work = "Imputing" if unit == "imputation" else "Validating"
         self.state = {"state": "running", "step": f"{work}: {unit} {done:,} of {total:,}", "share": done / total}
 
 
