@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -10,19 +9,16 @@ import pandas as pd
 
 from ..data.overview import overview
 from ..data.read import Data, content_of, read
-from ..errors import InputError
 from ..importers.from_coefficients import Coefficients, published_equation
 from ..importers.from_statsmodels import adopt
 from ..models.combinations import family_of
 from ..models.study import fit_study
 from ..options import DEFAULTS, READING_A_FILE, Options
-from ..present.comparison import comparison_document
-from ..present.export import comparison_dict
 from ..render.files import PathLike
-from ..stats import comparison
 from ..stats.analysis import Analysis
 from ..storage import saved_model
 from ..storage.plan import Plan
+from .comparison import COMPARING, comparison_report
 from .keywords import keywords_of, showing
 from .model import Model, paths_of
 from .plan import open_plan
@@ -30,7 +26,6 @@ from .prediction import PredictionModel
 from .progress import Bar
 from .reports import Report
 
-_COMPARING = ("title", "author", "notes", "paper", "decimals", "templates")
 _PUBLISHED = ("kind", "per", "labels", "confidence", "cutoff", "design", "at", "decimals")
 
 
@@ -92,9 +87,12 @@ def fit_plan(plan: Plan, options: Mapping[str, Any]) -> Model:
         return _fitted(plan.formula, plan.data, chosen, plan.path)
 
 
-@showing(_COMPARING)
-def compare(*models: Model, **options: Any) -> Report:
-    """Models side by side, refitted on their common rows if need be, with tests for those that are nested.
+@showing(COMPARING)
+def compare(*models: PredictionModel, outcome: str | None = None, **options: Any) -> Report:
+    """Models side by side on their common rows, with tests for those that are nested, and how well each predicts.
+
+    With `validation_data` they are judged on those data, and may be saved or published models. `outcome` names the
+    column there, if the models call it something else.
 
     >>> import logitreport as lr
     >>> births = lr.example("births")
@@ -102,14 +100,7 @@ def compare(*models: Model, **options: Any) -> Report:
     >>> comparison.to_dict()["tests"][0]["df"]
     2
     """
-    if not all(isinstance(model, Model) for model in models):
-        raise InputError("Give the models from lr.fit one after another: lr.compare(first, second).")
-    chosen = DEFAULTS.only(_COMPARING, **options)
-    compared = comparison.compare([model._analysis.study for model in models])
-    inputs = tuple(path for model in models for path in model._inputs)
-    return Report(
-        partial(comparison_document, compared, chosen), partial(comparison_dict, compared), chosen.templates, inputs
-    )
+    return comparison_report(models, outcome, options)
 
 
 def from_statsmodels(result: Any, **options: Any) -> Model:

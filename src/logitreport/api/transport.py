@@ -58,5 +58,5 @@ class TransportHelpers:
         {'apparent'}
         """
         if not (result := self._analysis.within_subgroups):
-            raise InputError("This needs aim=\"prediction\" and subgroups, as in subgroups=\"sex\". Fit with both.")
+            raise InputError('This needs aim="prediction" and subgroups, as in subgroups="sex". Fit with both.')
         return result.rows.assign(data=result.data)

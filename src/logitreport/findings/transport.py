@@ -52,7 +52,9 @@ def untested_groups(analysis: Analysis) -> Iterator[Finding]:
     if not (result := analysis.transport) or not len(lost := result.groups[result.groups["n"] == 0]):
         return
     refusals = lost["refusal"].dropna()
-    why = f"Fitting to the rest was refused: {refusals.iloc[0]}" if len(refusals) else "No row there could be predicted."
+    why = (
+        f"Fitting to the rest was refused: {refusals.iloc[0]}" if len(refusals) else "No row there could be predicted."
+    )
     yield Finding(
         code="untested-groups",
         severity="warning",

@@ -4,16 +4,37 @@ from collections import Counter
 
 from ..document import Block, Document, Paragraph, Row, Section, Table
 from ..findings.finding import counted
+from ..models.traits import Trait
 from ..options import Options
 from ..phrases import joined, opening
 from ..stats.comparison import Comparison
+from ..stats.contest import Contest
 from . import by_category, effect_rows, mixed_text, numbers, pooled
+from . import contest as contest_blocks
 from .build import numbered, titled
 from .context import Context
 from .sections import fit, summary
 
 
-def comparison_document(comparison: Comparison, options: Options) -> Document:
+def comparison_document(comparison: Comparison | None, contest: Contest | None, options: Options) -> Document:
+    """The models as they were fitted, if they can be set side by side, and then how well they predict."""
+    parts: list[tuple[str, str, list[Block]]] = []
+    if comparison:
+        parts.append(("comparison", "Models compared", _as_fitted(comparison, options)))
+    if contest:
+        listed = [] if comparison else contest_blocks.named(contest, options)
+        parts.append(("performance", contest_blocks.title(contest), [*listed, *contest_blocks.blocks(contest)]))
+    counts = Counter[str]()
+    sections = [
+        Section(key, title, tuple(numbered(blocks, counts, "", {})), number=str(place))
+        for place, (key, title, blocks) in enumerate(parts, 1)
+    ]
+    words = Context(comparison.analyses[0]).words if comparison else contest and contest_blocks.wording(contest)
+    assert words is not None
+    return titled(sections, options, f"Models of {words.named_event}", "")
+
+
+def _as_fitted(comparison: Comparison, options: Options) -> list[Block]:
     contexts = [
         Context(analysis.reported_with(analysis.options.changed(decimals=options.decimals), set()))
         for analysis in comparison.analyses
@@ -56,8 +77,7 @@ def comparison_document(comparison: Comparison, options: Options) -> Document:
             )
         )
     blocks += summary.notes(Context(first.analysis.reported_with(first.options.changed(notes=options.notes), set())))
-    section = Section("comparison", "Models compared", tuple(numbered(blocks, Counter(), "", {})), number="1")
-    return titled([section], options, f"Models of {first.words.named_event}", "")
+    return blocks
 
 
 def _people(comparison: Comparison, contexts: list[Context], names: list[str]) -> str:
@@ -86,10 +106,13 @@ def _reading(comparison: Comparison, contexts: list[Context]) -> str:
             f"{'fits better' if contexts[0].is_clear(test.p_value) else 'does not clearly fit better'} than "
             f"Model {test.smaller} ({numbers.p_clause(test.p_value)})."
         )
-    if one_sample and not len(comparison.tests):
+    shrunken = [f"Model {i}" for i, c in enumerate(contexts, 1) if not c.has(Trait.INFERENCE)]
+    if shrunken:
+        sentences.append(f"A penalized model has no intervals, tests or AIC, which applies to {joined(shrunken)}.")
+    elif one_sample and not len(comparison.tests):
         sentences.append("No model contains another, so none is tested against another.")
     aics = [(aic, i) for i, c in enumerate(contexts, 1) if (aic := c.analysis.fit_statistics.aic) is not None]
-    if aics and one_sample:
+    if aics and one_sample and not shrunken:
         sentences.append(
             f"Model {min(aics)[1]} has the lowest AIC, {numbers.fixed(min(aics)[0], 1)}; a gap under 2 is slight."
         )
@@ -130,10 +153,16 @@ def _side_by_side(contexts: list[Context], names: list[str]) -> Table:
     shown = ("Observations", "Parameters", "−2 log-likelihood", "AIC", "BIC", "Nagelkerke R²", "R²", "Adjusted R²")
     rows += [
         Row(("Fit",), "divider"),
-        *(Row((name, *(own.get(name, "") for own in measures))) for name in shown if name in measures[0]),
+        *(
+            Row((name, *(own.get(name, "") for own in measures)))
+            for name in shown
+            if any(name in own for own in measures)
+        ),
     ]
     words = contexts[0].words
-    methods = [opening(c.method.intervals).split(" intervals")[0] for c in contexts]
+    methods = [
+        opening(c.method.intervals).split(" intervals")[0] if c.has(Trait.INFERENCE) else "none" for c in contexts
+    ]
     how = (
         methods[0]
         if len(set(methods)) == 1

@@ -7,6 +7,7 @@ from .. import __version__
 from ..models.traits import Trait
 from ..stats.analysis import Analysis
 from ..stats.comparison import Comparison
+from ..stats.contest import Contest
 from ..stats.record import jsonable
 from ..stats.statistic import STATISTICS, maybe
 from .context import Context
@@ -62,7 +63,10 @@ def report_dict(context: Context) -> dict[str, Any]:
     )
 
 
-def comparison_dict(comparison: Comparison) -> dict[str, Any]:
+def comparison_dict(comparison: Comparison | None, contest: Contest | None) -> dict[str, Any]:
+    performance = contest and {name: getattr(contest, name) for name in ("data", "excluded", "models", "differences")}
+    if comparison is None:
+        return dict(jsonable({"models": [], "tests": [], "performance": performance}))
     models = [
         {
             **_model(analysis),
@@ -73,4 +77,4 @@ def comparison_dict(comparison: Comparison) -> dict[str, Any]:
         }
         for analysis, lost in zip(comparison.analyses, comparison.rows_lost, strict=True)
     ]
-    return dict(jsonable({"models": models, "tests": comparison.tests}))
+    return dict(jsonable({"models": models, "tests": comparison.tests, "performance": performance}))

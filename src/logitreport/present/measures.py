@@ -83,4 +83,6 @@ def forest_axis(name: str, ci: str, lines: Iterable[Line]) -> Axis:
     """It holds all of these lines, so that the pages of one plot share their scale."""
     reach = tuple(value for line in lines for value in (line.estimate, line.low, line.high))
     short = {"observed_expected": "Ratio", "calibration_slope": "Slope", "calibration_intercept": "Intercept"}
-    return Axis(label=HEADINGS[name], heading=f"{short.get(name, NAMES[name])} ({ci})", null=IDEAL.get(name), reach=reach)
+    return Axis(
+        label=HEADINGS[name], heading=f"{short.get(name, NAMES[name])} ({ci})", null=IDEAL.get(name), reach=reach
+    )

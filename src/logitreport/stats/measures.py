@@ -7,11 +7,13 @@ import numpy as np
 from scipy import special
 
 from ..data.arrays import Array
+from ..formula.sample import Sample
 from ..models.equation import Equation
 from ..models.family import Family
 from ..models.traits import Trait
+from ..options import DEFAULTS
 from ..sampling import Sampling
-from .validation import performance
+from .validation import Predicted, Validation, performance, predicted_holdout
 
 ENDS = ("", "_low", "_high")
 ONE_OUTCOME = "every outcome is the same"
@@ -26,6 +28,19 @@ class Scored:
     eta: Array
     y: Array
     sampling: Sampling
+
+    @classmethod
+    def of(cls, equation: Equation, sample: Sample) -> "Scored":
+        eta = np.full(len(sample.y), np.nan)
+        if len(eta):
+            numbered = replace(sample, dataset=replace(sample.dataset, rows=np.arange(len(eta))))
+            predicted = predicted_holdout(equation, numbered)
+            eta[predicted.rows] = predicted.eta
+        return cls(eta=eta, y=sample.y, sampling=sample.sampling)
+
+    def judged(self, equation: Equation) -> Validation:
+        rows = Predicted(eta=self.eta, y=self.y, sampling=self.sampling, rows=np.arange(len(self.y)), excluded=0)
+        return performance(equation, rows, DEFAULTS.cutoff)
 
     def take(self, rows: Array) -> "Scored":
         """Within one cluster, such as a hospital, the variance goes by any inner groups, or else by the rows."""
@@ -59,7 +74,7 @@ def measured(equation: Equation, scored: Scored) -> dict[str, Any]:
         return row | {"note": NO_ROWS}
     if not np.ptp(own.y):
         return row | {name: x for name, x in _of_one_outcome(equation, own).items() if name in row}
-    result = performance(equation, own.eta, own.y, own.sampling, 0.5, 0)
+    result = own.judged(equation)
     values = {**vars(result), "rmse": result.prediction_error, "note": result.no_slope}
     if (survey := own.sampling.survey) and not np.ptp(survey.units):
         values = {name: x for name, x in values.items() if not name.endswith(ENDS[1:])} | {"note": ONE_UNIT}

@@ -19,14 +19,14 @@ from ..formula.sample import Sample
 from ..formula.tokens import quoted
 from ..models.equation import Equation
 from ..models.study import Study, fit_sample
-from ..models.variation import without_constants
+from ..models.variation import _without_constants as without_constants
 from ..options import Options
 from ..progress import Progress
 from .measures import Scored, measured, measures_for, std_error
 from .meta_analysis import MetaAnalysis, meta_analysis
 from .record import Record
 from .subgroups import MAX_MODIFIERS, MAX_SUBGROUPS
-from .validation import new_sample, predictor_for
+from .validation import predicted_external
 
 MAX_GROUPS = 100
 MAX_VALUES = 10  # of a number whose values are taken as subgroups
@@ -72,7 +72,9 @@ def left_out_in_turn(study: Study, progress: Progress | None) -> Transport | Non
         if progress:
             progress(done, len(members), "group")
         others = np.flatnonzero((by.values != by.values[own[0]]) & ~np.isnan(by.values))
-        row, error = _tested(study, sample.narrowed(others, "a place in another group"), sample.take(own[complete[own]]))
+        row, error = _tested(
+            study, sample.narrowed(others, "a place in another group"), sample.take(own[complete[own]])
+        )
         rows.append({"group": label, **row})
         errors.append(error)
     if progress:
@@ -108,7 +110,9 @@ def _groups(study: Study, sample: Sample, name: str) -> Covariate:
     known = ~np.isnan(by.values)
     if not 2 <= (count := len(np.unique(by.values[known]))) <= MAX_GROUPS:
         advice = "Join small ones, as by region" if count > 1 else "Name a column such as the centre"
-        raise InputError(f"{refusal}: it takes 2 to {MAX_GROUPS} groups, and the rows analysed have {count:,}. {advice}.")
+        raise InputError(
+            f"{refusal}: it takes 2 to {MAX_GROUPS} groups, and the rows analysed have {count:,}. {advice}."
+        )
     if (clusters := sample.sampling.clusters) is not None:
         own = clusters[known]
         if len(np.unique(own * len(by.levels) + by.values[known])) > len(np.unique(own)):
@@ -146,7 +150,7 @@ def _tested(study: Study, training: Sample, test: Sample) -> tuple[dict[str, Any
     except InputError as error:
         nothing = Scored(eta=np.full(len(test.y), np.nan), y=test.y, sampling=test.sampling)
         return measured(study.fit.equation, nothing) | {"note": NOT_FITTED, "refusal": str(error)}, {}
-    scored = Scored(eta=predictor_for(equation, test), y=test.y, sampling=test.sampling)
+    scored = Scored.of(equation, test)
     row = measured(equation, scored) | {"refusal": None}
     names = (name for name in POOLED if name in measures_for(equation.family) and np.isfinite(row[name + "_low"]))
     return row, {name: std_error(equation, scored, row, name) for name in names}
@@ -199,7 +203,9 @@ def within_subgroups(study: Study) -> WithinSubgroups | None:
     if (count := len(options.subgroups)) > MAX_MODIFIERS:
         raise InputError(f"The option 'subgroups' names {count:,} variables; the limit is {MAX_MODIFIERS}.")
     data, scored, variable = _judged_on(study)
-    rows: list[dict[str, Any]] = [{"variable": None, "label": None, "subgroup": "Overall", **measured(equation, scored)}]
+    rows: list[dict[str, Any]] = [
+        {"variable": None, "label": None, "subgroup": "Overall", **measured(equation, scored)}
+    ]
     missing = {}
     for by in {own.expression: own for own in (_subgroups(study, variable, x) for x in options.subgroups)}.values():
         missing[by.name] = int(scored.sampling.counts[np.isnan(by.values) & np.isfinite(scored.eta)].sum())
@@ -216,12 +222,12 @@ def _judged_on(study: Study) -> tuple[str, Scored, Callable[[str], Covariate]]:
     if options.validation_data is None:
         sample = study.preparation.holdout or study.fit.sample
         sample = sample.take(np.flatnonzero(_complete(sample))) if sample.dataset.gaps else sample
-        scored = Scored(eta=predictor_for(equation, sample), y=sample.y, sampling=sample.sampling)
+        scored = Scored.of(equation, sample)
         data = "holdout" if options.holdout else "apparent"
         return data, scored, lambda text: covariate_of(sample, text, options, "subgroups")
     options = replace(options, sheet=None, table=None, event=None, cluster=study.cluster)
     source = read(options.validation_data, options)
-    new = new_sample(equation, source, options)
+    new = predicted_external(equation, source, options)
 
     def variable(text: str) -> Covariate:
         try:

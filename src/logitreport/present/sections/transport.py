@@ -108,7 +108,9 @@ def by_group(c: Context) -> Iterator[Block]:
     yield _group_table(c, result)
     drawn = [name for name in shown_measures(c) if name in ("auc", "calibration_slope", "observed_expected")]
     for name in [*drawn, "calibration_intercept"] if c.has(Trait.CONTINUOUS) else drawn:
-        caption = f"{opening(NAMES[name])} in each group defined by {noun(result.label)}, when it was left out of the fit."
+        caption = (
+            f"{opening(NAMES[name])} in each group defined by {noun(result.label)}, when it was left out of the fit."
+        )
         caption += " The diamond is the pooled estimate." if name in _pooled(result) else ""
         if result.groups[name].notna().any():
             yield from _forests(c, f"by-group {name}", caption, name, group_lines(c, result, name))
@@ -212,7 +214,9 @@ def within_subgroups(c: Context) -> Iterator[Block]:
     main = shown_measures(c)[0]
     yield Paragraph(" ".join(filter(None, [*_subgroup_results(c, result), caution, narrower.format(NAMES[main])])))
     yield _subgroup_table(c, result)
-    caption = opening(f"{'apparent ' if result.data == 'apparent' else ''}{NAMES[main]} in subgroups of {_where(result)}.")
+    caption = opening(
+        f"{'apparent ' if result.data == 'apparent' else ''}{NAMES[main]} in subgroups of {_where(result)}."
+    )
     yield from _forests(c, "subgroup-performance plot", caption, main, subgroup_lines(result, main))
 
 
