@@ -137,4 +137,4 @@ def read_comparison(report, studies):
     readers = {capital(f"{t.effect}s for {t.event} in each model"): comparison.side_by_side}
     if any(comparison.nested_pairs(truths)):
         readers[capital(f"{t.test} tests of nested models")] = partial(comparison.nested_tests, records=json["tests"])
-    read(report.document.tables, readers, truths)
+    read([b for b in report.document.sections[0].blocks if b in report.document.tables], readers, truths)

@@ -14,7 +14,7 @@ from ..errors import InputError, NotApplicable
 from ..models.traits import Trait
 from ..options import DEFAULTS, READING_A_FILE, Options
 from ..phrases import joined
-from ..present.comparison import comparison_document
+from ..present.comparison import comparison_document, described
 from ..present.export import comparison_dict
 from ..stats import contest
 from ..stats.comparison import MAX_MODELS, Comparison, compare
@@ -99,7 +99,9 @@ def _on_new_data(
         _predicted(place, model, source, own, outcome or _borrowed_outcome(model, models, source))
         for place, (model, own) in enumerate(zip(models, options, strict=True), 1)
     ]
-    return contest.on_new_data(equations, [_name(model) for model in models], predicted)
+    pairs = zip(models, predicted, strict=True)
+    seen = [isinstance(model, Model) and contest.was_fitted_to(model._analysis.fit, rows) for model, rows in pairs]
+    return contest.on_new_data(equations, [_name(model) for model in models], predicted, seen)
 
 
 def _reading(model: PredictionModel, given: Mapping[str, Any]) -> Options:
@@ -127,8 +129,6 @@ def _predicted(place: int, model: PredictionModel, source: Source, options: Opti
 
 def _name(model: PredictionModel) -> str:
     if isinstance(model, Model):
-        fit, subset = model._analysis.fit, joined(model._options.subset)
-        penalty = fit.family.penalty and f"a {fit.family.penalty} penalty"
-        return ", with ".join(filter(None, [fit.sample.formula.text, subset, penalty]))
+        return described(model._analysis.study)
     labels = joined((predictor.label for predictor in model._equation.blueprint.predictors), most=100)
     return f"an existing equation in {labels}" if labels else "an existing equation with no predictors"

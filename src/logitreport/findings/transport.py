@@ -44,7 +44,8 @@ def varying_performance(analysis: Analysis) -> Iterator[Finding]:
             message=f"Between the groups of {noun(result.label)}, {joined(_NAMES[name] for name in varying)} "
             f"{'varies' if len(varying) == 1 else 'vary'} by more than chance, and by enough to matter. Average "
             "performance may not hold in a new group.",
-            advice=f"Report each group's results beside the pooled ones. Test the model wherever it is to be used{local}.",
+            advice="Report each group's results beside the pooled ones. Test the model "
+            f"wherever it is to be used{local}.",
         )
 
 
@@ -59,7 +60,8 @@ def untested_groups(analysis: Analysis) -> Iterator[Finding]:
         code="untested-groups",
         severity="warning",
         variables=(result.column,),
-        message=f"Of the groups of {noun(result.label)}, the model could not be tested on {joined(lost['group'])}. {why}",
+        message=f"Of the groups of {noun(result.label)}, the model could not be tested on "
+        f"{joined(lost['group'])}. {why}",
         advice="Join levels that only one group has, or leave out the predictor that has them.",
     )
 

@@ -4,6 +4,7 @@ from collections import Counter
 
 from ..document import Block, Document, Paragraph, Row, Section, Table
 from ..findings.finding import counted
+from ..models.study import Study
 from ..models.traits import Trait
 from ..options import Options
 from ..phrases import joined, opening
@@ -14,6 +15,7 @@ from . import contest as contest_blocks
 from .build import numbered, titled
 from .context import Context
 from .sections import fit, summary
+from .wording import Wording
 
 
 def comparison_document(comparison: Comparison | None, contest: Contest | None, options: Options) -> Document:
@@ -29,9 +31,14 @@ def comparison_document(comparison: Comparison | None, contest: Contest | None, 
         Section(key, title, tuple(numbered(blocks, counts, "", {})), number=str(place))
         for place, (key, title, blocks) in enumerate(parts, 1)
     ]
-    words = Context(comparison.analyses[0]).words if comparison else contest and contest_blocks.wording(contest)
-    assert words is not None
+    equations = [each.fit.equation for each in comparison.analyses] if comparison else []
+    words = Wording([*equations, *(contest.equations if contest else ())][0], None, [])
     return titled(sections, options, f"Models of {words.named_event}", "")
+
+
+def described(study: Study) -> str:
+    penalty = [f"a {study.options.penalty} penalty"] if study.options.penalty else []
+    return ", with ".join(filter(None, [study.fit.sample.formula.text, joined([*study.options.subset, *penalty])]))
 
 
 def _as_fitted(comparison: Comparison, options: Options) -> list[Block]:
@@ -45,10 +52,7 @@ def _as_fitted(comparison: Comparison, options: Options) -> list[Block]:
     blocks: list[Block] = [
         Paragraph(people),
         *(
-            Paragraph(
-                ", with ".join([f"{name}: {c.fit.sample.formula.text}", *filter(None, [joined(c.options.subset)])]),
-                small=True,
-            )
+            Paragraph(f"{name}: {described(c.analysis.study)}", small=True)
             for name, c in zip(names, contexts, strict=True)
         ),
     ]
@@ -108,7 +112,7 @@ def _reading(comparison: Comparison, contexts: list[Context]) -> str:
         )
     shrunken = [f"Model {i}" for i, c in enumerate(contexts, 1) if not c.has(Trait.INFERENCE)]
     if shrunken:
-        sentences.append(f"A penalized model has no intervals, tests or AIC, which applies to {joined(shrunken)}.")
+        sentences.append(f"Because of the penalty, {joined(shrunken)} cannot be judged by a test or by AIC.")
     elif one_sample and not len(comparison.tests):
         sentences.append("No model contains another, so none is tested against another.")
     aics = [(aic, i) for i, c in enumerate(contexts, 1) if (aic := c.analysis.fit_statistics.aic) is not None]

@@ -4,11 +4,13 @@ from collections.abc import Iterator
 from functools import partial
 from typing import Any
 
+from ..data.names import cleaned
 from ..document import Block, Figure, Paragraph, Row, Table
 from ..findings.finding import counted
 from ..models.traits import Trait
 from ..options import Options
-from ..stats.contest import NESTED, PENALIZED, Contest
+from ..phrases import joined
+from ..stats.contest import NESTED, PENALIZED, SEEN, Contest
 from . import numbers
 from .measures import HEADINGS, Formats, lacking
 from .plots.overlaid import overlaid_figure, paint_calibrations, paint_decision_curves, paint_rocs
@@ -16,9 +18,10 @@ from .wording import Wording
 
 _UNTESTED = {
     NESTED: "Where one model contains the other, DeLong's test is not valid on the data that they were fitted to, and "
-    "its interval is only a rough guide: the test of nested models above is the test of the added terms.",
+    "its interval is only a rough guide: the {test} test is the test of the added terms.",
     PENALIZED: "A penalized model gives up fit to its own data in order to predict better, so it is not tested on "
     "them, and its interval is only a rough guide.",
+    SEEN: "A model is not tested here on the data that it was fitted to, and its interval is only a rough guide.",
 }
 
 
@@ -27,11 +30,11 @@ def wording(contest: Contest) -> Wording:
 
 
 def title(contest: Contest) -> str:
-    return "Apparent performance" if contest.data == "apparent" else "Performance in new data"
+    return "Apparent performance" if contest.data == "apparent" else "Performance in the validation data"
 
 
 def _where(contest: Contest) -> str:
-    return "the data that they were fitted to" if contest.data == "apparent" else "the new data"
+    return "the data that they were fitted to" if contest.data == "apparent" else "the validation data"
 
 
 def _names(contest: Contest) -> list[str]:
@@ -43,7 +46,7 @@ def named(contest: Contest, options: Options) -> list[Block]:
     lines = [
         Paragraph(f"{name}: {text}", small=True) for name, text in zip(_names(contest), contest.names, strict=True)
     ]
-    return [*lines, *(Paragraph(text) for text in (options.notes or "").split("\n\n") if text.strip())]
+    return [*lines, *(Paragraph(text) for text in map(cleaned, options.notes))]
 
 
 def blocks(contest: Contest) -> Iterator[Block]:
@@ -63,7 +66,10 @@ def _sample(contest: Contest) -> Iterator[str]:
     else:
         first = contest.models.iloc[0]
         events = f", with {counted(first['events'], 'event')}" if "events" in first else ""
-        yield f"The models were applied, unchanged, to the same {counted(first['n'], 'observation')} of new data{events}."
+        yield f"The models were applied, unchanged, to the same {counted(first['n'], 'observation')}{events}."
+    if contest.seen:
+        yield f"These appear to be the data that were used to fit {joined(f'Model {n}' for n in contest.seen)}."
+        yield "A model is flattered by its own data, so this is no external validation."
     if contest.excluded:
         yield f"We left out {counted(contest.excluded, 'row')} without the outcome or a prediction from every model."
     if any(equation.averaging for equation in contest.equations):
@@ -86,9 +92,10 @@ def _verdicts(contest: Contest) -> Iterator[str]:
     for row in contest.differences.dropna(subset="p_value").itertuples():
         estimate, low, high = _change(contest, row)
         side = "higher than" if row.estimate > 0 else "lower than"
+        verdict = side if row.p_value < level else "not clearly different from"
         yield (
-            f"The {apparent}AUC of Model {row.model} was {side if row.p_value < level else 'not clearly different from'}"
-            f" that of Model {row.against} (difference {estimate}, {ci} {low} to {high}; {numbers.p_clause(row.p_value)})."
+            f"The {apparent}AUC of Model {row.model} was {verdict} that of Model {row.against} "
+            f"(difference {estimate}, {ci} {low} to {high}; {numbers.p_clause(row.p_value)})."
         )
 
 
@@ -138,7 +145,7 @@ def _differences(contest: Contest) -> Table:
         for row in table.itertuples()
     )
     notes = ["Differences are paired, by DeLong's method.", *_design(contest)]
-    notes += [text for why, text in _UNTESTED.items() if (table["untested"] == why).any()]
+    notes += [text.format(test=contest.test) for why, text in _UNTESTED.items() if (table["untested"] == why).any()]
     notes += ["A difference has no interval if the models rank alike, or an outcome occurs once."] * bool(
         table["std_error"].isna().any()
     )

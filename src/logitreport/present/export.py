@@ -64,7 +64,9 @@ def report_dict(context: Context) -> dict[str, Any]:
 
 
 def comparison_dict(comparison: Comparison | None, contest: Contest | None) -> dict[str, Any]:
-    performance = contest and {name: getattr(contest, name) for name in ("data", "excluded", "models", "differences")}
+    performance = contest and {
+        name: getattr(contest, name) for name in ("data", "seen", "excluded", "models", "differences")
+    }
     if comparison is None:
         return dict(jsonable({"models": [], "tests": [], "performance": performance}))
     models = [

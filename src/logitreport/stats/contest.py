@@ -1,7 +1,7 @@
 """How well several models predict the same rows, and the paired differences between their AUCs."""
 
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from functools import reduce
 from itertools import combinations
 
@@ -23,14 +23,15 @@ from .ranking import Ranking
 from .validation import Predicted
 
 ALL_PAIRS = 4  # more models than this are each set against the first
-NESTED, PENALIZED = "nested", "penalized"
+NESTED, PENALIZED, SEEN = "nested", "penalized", "seen"
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Contest:
     """`data` is "external" or "apparent". `excluded` counts the rows of new data that some model could not predict.
 
-    A difference is the AUC of `model` less that of `against`. Its `untested` says why it has no p-value.
+    A difference is the AUC of `model` less that of `against`. Its `untested` says why it has no p-value, and
+    `test` names the test of nested models. `seen` numbers the models whose own data were given as new data.
     """
 
     data: str
@@ -41,6 +42,8 @@ class Contest:
     rankings: tuple[Ranking, ...]
     models: pd.DataFrame
     differences: pd.DataFrame
+    test: str = ""
+    seen: tuple[int, ...] = ()
 
     def has(self, *traits: Trait) -> bool:
         return all(equation.family.has(*traits) for equation in self.equations)
@@ -81,7 +84,9 @@ def on_own_data(comparison: Comparison) -> Contest | None:
     known = np.logical_and.reduce([np.isfinite(own.eta) for own in scored])
     untested = {(a, b): _untestable(fits[a], fits[b]) for a, b in _pairs(len(fits))}
     equations, names = [fit.equation for fit in fits], [fit.sample.formula.text for fit in fits]
-    return _contest("apparent", equations, names, [own.take(known) for own in scored], int((~known).sum()), untested)
+    scored = [own.take(known) for own in scored]
+    contest = _contest("apparent", equations, names, scored, int((~known).sum()), untested)
+    return replace(contest, test=fits[0].described("").test)
 
 
 def _untestable(one: Fit, other: Fit) -> str | None:
@@ -94,7 +99,18 @@ def _untestable(one: Fit, other: Fit) -> str | None:
     return NESTED if nested_test(one, other) or nested_test(other, one) else None
 
 
-def on_new_data(equations: Sequence[Equation], names: Sequence[str], predicted: Sequence[Predicted]) -> Contest:
+def was_fitted_to(fit: Fit, rows: Predicted) -> bool:
+    """Whether these rows have the outcomes and predictions of its complete rows, in any order."""
+    own = Scored.of(fit.equation, fit.sample)
+    known = np.isfinite(own.eta)
+    if known.sum() != len(rows.y) or not np.array_equal(np.sort(own.y[known]), np.sort(rows.y)):
+        return False
+    return bool(np.allclose(np.sort(own.eta[known]), np.sort(rows.eta), rtol=1e-6))
+
+
+def on_new_data(
+    equations: Sequence[Equation], names: Sequence[str], predicted: Sequence[Predicted], seen: Sequence[bool]
+) -> Contest:
     rows = reduce(np.intersect1d, (own.rows for own in predicted))
     scored = [Scored(eta=own.eta, y=own.y, sampling=own.sampling).take(np.isin(own.rows, rows)) for own in predicted]
     first = scored[0]
@@ -116,7 +132,9 @@ def on_new_data(equations: Sequence[Equation], names: Sequence[str], predicted: 
         )
     excluded = max(len(np.unique(own.rows)) + own.excluded for own in predicted) - len(rows)
     shared = [Scored(eta=own.eta, y=own.y, sampling=sampling) for own in scored]
-    return _contest("external", equations, names, shared, excluded, {})
+    untested = {(a, b): SEEN if seen[a] or seen[b] else None for a, b in _pairs(len(seen))}
+    contest = _contest("external", equations, names, shared, excluded, untested)
+    return replace(contest, seen=tuple(place for place, own in enumerate(seen, 1) if own))
 
 
 def _pairs(count: int) -> list[tuple[int, int]]:

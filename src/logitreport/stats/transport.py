@@ -152,7 +152,8 @@ def _tested(study: Study, training: Sample, test: Sample) -> tuple[dict[str, Any
         return measured(study.fit.equation, nothing) | {"note": NOT_FITTED, "refusal": str(error)}, {}
     scored = Scored.of(equation, test)
     row = measured(equation, scored) | {"refusal": None}
-    names = (name for name in POOLED if name in measures_for(equation.family) and np.isfinite(row[name + "_low"]))
+    limits: dict[str, Any] = {name: row[name + "_low"] for name in POOLED if name in measures_for(equation.family)}
+    names = (name for name, low in limits.items() if np.isfinite(low))
     return row, {name: std_error(equation, scored, row, name) for name in names}
 
 

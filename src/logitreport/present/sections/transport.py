@@ -95,8 +95,9 @@ def _group_results(c: Context, result: Transport, cited: str = "") -> Iterator[s
         if name != "calibration_intercept" or "observed_expected" not in pooled:
             new = formats.span(name, row.prediction_low, row.prediction_high)
             new = "" if new == numbers.NONE else f"; {_prediction(c)} for a new group {new}"
+            over = "" if row.groups == len(result.groups) else f", from {row.groups} of the groups,"
             yield (
-                f"Pooled over {row.groups} groups, the {NAMES[name]} was {formats.number(name, row.estimate)} "
+                f"The pooled {NAMES[name]}{over} was {formats.number(name, row.estimate)} "
                 f"({c.words.ci} {formats.span(name, row.conf_low, row.conf_high)}{new})."
             )
 
@@ -104,7 +105,8 @@ def _group_results(c: Context, result: Transport, cited: str = "") -> Iterator[s
 def by_group(c: Context) -> Iterator[Block]:
     if not (result := c.analysis.transport):
         return
-    yield Paragraph(" ".join([f"{_procedure(c, result)}.", *_left_aside(c, result), *_group_results(c, result)]))
+    yield Paragraph(" ".join([f"{_procedure(c, result)}.", *_left_aside(c, result)]))
+    yield from c.unless_in_manuscript(*_group_results(c, result))
     yield _group_table(c, result)
     drawn = [name for name in shown_measures(c) if name in ("auc", "calibration_slope", "observed_expected")]
     for name in [*drawn, "calibration_intercept"] if c.has(Trait.CONTINUOUS) else drawn:
@@ -203,10 +205,8 @@ def within_subgroups(c: Context) -> Iterator[Block]:
     if not c.options.subgroups or not (result := maybe(lambda: c.analysis.within_subgroups)):
         return
     caution = (
-        "These are the data that the model was fitted to, so the figures flatter it, and calibration is ideal on "
-        "average for a subgroup that is one of its terms."
-        if result.data == "apparent" and c.has(Trait.INFERENCE)
-        else "These are the data that the model was fitted to, so the figures flatter it."
+        "The model was fitted to these data, so the figures flatter it, and its calibration in a subgroup that is one "
+        "of its predictors may look ideal by construction."
         if result.data == "apparent"
         else ""
     )
@@ -264,7 +264,8 @@ def methods(c: Context, cite: Citations) -> Iterator[str]:
         names = joined(noun(own["label"].iloc[0]) for own in _variables(subgroups))
         apparent = ", without correction for optimism" if subgroups.data == "apparent" else ""
         complete = "the complete cases of " if apparent and c.fit.imputations else ""
-        yield f"Performance was also assessed in subgroups of {complete}{_where(subgroups)} defined by {names}{apparent}."
+        where = complete + _where(subgroups)
+        yield f"Performance was also assessed in subgroups of {where} defined by {names}{apparent}."
 
 
 def results(c: Context) -> Iterator[str]:
