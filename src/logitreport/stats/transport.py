@@ -19,7 +19,7 @@ from ..formula.sample import Sample
 from ..formula.tokens import quoted
 from ..models.equation import Equation
 from ..models.study import Study, fit_sample
-from ..models.variation import _without_constants as without_constants
+from ..models.variation import without_constants
 from ..options import Options
 from ..progress import Progress
 from .measures import Scored, measured, measures_for, std_error
