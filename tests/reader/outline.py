@@ -9,7 +9,7 @@ _APPARENT = "calibration accuracy roc cutoffs decisions"
 _OWN = {
     None: "forest additive categories calibration accuracy roc bootstrap",
     "association": "forest additive risks categories calibration manuscript syntax checklist",
-    "prediction": f"{_APPARENT} bootstrap new-figures manuscript tools syntax checklist",
+    "prediction": f"{_APPARENT} bootstrap stability new-figures manuscript tools syntax checklist",
 }
 _EVERY = {*" ".join([_ALWAYS, *_OWN.values()]).split(), "methods", "distributions", "marginal", "influence-plot"}
 _PREDICTION = "summary validation calibration discrimination net-benefit equation tools"

@@ -22,6 +22,7 @@ from . import (  # noqa: F401
     sentences_screening,
     sentences_shapes,
     sentences_shares,
+    sentences_stability,
     sentences_summary,
     studies_categories,
     studies_designs,

@@ -12,7 +12,7 @@ from ..data.column import Column
 from ..data.doubt import Doubt
 from ..data.guessed import guess_doubts
 from ..data.instructions import Instructions, instructions
-from ..data.names import find, matches, matches, plain
+from ..data.names import find, matches, plain
 from ..data.source import Source
 from ..data.stacked import Stack, bookkeeping, stack_in, unstacked
 from ..data.suspects import suspect_codes, suspect_problem

@@ -45,7 +45,7 @@ class Shrinkage(Method):
             *(["offset = d$m_offset"] if v.offset else []),
             f"alpha = {int(self.name == 'lasso')}",
             "lambda = strength * c(8, 4, 2, 1)",
-            "thresh = 1e-14",
+            "control = list(thresh = 1e-14)",
         ]
         return Statements(
             fit=[

@@ -59,8 +59,8 @@ _OF_CATEGORIES = {
 _OF_PENALTY = {
     "bootstrap": (
         "Optimism is the mean gap between a resample's model on that resample and on the data. The corrected "
-        "calibration slope and intercept are medians over those models, on the data; one with no predictors has neither. "
-        "Spline knots and standardization stay fixed across folds and resamples."
+        "calibration slope and intercept are medians over those models, on the data; one with no predictors has "
+        "neither. Spline knots and standardization stay fixed across folds and resamples."
     )
 }
 _BANDS = {
