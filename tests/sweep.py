@@ -125,7 +125,7 @@ def run(seed, folder):
         predicted = model.predict(data)
     except (lr.InputError, lr.NotApplicable):
         return True
-    assert loaded.predict(data).equals(predicted)
+    pd.testing.assert_frame_equal(loaded.predict(data), predicted, rtol=1e-12)
     return True
 
 

@@ -6,10 +6,11 @@ import numpy as np
 import pandas as pd
 import pytest
 from scipy import stats
-from support import REFERENCE, data_file, near, refusal
+from support import REFERENCE, data_file, near, refusal, simulated
 
 import logitreport as lr
 from logitreport.cli import main
+from logitreport.stats.residuals import residual_points
 
 SURVEY = json.loads((REFERENCE / "grouped.json").read_text())["survey"]
 PEOPLE = pd.read_csv(data_file("nhanes.csv")).dropna()
@@ -154,3 +155,10 @@ def test_the_command_and_its_plan(tmp_path):
     rows = json.loads((tmp_path / "r.json").read_text())["coefficients"]
     assert rows == lr.run(tmp_path / "plan.toml").to_dict()["coefficients"]
     assert [row["std_error"] for row in rows] == near(SURVEY["crude"]["std_error"], 1e-5)
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_a_normal_plot_has_a_point_for_each_row_however_the_weights_round(seed):
+    data = simulated(300, seed).assign(w=np.random.default_rng(seed).lognormal(size=300))
+    points = residual_points(lr.fit("z ~ x", data, kind="linear", survey_weights="w")._analysis.fit)
+    assert len(points.normal) == 300 and np.isfinite(points.normal).all()

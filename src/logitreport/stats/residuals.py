@@ -56,7 +56,7 @@ def residual_points(fit: Fit) -> ResidualPoints:
     values = Distribution.of(residual / (fit.equation.residual_sd or 1), weights)
     edge = special.ndtri(0.5 / values.total)
     ranks = (
-        np.arange(values.total)
+        np.arange(round(values.total))
         if values.total <= 400
         else np.unique(np.floor(special.ndtr(np.linspace(edge, -edge, 400)) * values.total))
     )
