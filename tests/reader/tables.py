@@ -20,6 +20,7 @@ from .tables_page import Page
 from .tables_truth import Truth, capital, named_in
 
 READ_ELSEWHERE = ("score", "score risks", "checklist")
+READ_ELSEWHERE += ("marker", "marker cutoffs", "marker external", "marker holdout")  # in test_marker.py
 UNFINISHED = re.compile(r"\b(nan|inf|none|null)\b", re.IGNORECASE)
 
 

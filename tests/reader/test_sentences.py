@@ -17,6 +17,7 @@ from . import (  # noqa: F401
     sentences_findings,
     sentences_further,
     sentences_imputed,
+    sentences_marker,
     sentences_missing,
     sentences_predictions,
     sentences_screening,

@@ -18,9 +18,10 @@ from ..formula.sample import Sample
 from ..models.equation import Equation
 from ..models.study import Study
 from ..options import Options
+from ..sampling import Sampling
 from . import cutpoints, validation
 from .bootstrap import DEFAULT
-from .classification import Classification, classification
+from .classification import classification
 from .discrimination import Auc, auc, roc
 from .ranking import Ranking
 from .record import Record
@@ -63,25 +64,32 @@ def _likelihood_ratios(sensitivity: float, specificity: float) -> dict[str, Any]
     return {"lr_positive": positive, "lr_negative": 1 - positive}
 
 
-def _critical(row: Any) -> float:
-    """That of a Wilson interval, which in a survey follows from the degrees of freedom of its own design."""
-    limit = row["conf_low"] if row["estimate"] > 0.5 else row["conf_high"]
-    return float(abs(row["estimate"] - limit) / np.sqrt(limit * (1 - limit) / row["effective_n"]))
+def _log_ratio_variance(ranking: Ranking, result: Array, shares: Array) -> float:
+    """Simel, Samsa and Matchar's (1991), or by linearization if clusters or a survey's design make that larger."""
+    hits = shares * [ranking.events.sum(), ranking.non_events.sum()]
+    variance = float(((1 - shares) / hits).sum())
+    if ranking.sampling.independent:
+        return variance
+    influence = np.where(ranking.y, (result - shares[0]) / hits[0], (shares[1] - result) / hits[1])
+    return max(ranking.clustered_variance(influence), variance)
 
 
 @np.errstate(all="ignore")
-def _measures(counts: Classification) -> dict[str, Any]:
-    """A likelihood ratio has the log interval of Simel, Samsa and Matchar (1991), at the effective sample sizes."""
-    table, row = counts.measures.set_index("measure"), {name: counts[name] for name in _COUNTS}
-    for name, own in table.drop(index="accuracy").iterrows():
+def _measures(ranking: Ranking, cutoff: float, population: bool) -> dict[str, Any]:
+    counts, positive = classification(ranking, cutoff, population), ranking.probability[ranking.place] >= cutoff
+    row = {name: counts[name] for name in _COUNTS}
+    for name, own in counts.measures.set_index("measure").drop(index="accuracy").iterrows():
         row |= {f"{name}": own["estimate"], f"{name}_low": own["conf_low"], f"{name}_high": own["conf_high"]}
-    sizes = table.loc[["sensitivity", "specificity"], "effective_n"].to_numpy()
-    critical = _critical(table.loc["sensitivity"])
-    for name, shares in _likelihood_ratios(counts.sensitivity, counts.specificity).items():
-        ratio, error = shares[0] / shares[1], np.sqrt(((1 - shares) / (shares * sizes)).sum())
-        reach = np.exp(critical * error) if 0 < error < np.inf else np.nan
+    ratios = _likelihood_ratios(counts.sensitivity, counts.specificity)
+    for (name, shares), result in zip(ratios.items(), (positive, ~positive), strict=True):
+        variance = _log_ratio_variance(ranking, result, shares) if shares.all() else 0
+        ratio, reach = shares[0] / shares[1], np.exp(ranking.critical * np.sqrt(variance or np.nan))
         row |= {name: ratio, f"{name}_low": ratio / reach, f"{name}_high": ratio * reach}
     return row
+
+
+def _design(sampling: Sampling) -> str | None:
+    return "survey" if sampling.survey else None if sampling.independent else "clusters"
 
 
 @np.errstate(all="ignore")
@@ -106,8 +114,8 @@ class _Scale:
     population: bool
 
     @classmethod
-    def of(cls, sample: Sample, name: str, sign: int, options: Options) -> "_Scale":
-        values, places = np.unique(sign * sample.dataset.columns[name].values, return_inverse=True)
+    def of(cls, measured: Array, sample: Sample | validation.Predicted, sign: int, options: Options) -> "_Scale":
+        values, places = np.unique(sign * measured, return_inverse=True)
         ranking = Ranking.of(sample.y, places + 1.0, sample.sampling, options.confidence)
         return cls(values=values, sign=sign, ranking=ranking, population=options.design != "case-control")
 
@@ -116,8 +124,7 @@ class _Scale:
 
     def row(self, cutoff: float) -> dict[str, Any]:
         place = int(np.searchsorted(self.values, self.sign * cutoff))
-        counts = classification(self.ranking, place + 0.5, self.population)
-        return {"cutoff": cutoff, **_measures(counts)}
+        return {"cutoff": cutoff, **_measures(self.ranking, place + 0.5, self.population)}
 
     def round_cutoffs(self) -> Array:
         people = np.cumsum(self.ranking.people)
@@ -154,7 +161,8 @@ def of_sample(
     sample: Sample, variable: Variable, direction: str | None, options: Options, cutoffs: Sequence[float] = ()
 ) -> Marker:
     """Without a `direction`, it is the one that gives an AUC of at least a half."""
-    scale, sampling = _Scale.of(sample, variable.name, SIGNS[direction or "higher"], options), sample.sampling
+    measured, sampling = sample.dataset.columns[variable.name].values, sample.sampling
+    scale = _Scale.of(measured, sample, SIGNS[direction or "higher"], options)
     area, resamples = auc(scale.ranking), DEFAULT if options.bootstrap is None else options.bootstrap
     if direction is None and area.estimate < 0.5:
         return of_sample(sample, variable, "lower", options, cutoffs)
@@ -165,7 +173,7 @@ def of_sample(
         direction=direction or "higher",
         n=int(sampling.people),
         events=int(sampling.counts @ sample.y),
-        design="survey" if sampling.survey else None if sampling.independent else "clusters",
+        design=_design(sampling),
         confidence=options.confidence,
         required_sensitivity=options.required_sensitivity,
         resamples=resamples,
@@ -199,27 +207,25 @@ def _direction(study: Study, name: str) -> str:
     return "higher" if rises else "lower"
 
 
-def _as_equation(equation: Equation, marker: Marker, cutoff: float) -> Equation:
-    """A model that gives more than a half to just the positives, so that new rows are read as for any validation."""
-    test = (">=" if marker.direction == "higher" else "<=", column(marker.name), cutoff)
-    step = Parameter((Piece(test, marker.name, marker.label),), (equation.blueprint.predictors[0].name,))
-    blueprint = replace(equation.blueprint, parameters=(Parameter((), ()), step), aliases=(), offset=None)
-    return replace(equation, blueprint=blueprint, coefficients=np.array([-1.0, 2.0]), root=None, sds=(), sd_root=None)
+def _as_equation(equation: Equation, marker: Marker) -> Equation:
+    """One whose linear predictor is the marker itself, so that new rows are read as for any validation."""
+    own = replace(equation.blueprint.predictors[0], expression=column(marker.name))
+    slope = Parameter((Piece(own.expression, marker.name, marker.label),), (own.name,))
+    blueprint = replace(equation.blueprint, predictors=(own,), parameters=(slope,), aliases=(), offset=None)
+    return Equation(blueprint=blueprint, family=equation.family, coefficients=np.ones(1), root=None)
 
 
 def _in_new_data(study: Study, marker: Marker) -> Iterator[dict[str, Any]]:
-    options = replace(study.options, sheet=None, table=None, event=None, cluster=study.cluster, cutoff=0.5)
-    source = None if options.validation_data is None else read(options.validation_data, options)
-    for rule, cutoff in zip(marker.chosen["rule"], marker.chosen["cutoff"], strict=True):
-        equation, aside = _as_equation(study.fit.equation, marker, cutoff), study.preparation.holdout
-        tests = {
-            "external": None if source is None else validation.external(equation, source, options),
-            "holdout": validation.holdout(equation, aside, 0.5) if aside else None,
-        }
-        for name, tested in tests.items():
-            if tested and tested.classification:
-                measures = _measures(tested.classification)
-                yield {"data": name, "design": tested.design, "rule": rule, "cutoff": cutoff, **measures}
+    options = replace(study.options, sheet=None, table=None, event=None, cluster=study.cluster)
+    equation, unseen = _as_equation(study.fit.equation, marker), dict[str, validation.Predicted]()
+    if options.validation_data is not None:
+        unseen["external"] = validation.predicted_external(equation, read(options.validation_data, options), options)
+    if study.preparation.holdout:
+        unseen["holdout"] = validation.predicted_holdout(equation, study.preparation.holdout)
+    for name, rows in unseen.items():
+        scale = _Scale.of(rows.eta, rows, SIGNS[marker.direction], options)
+        for rule, cutoff in zip(marker.chosen["rule"], marker.chosen["cutoff"], strict=True):
+            yield {"data": name, "design": _design(rows.sampling), "rule": rule, **scale.row(cutoff)}
 
 
 def _of_model(study: Study, variable: Variable) -> Marker:

@@ -18,7 +18,7 @@ YOUDEN = "Youden WJ. Index for rating diagnostic tests. Cancer 1950;3:32–5."
 
 def text_of(c: Context) -> MarkerText | None:
     marker = c.analysis.marker
-    return marker and MarkerText(marker, c.has(Trait.POPULATION))
+    return MarkerText(marker, c.has(Trait.POPULATION)) if marker else None
 
 
 def _sentences(text: MarkerText, cited: str = "") -> Iterator[str]:
