@@ -1,0 +1,55 @@
+"""What `model.validate` returns."""
+
+from dataclasses import fields, replace
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from ..findings.finding import Findings
+from ..findings.validation import validation_findings
+from ..present.validating.report import validation_dict, validation_document
+from ..stats.validation import Validation
+from ..stats.validation_study import ValidationStudy
+from .keywords import showing
+from .reports import Report
+from ..options.validating import REPORTING
+
+
+class ExternalValidation(Validation):
+    """A model's performance on new data: its numbers, its findings and its report.
+
+    >>> import logitreport as lr
+    >>> model = lr.fit("type ~ glu + bmi", lr.example("diabetes"))
+    >>> round(model.validate(lr.example("diabetes_test")).observed_expected, 2)
+    1.02
+    """
+
+    def __init__(self, study: ValidationStudy, inputs: tuple[Path, ...]) -> None:
+        super().__init__(**{field.name: study.tested[field.name] for field in fields(Validation)})
+        self._study, self._inputs = study, inputs
+
+    @property
+    def findings(self) -> Findings:
+        """What limits the validation, or speaks against the model.
+
+        >>> import logitreport as lr
+        >>> model = lr.fit("type ~ glu + bmi", lr.example("diabetes"))
+        >>> model.validate(lr.example("diabetes_test")[:100]).findings[0].code
+        'few-validation-events'
+        """
+        return validation_findings(self._study)
+
+    @showing(REPORTING)
+    def report(self, **options: Any) -> Report:
+        """The whole report of the validation, with text for a manuscript.
+
+        >>> import logitreport as lr
+        >>> model = lr.fit("type ~ glu + bmi", lr.example("diabetes"))
+        >>> model.validate(lr.example("diabetes_test")).report(rows_are="women").save("validation.html")
+        """
+        return report_of(self._study, self._inputs, options)
+
+
+def report_of(study: ValidationStudy, inputs: tuple[Path, ...], options: dict[str, Any]) -> Report:
+    study = replace(study, options=study.options.only(REPORTING, **options))
+    return Report(partial(validation_document, study), partial(validation_dict, study), study.options.templates, inputs)

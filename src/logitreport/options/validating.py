@@ -1,0 +1,7 @@
+"""The options of a model's validation on new data."""
+
+from . import READING_A_FILE
+
+SURVEY = ("survey_weights", "survey_strata", "survey_population")
+VALIDATING = (*READING_A_FILE, "subset", "event", "cutoff", "weights", "weighting", "trials", "cluster", *SURVEY)
+REPORTING = ("title", "author", "notes", "paper", "layout", "rows_are", "clusters_are", "templates")
