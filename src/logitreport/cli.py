@@ -8,6 +8,7 @@ import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import partial
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from . import __version__
@@ -15,11 +16,14 @@ from .errors import InputError
 from .options import DEFAULTS, OPTIONS, READING_A_FILE
 from .options.describing import TABLE_ONE_OPTIONS
 from .options.typed import typed_options
+from .options.validating import REPORTING, VALIDATING
 
 if TYPE_CHECKING:
-    from .api import Model
+    from .api import Model, Report
+    from .findings.finding import Findings
 
 _DATA = "a CSV, Excel, SPSS, Stata, SAS or Parquet file, or - for standard input"
+_MODEL = "a .json file from fit --save, or a published equation in a .toml file"
 
 
 def _add_options(command: argparse.ArgumentParser, names: Iterable[str]) -> None:
@@ -49,6 +53,24 @@ def _add_outputs(command: argparse.ArgumentParser) -> None:
     _add_reports(command)
     command.add_argument("--save", metavar="MODEL.json", help="Save the model, for logitreport predict.")
     command.add_argument("--save-plan", metavar="PLAN.toml", help="Save the analysis as a plan, for logitreport run.")
+    _add_figures(command)
+
+
+def _add_validation(command: argparse.ArgumentParser) -> None:
+    command.usage = "logitreport validate MODEL DATA [-o FILE] [--update intercept|slope] [options]"
+    command.add_argument("model", help=_MODEL)
+    command.add_argument("data", help=_DATA)
+    command.add_argument("--outcome", metavar="COLUMN", help="The outcome's column, if it is not the model's.")
+    command.add_argument(
+        "--update", choices=("intercept", "slope"), help="Fit the intercept again, or the intercept and slope."
+    )
+    command.add_argument("--save", metavar="MODEL.json", help="Save the updated model.")
+    _add_reports(command)
+    _add_figures(command)
+    _add_options(command, (*VALIDATING, *REPORTING))
+
+
+def _add_figures(command: argparse.ArgumentParser) -> None:
     command.add_argument("--figures", metavar="FOLDER", help="Write each figure as a file of its own.")
     command.add_argument(
         "--figure-format", choices=("png", "tiff", "svg", "pdf"), default="png", help="Default: png, at 300 dpi."
@@ -87,8 +109,19 @@ def parser() -> argparse.ArgumentParser:
     table.add_argument("--by", metavar="COLUMN", help="The groups to compare.")
     _add_reports(table)
     _add_options(table, TABLE_ONE_OPTIONS)
+    compare = command("compare", "Compare models: plans, saved models, or formulas with one data file.", _compare)
+    compare.usage = "logitreport compare MODEL MODEL [MODEL ...] [DATA] [-o FILE] [options]"
+    compare.add_argument(
+        "models",
+        nargs="+",
+        metavar="MODEL",
+        help="a formula, a plan (.toml) or a saved model (.json); formulas are followed by their data file",
+    )
+    _add_reports(compare)
+    _add_options(compare, OPTIONS)
+    _add_validation(command("validate", "Test a saved or published model on new data, and update it.", _validate))
     predict = command("predict", "Add a saved model's predictions to each row of a file.", _predict)
-    predict.add_argument("model", help="a file from fit --save")
+    predict.add_argument("model", help=_MODEL)
     predict.add_argument("data", help=_DATA)
     predict.add_argument("-o", "--output", metavar="FILE.csv", help="Default: standard output.")
     _add_options(predict, (*READING_A_FILE, "cutoff"))
@@ -147,32 +180,79 @@ def _run(arguments: argparse.Namespace) -> None:
 def _deliver(arguments: argparse.Namespace, fitting: Callable[[], "Model"], *read: object) -> None:
     """Check where the files will go, fit the model, and write them all. None may replace a file that is `read`."""
     from .api.model import paths_of
-    from .api.reports import PLAN, SUFFIXES
+    from .api.reports import PLAN
     from .render import files
 
     inputs = paths_of(*read)
-    targets = [files.check_target(path, SUFFIXES, inputs) for path in arguments.output]
-    saved = arguments.save and files.check_target(arguments.save, [".json"], inputs)
-    if saved and saved.resolve() in [target.resolve() for target in targets]:
-        raise InputError("--save and -o name the same file. Give the model and the report different names.")
+    targets, saved = _targets(arguments, inputs)
     plan = arguments.save_plan and files.check_target(arguments.save_plan, [PLAN], inputs)
     model = fitting()
     report = model.report()
     contents = {plan: report.to_plan(plan.parent).encode()} if plan else {}
-    contents |= report.figure_files(arguments.figures, arguments.figure_format) if arguments.figures else {}
-    contents |= {target: report.to_bytes(target.suffix) for target in targets}
+    contents |= _contents(arguments, report, targets)
     if saved:
         contents[saved] = model.to_json().encode()
     files.write(contents)
+    _conclude(arguments, lambda: str(model), lambda: model.findings, arguments.save_plan)
+
+
+def _targets(arguments: argparse.Namespace, inputs: tuple[Path, ...]) -> tuple[list[Path], Path | None]:
+    """Those of the reports, and of the saved model."""
+    from .api.reports import SUFFIXES
+    from .render import files
+
+    targets = [files.check_target(path, SUFFIXES, inputs) for path in arguments.output]
+    saved = files.check_target(arguments.save, [".json"], inputs) if arguments.save else None
+    if saved and saved.resolve() in [target.resolve() for target in targets]:
+        raise InputError("--save and -o name the same file. Give the model and the report different names.")
+    return targets, saved
+
+
+def _contents(arguments: argparse.Namespace, report: "Report", targets: Iterable[Path]) -> dict[Path, bytes]:
+    figures = report.figure_files(arguments.figures, arguments.figure_format) if arguments.figures else {}
+    return figures | {target: report.to_bytes(target.suffix) for target in targets}
+
+
+def _conclude(
+    arguments: argparse.Namespace, brief: Callable[[], str], findings: Callable[[], "Findings"], plan: str | None = None
+) -> None:
     if not arguments.output:
-        _show(str(model))
-    for finding in model.findings if arguments.output else ():
+        _show(brief())
+    for finding in findings() if arguments.output else ():
         if finding.severity != "note":
             print(
                 f"{finding.severity.capitalize()} [{finding.code}] {finding.message} {finding.advice}", file=sys.stderr
             )
-    if written := [*arguments.output, *filter(None, (arguments.save, arguments.save_plan, arguments.figures))]:
+    if written := [*arguments.output, *filter(None, (arguments.save, plan, arguments.figures))]:
         _show(f"Wrote {', '.join(written)}")
+
+
+def _validate(arguments: argparse.Namespace) -> None:
+    options = _options(arguments)
+    if arguments.save and not arguments.update:
+        raise InputError("--save writes the updated model. Add --update intercept or --update slope.")
+    from . import api
+    from .api.model import paths_of
+    from .findings.validation import validation_findings
+    from .present.validating.report import validation_brief
+    from .render import files
+    from .render.text import render_text
+
+    targets, saved = _targets(arguments, paths_of(arguments.model, arguments.data))
+    model, reporting = api.load(arguments.model), {name: options.pop(name) for name in REPORTING if name in options}
+    test = partial(model.update, refit=arguments.update) if arguments.update else model.validate
+    result: Any = test(arguments.data, arguments.outcome, **options)
+    contents = _contents(arguments, result.report(**reporting), targets)
+    files.write(contents | ({saved: result.to_json().encode()} if saved else {}))
+    study = result._validation
+    _conclude(arguments, lambda: render_text(validation_brief(study)), partial(validation_findings, study))
+
+
+def _compare(arguments: argparse.Namespace) -> None:
+    options = _options(arguments)
+    from .api.comparing import compare_command
+
+    _show(compare_command(arguments.models, arguments.output, options))
 
 
 def _table_one(arguments: argparse.Namespace) -> None:

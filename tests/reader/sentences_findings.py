@@ -270,10 +270,11 @@ def much_power(r, n, points):
 @finding(
     "poor-calibration",
     f"In {NEW}, the predictions were ~ (calibration ~). Report this, and do not use the predictions in that "
-    "population as they stand.",
+    "population as they stand.< To recalibrate them, use model.update or logitreport validate --update.|>",
 )
-def miscalibrated(r, where, text, figures):
+def miscalibrated(r, where, text, figures, update):
     found = r.validation[where.split()[0]]
+    assert not update or found.calibration_slope > 0
     assert items(text) == faults(r, found)
     for name, number in map(str.split, items(figures)):
         same(number, found[f"calibration_{name}"])

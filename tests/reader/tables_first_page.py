@@ -6,7 +6,7 @@ import numpy as np
 
 from .tables_effects import term_of, trend_note
 from .tables_page import Page, interval
-from .tables_performance import auc, calibration, scored
+from .tables_performance import auc, calibration, errors, scored
 
 NEW = {"external": "External data", "holdout": "Holdout sample"}
 
@@ -68,7 +68,7 @@ def measured(t, s):
 def performance(t, page):
     found, columns, rows = t.json["validation"], {}, {}
     for which in (which for which in NEW if found[which]):
-        columns[NEW[which]] = measured(t, s := scored(t, which)) | calibration(t, s)
+        columns[NEW[which]] = measured(t, s := scored(t, which)) | calibration(t, s) | errors(t, s)
     if boot := found["bootstrap"]:
         names = {"AUC": "auc", "Brier score": "brier"} if t.binary else {"R²": "r_squared"}
         names["Calibration slope"] = "calibration_slope"

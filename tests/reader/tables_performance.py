@@ -223,18 +223,38 @@ def calibration(t, s):
     return rows
 
 
+def ratio(t, s, top, bottom):
+    """Of two totals, with the limits of a linearized ratio on the log scale."""
+    parts = top / top.sum() - bottom / bottom.sum()
+    totals = sums(s.groups, parts) if t.clustered else parts
+    reach = stats.norm.ppf((1 + t.how["confidence"]) / 2) * np.sqrt(totals @ totals * len(totals) / (len(totals) - 1))
+    return top.sum() / bottom.sum() * np.exp([0, -reach, reach])
+
+
+def errors(t, s):
+    """The rows that rest on a ratio of totals."""
+    squares = (s.y - s.predicted) ** 2
+    if not t.binary:
+        unexplained = ratio(t, s, squares, (s.y - s.y.mean()) ** 2)
+        return {"R²": interval(*limits(s.json, "r_squared", 1 - unexplained[[0, 2, 1]]))}
+    rows = {"Brier score": interval(*limits(s.json, "brier", ratio(t, s, squares, s.y**0).clip(max=1)))}
+    if t.population:
+        rows["Observed/expected ratio"] = interval(*limits(s.json, "observed_expected", ratio(t, s, s.y, s.predicted)))
+    return rows
+
+
 def performance(t, page, which):
     s = scored(t, which)
-    record, error, rows = s.json, np.mean((s.y - s.predicted) ** 2), calibration(t, s)
+    record, rows = s.json, calibration(t, s) | errors(t, s)
     same(record["n"], len(s.y))
     assert which != "holdout" or abs(len(s.y) / (len(s.y) + t.n) - t.options["holdout"]) < 0.02
     if t.binary:
         wrong = same(record["prediction_error"], np.mean((s.predicted >= cutoff_of(t)) != s.y))
-        rows |= {"AUC": interval(*limits(record, "auc", auc(t, s))), "Brier score": same(record["brier"], error)}
+        rows |= {"AUC": interval(*limits(record, "auc", auc(t, s)))}
         rows |= {f"Classed wrongly at a cutoff of {cutoff_of(t)}": percent(wrong), **accuracy_rows(t, s)}
     else:
-        rows["R²"] = same(record["r_squared"], 1 - error / s.y.var())
-        rows["Root mean squared error"] = same(record["prediction_error"], np.sqrt(error))
+        rmse, low, high = np.sqrt(ratio(t, s, (s.y - s.predicted) ** 2, s.y**0))
+        rows["Root mean squared error"] = interval(*agreed(record, prediction_error=rmse, rmse_low=low, rmse_high=high))
     page.has("Measure", {label: {f"Estimate ({t.ci})": says} for label, says in rows.items()})
     page.notes(
         {

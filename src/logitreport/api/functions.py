@@ -16,7 +16,7 @@ from ..models.study import fit_study
 from ..options import DEFAULTS, READING_A_FILE, Options
 from ..render.files import PathLike
 from ..stats.analysis import Analysis
-from ..storage import saved_model
+from ..storage import published, saved_model
 from ..storage.plan import Plan
 from .comparison import COMPARING, comparison_report
 from .keywords import keywords_of, showing
@@ -143,14 +143,17 @@ def from_coefficients(
 
 
 def load(path: PathLike) -> PredictionModel:
-    """Read a model that `model.save` wrote.
+    """Read a model that `model.save` wrote, or a published equation in a .toml file.
 
     >>> import logitreport as lr
     >>> lr.fit("low ~ smoke", lr.example("births")).save("model.json")
     >>> lr.load("model.json").predict({"smoke": "yes"})["probability"].round(3).tolist()
     [0.405]
     """
-    equation, cutoff = saved_model.decode(content_of(Path(path).expanduser(), saved_model.MAX_BYTES), Path(path).name)
+    file = Path(path).expanduser()
+    if file.suffix.lower() == ".toml":
+        return from_coefficients(**published.decode(content_of(file, published.MAX_BYTES), file.name, _PUBLISHED))
+    equation, cutoff = saved_model.decode(content_of(file, saved_model.MAX_BYTES), file.name)
     return PredictionModel(equation, DEFAULTS.changed(cutoff=cutoff))
 
 

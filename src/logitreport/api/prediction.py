@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeAlias
@@ -17,14 +18,17 @@ from ..data.weights import check_weighting
 from ..document import Document, Figure
 from ..errors import InputError, NotApplicable
 from ..formula.blueprint import Predictor
+from ..models.description import FEW, development_of
 from ..models.equation import Equation, Estimator
 from ..models.traits import Trait
 from ..options import READING_A_FILE, Options
+from ..options.validating import REPORTING, SURVEY, VALIDATING
 from ..present import brief, effect_rows
 from ..present.plots.canvas import panels
 from ..present.plots.curves import paint_curves
 from ..present.plots.stacked import Panel, paint_panel, stacked_figure
 from ..present.series import CurveMaker
+from ..present.validating.report import update_brief
 from ..present.wording import Wording
 from ..render import files
 from ..render.html import render_html
@@ -35,15 +39,17 @@ from ..stats import coefficients, effects, predict, validation
 from ..stats.contrasts import At, points_of
 from ..stats.effect import Effect, effect_table
 from ..stats.effects import Contrast
+from ..stats.updating import check_update
+from ..stats.validation_study import ValidationStudy
 from ..storage import saved_model
 from .keywords import showing
+from .reports import Report
+from .validating import ExternalValidation, report_of
 
 if TYPE_CHECKING:
     import matplotlib.figure
     from matplotlib.axes import Axes
 
-_SURVEY = ("survey_weights", "survey_strata", "survey_population")
-_VALIDATING = (*READING_A_FILE, "event", "cutoff", "weights", "weighting", "trials", "cluster", *_SURVEY)
 _ESTIMATES = ("estimate", "std_error", "conf_low", "conf_high")
 Cases: TypeAlias = Data | Mapping[str, Any] | Sequence[Mapping[str, Any]] | pd.Series
 
@@ -211,19 +217,42 @@ class PredictionModel:
         table = pd.concat([source.frame, predictions], axis=1).set_axis([*source.names, *added], axis=1)
         return render_csv(table, *((";", str(source.settings["decimal"])) if source.european else ()))
 
-    @showing(_VALIDATING)
-    def validate(self, data: Data, outcome: str | None = None, **options: Any) -> validation.Validation:
+    @showing(VALIDATING)
+    def validate(self, data: Data, outcome: str | None = None, **options: Any) -> ExternalValidation:
         """Performance on other data. Name the `outcome` column, and any `event`, if they differ from the model's.
+
+        The result holds the numbers, and its `report()` is the whole report of the validation.
 
         >>> import logitreport as lr
         >>> model = lr.fit("type ~ glu + bmi", lr.example("diabetes"))
         >>> model.validate(lr.example("diabetes_test")).n
         332
         """
-        chosen = self._for_new_data().only(_VALIDATING, **options)
+        return ExternalValidation(self._tested_on(data, outcome, options), self._inputs + _paths(data))
+
+    @showing(VALIDATING)
+    def update(
+        self, data: Data, outcome: str | None = None, refit: str = "intercept", **options: Any
+    ) -> "UpdatedModel":
+        """The model recalibrated to other data: a new intercept, or with refit="slope" a new intercept and slope.
+
+        >>> import logitreport as lr
+        >>> model = lr.fit("type ~ glu + bmi", lr.example("diabetes"))
+        >>> round(model.update(lr.example("diabetes_test"), refit="slope").slope, 3)
+        1.016
+        """
+        check_update(self._equation, refit)
+        study = self._tested_on(data, outcome, options).with_update(refit, development_of(self._estimator, FEW))
+        return UpdatedModel(study, self._inputs + _paths(data))
+
+    def _tested_on(self, data: Data, outcome: str | None, options: Mapping[str, Any]) -> ValidationStudy:
+        chosen = self._for_new_data().only(VALIDATING, **options)
         source = read(data, chosen)
         check_weighting(chosen, source)
-        return validation.external(self._equation, source, chosen, outcome)
+        sample = validation.predicted_external(self._equation, source, chosen, outcome)
+        tested = validation.judged(self._equation, sample, chosen.cutoff)
+        words = {name: getattr(self._options, name) for name in ("rows_are", "clusters_are", "paper", "templates")}
+        return ValidationStudy(model=self._estimator, sample=sample, tested=tested, options=replace(chosen, **words))
 
     def _for_new_data(self) -> Options:
         own = self._options
@@ -235,7 +264,7 @@ class PredictionModel:
             cluster=self._cluster,
             valid=own.valid,
             levels=own.levels,
-            **{name: getattr(own, name) for name in _SURVEY},
+            **{name: getattr(own, name) for name in SURVEY},
         )
 
     def to_json(self) -> str:
@@ -246,7 +275,8 @@ class PredictionModel:
         >>> '"logitreport model"' in model.to_json()
         True
         """
-        return json.dumps(saved_model.encode(self._equation, self._options.cutoff), ensure_ascii=False, allow_nan=False)
+        saved = saved_model.encode(self._equation, self._options.cutoff, development_of(self._estimator, FEW))
+        return json.dumps(saved, ensure_ascii=False, allow_nan=False)
 
     def save(self, path: files.PathLike) -> None:
         """Write the model as JSON, with no patient rows. `lr.load` reads it.
@@ -306,6 +336,44 @@ class PredictionModel:
 
     def _repr_html_(self) -> str:
         return render_html(self._brief(), Pictures(), self._options.templates, "brief.html.j2")
+
+
+class UpdatedModel(PredictionModel):
+    """Made by `model.update`. It predicts and saves like any other, without intervals.
+
+    Its linear predictor is `intercept` + `slope` × the old one. `before` is the old model's performance on the new
+    data. `after` is this one's on the same rows, so it is apparent.
+
+    >>> import logitreport as lr
+    >>> updated = lr.fit("type ~ glu + bmi", lr.example("diabetes")).update(lr.example("diabetes_test"))
+    >>> round(updated.before.observed_expected, 2), round(updated.after.observed_expected, 2)
+    (1.02, 1.0)
+    """
+
+    def __init__(self, study: ValidationStudy, inputs: tuple[Path, ...]) -> None:
+        assert study.update
+        super().__init__(study.update.equation, replace(study.options, subset=()), inputs)
+        self._validation, self.before, self.after = study, study.tested, study.update.after
+        self.intercept, self.slope = study.update.intercept, study.update.slope
+
+    @showing(REPORTING)
+    def report(self, **options: Any) -> Report:
+        """The report of the old model's validation, with the update and its results.
+
+        >>> import logitreport as lr
+        >>> updated = lr.fit("type ~ glu + bmi", lr.example("diabetes")).update(lr.example("diabetes_test"))
+        >>> updated.report().save("update.html")
+        """
+        return report_of(self._validation, self._inputs, options)
+
+    def _brief(self) -> Document:
+        return update_brief(self._validation)
+
+
+def _paths(data: Data) -> tuple[Path, ...]:
+    from .model import paths_of  # which imports this module
+
+    return paths_of(data)
 
 
 def _source(rows: Cases, options: Options) -> Source:

@@ -7,12 +7,12 @@ from typing import Any
 
 from ..findings.finding import Findings
 from ..findings.validation import validation_findings
+from ..options.validating import REPORTING
 from ..present.validating.report import validation_dict, validation_document
 from ..stats.validation import Validation
 from ..stats.validation_study import ValidationStudy
 from .keywords import showing
 from .reports import Report
-from ..options.validating import REPORTING
 
 
 class ExternalValidation(Validation):
@@ -26,7 +26,7 @@ class ExternalValidation(Validation):
 
     def __init__(self, study: ValidationStudy, inputs: tuple[Path, ...]) -> None:
         super().__init__(**{field.name: study.tested[field.name] for field in fields(Validation)})
-        self._study, self._inputs = study, inputs
+        self._validation, self._inputs = study, inputs
 
     @property
     def findings(self) -> Findings:
@@ -37,7 +37,7 @@ class ExternalValidation(Validation):
         >>> model.validate(lr.example("diabetes_test")[:100]).findings[0].code
         'few-validation-events'
         """
-        return validation_findings(self._study)
+        return validation_findings(self._validation)
 
     @showing(REPORTING)
     def report(self, **options: Any) -> Report:
@@ -47,7 +47,7 @@ class ExternalValidation(Validation):
         >>> model = lr.fit("type ~ glu + bmi", lr.example("diabetes"))
         >>> model.validate(lr.example("diabetes_test")).report(rows_are="women").save("validation.html")
         """
-        return report_of(self._study, self._inputs, options)
+        return report_of(self._validation, self._inputs, options)
 
 
 def report_of(study: ValidationStudy, inputs: tuple[Path, ...], options: dict[str, Any]) -> Report:

@@ -14,7 +14,9 @@ EXCLUDED = 0.1
 
 
 def validation_findings(study: ValidationStudy) -> Findings:
-    return Findings(finding for check in (_same, _few, _chance, _calibration, _excluded, _doubts) for finding in check(study))
+    return Findings(
+        finding for check in (_same, _few, _chance, _calibration, _excluded, _doubts) for finding in check(study)
+    )
 
 
 def _warning(code: str, message: str, advice: str, variables: tuple[str, ...] = ()) -> Finding:

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, replace
 from functools import cached_property
 
+from ..data.arrays import Array, Distribution
 from ..models.description import Description, described, development_of
 from ..models.equation import Equation, Estimator
 from ..options import Options
@@ -29,6 +30,16 @@ class ValidationStudy:
     @cached_property
     def new(self) -> Description:
         return described(self.equation, self.sample.y, self.sample.sampling, self.sample.inputs)
+
+    @cached_property
+    def quartiles(self) -> dict[str, Array]:
+        """Of each predictor that is a quantity."""
+        inputs, weights = self.sample.inputs, self.sample.sampling.weights
+        measured = (each for each in self.equation.blueprint.predictors if not each.levels)
+        return {
+            each.name: Distribution.of(inputs[each.expression], weights).quantiles([0.25, 0.5, 0.75])
+            for each in measured
+        }
 
     def with_update(self, refit: str, development: Description | None) -> "ValidationStudy":
         update = updated(self.equation, self.sample, self.tested, refit, development, self.options.cutoff)

@@ -14,6 +14,7 @@ from ..data.rounding import outwards
 from ..errors import InputError, clipped
 from ..formula.blueprint import Alias, Blueprint, Outcome, Parameter, Piece, Predictor
 from ..formula.expression import OPERATIONS, Expression, column, evaluate
+from ..models.description import Description, KeptEquation, update_of
 from ..models.equation import Equation
 from ..models.family import STRUCTURES, Family
 from ..models.kinds import KINDS
@@ -23,7 +24,7 @@ FORMAT, VERSION = "logitreport model", 3
 MAX_BYTES = 50_000_000
 
 
-def encode(equation: Equation, cutoff: float) -> dict[str, Any]:
+def encode(equation: Equation, cutoff: float, development: Description | None = None) -> dict[str, Any]:
     family, root = equation.family, equation.root
     return {
         "format": FORMAT,
@@ -31,6 +32,7 @@ def encode(equation: Equation, cutoff: float) -> dict[str, Any]:
         "kind": family.kind.name,
         "structure": family.structure.name,
         "design": family.design,
+        "penalty": family.penalty,
         "confidence": equation.confidence,
         "cutoff": cutoff,
         "df": None if math.isinf(equation.df) else equation.df,
@@ -43,6 +45,8 @@ def encode(equation: Equation, cutoff: float) -> dict[str, Any]:
         "random_sds": list(equation.sds),
         "random_sd_root": _listed(equation.sd_root),
         "variance_slopes": _listed(equation.variance_slopes),
+        "development": development and asdict(development),
+        "updated": update_of(equation),
         **asdict(_without_extremes(equation.blueprint)),
     }
 
@@ -83,10 +87,14 @@ def decode(content: bytes, name: str) -> tuple[Equation, float]:
             saved |= {"imputations": 0, "random_sds": []} | dict.fromkeys(
                 ("between_root", "random_sd_root", "variance_slopes")
             )
-        return _equation(saved), float(saved["cutoff"])
+        equation = _equation(saved)
+        if saved.get("updated") not in (None, "intercept", "slope"):
+            raise ValueError("an update is of the intercept or the slope")
+        development = _development(saved.get("development"), equation.blueprint)
+        return KeptEquation.of(equation, development, saved.get("updated")), float(saved["cutoff"])
     except InputError:
         raise
-    except (ValueError, KeyError, TypeError, IndexError, AttributeError, RecursionError) as error:
+    except (ValueError, KeyError, TypeError, IndexError, AttributeError, OverflowError, RecursionError) as error:
         raise InputError(f"'{name}' is not a whole saved model ({clipped(repr(error))}). Save it again.") from None
 
 
@@ -103,6 +111,7 @@ def _equation(saved: Mapping[str, Any]) -> Equation:
         kind=KINDS[saved["kind"]],
         structure=STRUCTURES[saved["structure"]],
         design=DEFAULTS.changed(design=saved["design"]).design,
+        penalty=DEFAULTS.changed(penalty=saved.get("penalty")).penalty,
     )
     size, root = len(family.layout(blueprint.outcome).owners(len(blueprint.parameters))), saved["covariance_root"]
     coefficients = np.array(saved["coefficients"], dtype=float).reshape(size)
@@ -136,6 +145,18 @@ def _equation(saved: Mapping[str, Any]) -> Equation:
         sd_root=_shaped(saved["random_sd_root"], len(sds), -1),
         variance_slopes=_shaped(saved["variance_slopes"], -1, size, size),
     )
+
+
+def _development(saved: Mapping[str, Any] | None, blueprint: Blueprint) -> Description | None:
+    if saved is None:
+        return None
+    shares = {name: tuple(map(float, own)) for name, own in saved["shares"].items()}
+    sizes = {each.name: len(each.levels) for each in blueprint.predictors}
+    if any(len(own) != sizes[name] or not own for name, own in shares.items()):
+        raise ValueError("the shares do not match the levels")
+    mean, sd = (None if saved[name] is None else float(saved[name]) for name in ("mean", "sd"))
+    events = None if saved["events"] is None else int(saved["events"])
+    return Description(n=int(saved["n"]), events=events, mean=mean, sd=sd, shares=shares)
 
 
 def _record(kind: Any, saved: Mapping[str, Any]) -> Any:

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pandas as pd
 
+from ...data.arrays import Array
 from .canvas import BLUE, GREY, INK, SERIES, SIZE, dress, key, name_axes, scale, segments, words
 
 if TYPE_CHECKING:
@@ -40,6 +41,16 @@ def paint_calibration(ax: "Axes", groups: pd.DataFrame, curve: pd.DataFrame, lab
     too_high = (groups["expected"] - groups["observed"]).max() > 0.3 * ax.get_xlim()[1]
     key(ax, handles, [*names, "Groups"], "upper left" if too_high else "lower right")
     name_axes(ax, *labels)
+
+
+def paint_agreement(ax: "Axes", predicted: Array, observed: Array, label: str) -> None:
+    dress(ax)
+    low, high = min(predicted.min(), observed.min()), max(predicted.max(), observed.max())
+    ax.plot(predicted, observed, "o", color=BLUE, markerfacecolor="none", markersize=3, markeredgewidth=0.5)
+    ax.plot([low, high], [low, high], color=GREY, linewidth=0.7, linestyle=(0, (3, 2)))
+    for which in "xy":
+        scale(ax, which, low - 0.03 * (high - low), high + 0.03 * (high - low))
+    name_axes(ax, f"Predicted: {label}", f"Observed: {label}")
 
 
 def paint_decision_curve(ax: "Axes", curve: pd.DataFrame) -> None:

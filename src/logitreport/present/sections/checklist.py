@@ -1,6 +1,6 @@
 """The statistical items of STROBE, TRIPOD+AI and CONSORT, and where the report bears on each."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from ...document import Block, Paragraph, Row, Table
@@ -166,6 +166,7 @@ def strobe(c: Context) -> list[Item]:
 def tripod(c: Context) -> list[Item]:
     account, predicts, resampled = c.fit.sample.account, c.has(Trait.PREDICTS), "bootstrap" in c.numbers
     evaluated = bool(c.options.holdout) or c.options.validation_data is not None
+    grouped, apart = "by-group" in c.numbers, "subgroup-performance" in c.numbers
     discriminates = c.has(Trait.BINARY, Trait.PREDICTS) and bool(c.predictors)
     performance = dict.fromkeys(("validation", "calibration", "discrimination", "net-benefit"), True)
     measures = {"manuscript": discriminates, **performance, "methods": "roc" in c.numbers}
@@ -204,20 +205,30 @@ def tripod(c: Context) -> list[Item]:
         Item(
             number="12b",
             topic="Form of each predictor",
-            sections={"curves": True, "coefficients": bool(c.predictors)},
+            sections={
+                "curves": True,
+                **(_equation(c, True) if c.fit.family.penalty else {"coefficients": bool(c.predictors)}),
+            },
             left="Justify any cut points.",
         ),
         Item(
             number="12c",
             topic="Model type, building and internal validation",
-            sections={"manuscript": True, "selection": True, "validation": resampled or bool(c.options.holdout)},
+            sections={
+                "manuscript": True,
+                "selection": True,
+                "effects": bool(c.fit.family.penalty),
+                "validation": resampled or grouped or bool(c.options.holdout),
+            },
             left="Report any choices made before this run.",
         ),
         Item(
             number="12d",
             topic="Allowance for centres or clusters",
-            sections={"sample": c.has(Trait.SURVEY) and bool(c.options.cluster), **_GROUPS},
-            left="Say why these groups." if c.has(Trait.RANDOM) else "Say how differences between them were measured.",
+            sections={"sample": c.has(Trait.SURVEY) and bool(c.options.cluster), "validation": grouped, **_GROUPS},
+            left="Say why these groups."
+            if c.has(Trait.RANDOM) or grouped
+            else "Say how differences between them were measured.",
         ),
         Item(
             number="12e", topic="Measures of performance", sections=measures, left="Say why they suit the intended use."
@@ -226,7 +237,7 @@ def tripod(c: Context) -> list[Item]:
             number="12f",
             topic="Methods of updating",
             sections={},
-            left="Describe any recalibration after the evaluation.",
+            left="Describe any recalibration; logitreport validate --update makes and reports one.",
         ),
         Item(
             number="12g",
@@ -240,7 +251,14 @@ def tripod(c: Context) -> list[Item]:
             sections={},
             left="It was not corrected here; report any earlier resampling.",
         ),
-        Item(number="14", topic="Fairness", sections={}, left="Examine performance in the groups that matter."),
+        Item(
+            number="14",
+            topic="Fairness",
+            sections={"validation": apart},
+            left="Say why these groups matter."
+            if apart
+            else "Examine performance in the groups that matter, with the option subgroups.",
+        ),
         Item(
             number="15",
             topic="Output and thresholds",
@@ -270,7 +288,7 @@ def tripod(c: Context) -> list[Item]:
             number="20c",
             topic="Participants in the evaluation beside those in development",
             sections={},
-            left="Tabulate the predictors and outcome of both.",
+            left="Tabulate both; logitreport validate does.",
         ),
         Item(
             number="21",
@@ -288,13 +306,15 @@ def tripod(c: Context) -> list[Item]:
             number="23a",
             topic="Performance with intervals",
             sections={"fit": predicts, "classification": True, **performance},
-            left="Add key subgroups.",
+            left="Nothing more." if apart else "Add key subgroups.",
         ),
         Item(
             number="23b",
             topic="Performance across centres or clusters",
-            sections={},
-            left="Report it, if it was examined.",
+            sections={"validation": grouped},
+            left="Discuss any differences."
+            if grouped
+            else "Report it, if it was examined; the option validate_by does.",
         ),
         Item(number="24", topic="Results of updating", sections={}, left="Give any updated model and its performance."),
     ]
@@ -349,8 +369,12 @@ def _chosen(c: Context) -> str:
 
 def checklist(c: Context) -> Iterator[Block]:
     name, items_of = _LISTS[_chosen(c)]
-    items = items_of(c)
-    places = [", ".join(dict.fromkeys(where for key, where in c.sections if item.sections.get(key))) for item in items]
+    yield from listed_items(name, items_of(c), c.sections)
+
+
+def listed_items(name: str, items: Sequence[Item], sections: Sequence[tuple[str, str]]) -> Iterator[Block]:
+    """`sections` has each one's key and number."""
+    places = [", ".join(dict.fromkeys(where for key, where in sections if item.sections.get(key))) for item in items]
     yield Paragraph(
         f"These are the statistical items of {name}, in our own words. The list does not show that a paper complies: "
         "complete the official checklist, which also covers design and conduct."

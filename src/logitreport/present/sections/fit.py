@@ -64,13 +64,14 @@ def statistics(c: Context) -> Iterator[Block]:
         rows.append(Row((f"Omnibus {c.method.test} test", f"{test}, {numbers.p_clause(summary.omnibus_p)}")))
         better = "fits better" if c.is_clear(summary.omnibus_p or 0) else "does not clearly fit better"
         sentences.append(f"The model {better} than one with no predictors.")
-    else:
+    elif not (c.fit.family.penalty and c.predictors):
         sentences.append(
             "The predictors cannot be tested together." if c.predictors else "The model has no predictors."
         )
     if summary.r_squared is not None:
-        sentences.append(f"It explains {explained(c)}.")
-    yield Paragraph(" ".join(sentences))
+        sentences.append(f"{'It' if sentences else 'The model'} explains {explained(c)}.")
+    if sentences:
+        yield Paragraph(" ".join(sentences))
     pseudo = summary.tjur is not None or summary.mcfadden is not None
     notes = (
         "A pseudo R² is not a share of variance, and is usually far below a linear model's R²." if pseudo else "",

@@ -109,6 +109,8 @@ def bootstrap(c: Context) -> Iterator[Block]:
             "predictions that are too extreme."
         )
     )
+    if slope and c.fit.family.penalty and boot.calibration_slope > 1:
+        slope += " Above 1, they are not spread out enough."
     mixed = c.has(Trait.RANDOM)
     how = "updated by one Newton step, in place of a full refit," if mixed else "fitted again"
     yield Paragraph(
@@ -133,6 +135,8 @@ def bootstrap(c: Context) -> Iterator[Block]:
         "Corrected is apparent less optimism. The calibration intercept is fitted together with the slope. Seed "
         f"{boot.seed}."
     ) + pooled.aside(c, "The imputations share the resamples. Imputation is not repeated, so optimism may be greater.")
+    if c.fit.family.penalty:
+        note += " The corrected calibration slope and intercept are medians over the resamples."
     yield Table(
         name="bootstrap",
         caption="Bootstrap validation",

@@ -6,11 +6,11 @@ from functools import partial
 
 import numpy as np
 
+from ...data.arrays import Array
 from ...document import Figure
 from ...findings.finding import counted
 from ...findings.validation import WHERE
 from ...models.traits import Trait
-from ...stats.validation import Validation
 from ...stats.validation_study import ValidationStudy
 from ..performance import auc_parts
 from ..plots.canvas import panels
@@ -49,25 +49,24 @@ def calibration(study: ValidationStudy, words: Wording, after: bool = False) -> 
         eta = update.intercept + update.slope * study.sample.eta if update else study.sample.eta
         return _agreement(study, name, where, eta)
     groups, curve = tested.calibration_groups, tested.calibration_curve
-    painter = calibration_painter(groups, curve[["x", "y"]] if update else curve, words.equation.family.has(Trait.POPULATION))
+    painter = calibration_painter(
+        groups, curve[["x", "y"]] if update else curve, words.equation.family.has(Trait.POPULATION)
+    )
     caption = calibration_caption(words.ci, groups, where, None if update else curve) + weighted(study)
     return Figure(name, caption, partial(panels, [painter], square=True))
 
 
-def _agreement(study: ValidationStudy, name: str, where: str, predicted: np.ndarray) -> Figure:
+def _agreement(study: ValidationStudy, name: str, where: str, predicted: Array) -> Figure:
     y, step = study.sample.y, -(-len(predicted) // MOST_POINTS)
     shown, label = np.lexsort((y, predicted))[::step], study.equation.blueprint.outcome.label
-    if step > 1:  # ties are in the order of their outcomes, so even steps keep their spread
-        which = f"One row in {step:,} is drawn."
-    else:
-        which = "Each circle is a row."
+    which = f"One row in {step:,} is drawn." if step > 1 else "Each circle is a row."
     painter = partial(paint_agreement, predicted=predicted[shown], observed=y[shown], label=label)
     caption = f"Observed against predicted values in {where}. {which} The dashed diagonal is ideal."
     return Figure(name, caption, partial(panels, [painter], square=True))
 
 
 def curves(study: ValidationStudy, words: Wording) -> Iterator[Figure]:
-    tested: Validation = study.tested
+    tested = study.tested
     if tested.classification:
         area, low, high = auc_parts(tested.auc, tested.auc_low, tested.auc_high)
         caption = f"ROC curve in {WHERE}. The AUC is {area} ({words.limits(low, high)}).{weighted(study)}"

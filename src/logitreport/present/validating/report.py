@@ -2,19 +2,20 @@
 
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import asdict, replace
+from dataclasses import asdict
 from typing import Any
 
 from ... import __version__
 from ...data.names import cleaned
-from ...document import Block, Document, Figure, Heading, Paragraph, Section, Table
+from ...document import Block, Document, Figure, Heading, Paragraph, Row, Section, Table
 from ...findings.validation import validation_findings
 from ...models.traits import Trait
 from ...stats.record import jsonable
 from ...stats.validation_study import ValidationStudy
 from ..build import numbered, titled
+from ..numbers import percents
 from ..sections.checklist import Item, listed_items
-from ..sections.classification import accuracy_rows, count_table
+from ..sections.classification import NAMES, count_table
 from ..sections.summary import callouts
 from . import figures, tables
 from .text import Text
@@ -52,7 +53,11 @@ def _at_cutoff(text: Text) -> Iterator[Table]:
             name="accuracy",
             caption=f"Accuracy at a cutoff of {counts.cutoff:g}",
             header=("Measure", f"Estimate ({text.words.ci})"),
-            rows=tuple(accuracy_rows(counts, study.equation.family.has(Trait.POPULATION))),
+            rows=tuple(
+                Row((NAMES[row.measure], percents(row.estimate, row.conf_low, row.conf_high, 1)))
+                for row in counts.measures.itertuples()
+                if study.equation.family.has(Trait.POPULATION) or row.measure not in ("ppv", "npv")
+            ),
             note=f"Wilson intervals{widened}.{tables.weighted(study)}",
         )
 
@@ -88,7 +93,9 @@ def _as_report(text: Text, numbers: dict[str, str]) -> list[Section]:
     ]
     places = [(section.key, f"Section {section.number}") for section in sections]
     checklist = tuple(numbered(listed_items("TRIPOD+AI", _items(study), places), counts, "S", numbers))
-    appendix = Section(key="checklist", title=_TITLES["checklist"], blocks=checklist, appendix=True, number="Appendix A")
+    appendix = Section(
+        key="checklist", title=_TITLES["checklist"], blocks=checklist, appendix=True, number="Appendix A"
+    )
     return [*sections, appendix]
 
 
@@ -104,7 +111,9 @@ def _as_manuscript(text: Text, numbers: dict[str, str]) -> list[Section]:
         Section("tables", "Tables", tuple(block for block in main if isinstance(block, Table))),
         Section("figures", "Figures", tuple(block for block in main if isinstance(block, Figure))),
         Section("supplement", "Supplementary material", tuple(numbered(named.values(), counts, "S", numbers))),
-        Section("attention", "For the authors, before submission", (*callouts(validation_findings(text.study)), *notes)),
+        Section(
+            "attention", "For the authors, before submission", (*callouts(validation_findings(text.study)), *notes)
+        ),
     ]
     return [section for section in sections if section.blocks]
 

@@ -4,9 +4,9 @@ from collections.abc import Iterator, Mapping
 
 import numpy as np
 
-from ...data.arrays import Array
 from ...document import Row, Table
 from ...formula.blueprint import Parameter, Predictor
+from ...formula.expression import column
 from ...models.description import Description
 from ...models.equation import Equation
 from ...models.traits import Trait
@@ -106,8 +106,8 @@ def _is_range_alone(span: tuple[float, ...]) -> bool:
     return bool(np.allclose(span, steps, 1e-12, 0))
 
 
-def _number_rows(predictor: Predictor, values: Array, quartiles: Array, people: Array) -> Iterator[Row]:
-    span = predictor.span
+def _number_rows(predictor: Predictor, study: ValidationStudy) -> Iterator[Row]:
+    span, quartiles = predictor.span, study.quartiles[predictor.name]
     old = span[2:5] if span and not _is_range_alone(span) else ()
     shown = [*old, *quartiles]
     most = min(numbers.places(max(map(abs, shown)), 3), 6)
@@ -117,8 +117,10 @@ def _number_rows(predictor: Predictor, values: Array, quartiles: Array, people: 
         for own in (old, quartiles)
     )
     yield Row((predictor.label, *cells))
-    if span and (outside := people @ ((values < span[0]) | (values > span[-1]))):
-        low, high = numbers.value(span[0]), numbers.value(span[-1])
+    ranges = {column(each.name): each.range for each in study.equation.blueprint.variables}
+    ends, values = ranges.get(predictor.expression), study.sample.inputs[predictor.expression]
+    if ends and (outside := study.sample.sampling.counts @ ((values < ends[0]) | (values > ends[1]))):
+        low, high = map(numbers.value, ends)
         yield Row((f"Outside the model's range, {low} to {high}", "", numbers.count(outside)), "level")
 
 
@@ -139,18 +141,14 @@ def _outcome_cell(own: Description | None, decimals: int) -> str:
 
 
 def sample_table(study: ValidationStudy, units: str) -> Table:
-    equation, sample, both = study.equation, study.sample, (study.old, study.new)
+    equation, both = study.equation, (study.old, study.new)
     outcome = "Events" if study.tested.events is not None else f"{equation.blueprint.outcome.label}, mean (SD)"
     rows = [
         Row((opening(units), *(numbers.count(own and own.n) for own in both))),
         Row((outcome, *(_outcome_cell(own, numbers.places(study.new.sd, 3)) for own in both))),
     ]
     for each in equation.blueprint.predictors:
-        values = sample.inputs[each.expression]
-        if each.levels:
-            rows += _level_rows(each, both)
-        else:
-            rows += _number_rows(each, values, study.quartiles[each.name], sample.sampling.counts)
+        rows += _level_rows(each, both) if each.levels else _number_rows(each, study)
     notes: Mapping[str, object] = {
         "Measured predictors are shown as median (quartiles).": study.quartiles,
         "A dash is a figure that the model does not hold.": any(numbers.NONE in row.cells for row in rows),

@@ -15,7 +15,7 @@ from ...stats.validation_study import ValidationStudy
 from .. import numbers
 from ..citations import Citations
 from ..sections.classification import useful_thresholds
-from ..sections.manuscript import REFERENCES
+from ..sections.manuscript import SOURCES
 from ..units import group_unit_of, unit_of
 from ..wording import Wording
 from .figures import losses
@@ -92,7 +92,7 @@ class Text:
         else:
             yield (
                 f"Discrimination was measured by the area under the receiver operating characteristic (ROC) curve "
-                f"(AUC), with DeLong's interval{cite([REFERENCES['delong']])}, and overall accuracy by the Brier score."
+                f"(AUC), with DeLong's interval{cite([SOURCES['delong']])}, and overall accuracy by the Brier score."
             )
         yield f"The calibration slope came from regressing the outcome on the linear predictor{cite([_CALIBRATION])}."
         if self.study.equation.family.has(Trait.POPULATION):
@@ -100,7 +100,7 @@ class Text:
         if tested.calibration_curve is not None and len(tested.calibration_curve):
             yield "The calibration curve was a local linear regression."
         if tested.decision_curve is not None:
-            yield f"Net benefit was assessed by a decision curve{cite([REFERENCES['vickers']])}."
+            yield f"Net benefit was assessed by a decision curve{cite([SOURCES['vickers']])}."
         ratios = "the Brier score" + " and the ratio of observed to expected events" * bool(tested.observed_expected)
         ratios = "the root mean squared error and 1 − R²" if tested.events is None else ratios
         yield f"We report {ci}s; for {ratios} they came from the delta method on the log scale."
