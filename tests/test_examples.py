@@ -1,15 +1,17 @@
 """The example plans give a whole paper, with the numbers that statsmodels finds from the same rows."""
 
 import io
+import json
 import re
 
 import docx
 import numpy as np
 import pandas as pd
 import statsmodels.formula.api as smf
-from support import ROOT, data_file
+from support import ROOT, data_file, near
 
 import logitreport as lr
+from logitreport.cli import main
 
 
 def paper(name):
@@ -59,3 +61,20 @@ def test_the_visits_and_their_page_of_the_manual():
     assert recipe.partition("```toml\n")[2].partition("```")[0].splitlines() == [
         line for line in plan.read_text(encoding="utf-8").splitlines() if line and f"\n{line}\n" in recipe
     ]
+
+
+def test_the_prediction_study_and_its_validation(tmp_path):
+    plan, new, model = ROOT / "examples/prediction.toml", data_file("gbsg.csv"), tmp_path / "model.json"
+    files = ["-o", str(tmp_path / "first.json"), "--save", str(model)]
+    assert main(["run", str(plan), "--bootstrap", "0", *files]) == 0
+    rows, loaded = pd.read_csv(new).dropna(), lr.load(model)
+    rows["risk"] = loaded.predict(rows)["probability"].to_numpy()
+    slope = smf.logit("relapse ~ I(np.log(risk / (1 - risk)))", rows).fit(disp=0).params.iloc[1]
+    external = json.loads((tmp_path / "first.json").read_text("utf-8"))["validation"]["external"]
+    assert (external["n"], external["events"]) == (623, 165)
+    assert [external["calibration_slope"], external["observed_expected"]] == near([slope, 165 / rows["risk"].sum()])
+    reports = lr.run(plan, bootstrap=20), loaded.update(new, refit="slope").report()
+    lists = (next(table for table in own.document.tables if table.name == "checklist") for own in reports)
+    first, second = ({row.cells[0]: row.cells[2] != "Not in this report" for row in own.rows} for own in lists)
+    for_the_author = {"9a", "13", "16", "18e"}
+    assert {item for item in first if not (first[item] or second.get(item))} == for_the_author

@@ -303,7 +303,8 @@ def widest_gap(r):
 
 @says(
     "Calibration in ~. Circles are groups of similar predictions< with ~s|>, and any line is a local regression. The "
-    "largest gap between a group and the ideal diagonal is # percentage points.< The shaded band is the line's pointwise ~.|>"
+    "largest gap between a group and the ideal diagonal is # percentage points."
+    "< The shaded band is the line's pointwise ~.|>"
 )
 def calibration(r, where, ci, points, band):
     drawn = r.section == "validation" and r.validation[where.split()[1]].calibration_curve
