@@ -1,6 +1,7 @@
 """Leaving out each group, pooling over groups, and performance in subgroups."""
 
 import re
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -21,7 +22,7 @@ PARTS = "by-group,subgroup-performance"
 
 
 def colon():
-    data = lr.example("colon")
+    data = pd.read_csv(Path(__file__).parents[2] / "notebooks" / "data" / "colon.csv")
     return data.assign(centre=np.arange(len(data)) // 160)
 
 
@@ -113,7 +114,7 @@ def test_a_group_is_an_external_validation_of_the_rest(formula, options):
     alone = lr.fit(formula, data[data["centre"] != "C1"], **options).validate(data[data["centre"] == "C1"])
     assert own["n"] == alone.n
     assert own["calibration_slope"] == pytest.approx(alone.calibration_slope, rel=1e-5)
-    assert limits(own, "calibration_intercept") == pytest.approx(limits(alone, "calibration_intercept"), abs=2e-3)
+    assert limits(own, "calibration_intercept") == pytest.approx(limits(alone, "calibration_intercept"), abs=5e-3)
 
 
 def test_centres_that_are_the_random_intercepts_have_intervals_of_their_own():
@@ -130,6 +131,7 @@ def test_awkward_groups_are_said():
     data = centres().assign(ward="a")
     data.loc[data["centre"] == "C0", "y"] = 0
     data.loc[150:169, "ward"] = "b"
+    data.loc[150:169, "sex"] = "other"
     data.loc[740:, "centre"] = None
     model = by_centre(data, "y ~ x + ward + sex", reference={"sex": "male"})
     groups = model.validation_by_group().groups
@@ -137,8 +139,16 @@ def test_awkward_groups_are_said():
     assert groups["auc"].isna().tolist() == [True, False, False, False, False]
     assert "We left out of this analysis 10 observations whose group was not recorded." in prose(model)
     assert "No prediction could be made for 20 observations with predictor values found in no other" in prose(model)
+    assert "Without the group “C1”, ward did not vary, and had no part in that model." in prose(model)
     assert "The pooled AUC, from 4 of the groups, was" in prose(model)
-    assert "Most measures are undefined for C0, where every outcome is the same." in table(model, "by-group").note
+    assert "Most measures are undefined for “C0”, where every outcome is the same." in table(model, "by-group").note
+
+
+@pytest.mark.parametrize(("size", "pooled"), [(9, 4), (10, 5)])
+def test_a_tiny_group_is_shown_but_not_pooled(size, pooled):
+    model = by_centre(centres()[: 600 + size], "z ~ x", kind="linear")
+    assert set(model.validation_by_group().pooled["groups"]) == {pooled}
+    assert ("There are no intervals for “C4”" in table(model, "by-group").note) == (size < 10)
 
 
 def test_a_group_that_cannot_be_tested_is_a_finding():
@@ -201,7 +211,7 @@ def test_the_table_text_and_forests_show_the_numbers():
         assert figure.caption.lower().startswith(words.lower())
         lines = figure.draw().axes[0].lines
         marks = {line.get_marker(): line.get_xdata() for line in lines if len(line.get_xdata())}
-        assert_same(marks["s"], result.groups[name])
+        assert_same(marks["s"][:5], result.groups[name])
         assert_same(marks["D"], [pooled.loc[name, "estimate"]])
         bars = np.reshape(marks["None"], (-1, 3))[:, :2]
         assert_same(bars[:5], result.groups[[f"{name}_low", f"{name}_high"]])

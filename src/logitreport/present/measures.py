@@ -6,7 +6,7 @@ from typing import Any
 import pandas as pd
 
 from ..phrases import joined, opening
-from ..stats.measures import ENDS, NO_ROWS, ONE_OUTCOME, ONE_UNIT
+from ..stats.measures import ENDS, NO_ROWS, ONE_OUTCOME, ONE_UNIT, TOO_FEW
 from ..stats.transport import NOT_FITTED
 from . import numbers
 from .plots.rows import Axis, Line
@@ -27,6 +27,7 @@ _LACKING = {
     NOT_FITTED: "There are no results",
     ONE_OUTCOME: "Most measures are undefined",
     ONE_UNIT: "There are no intervals",
+    TOO_FEW: "There are no intervals",
 }
 
 

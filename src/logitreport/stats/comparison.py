@@ -37,11 +37,14 @@ def compare(studies: Sequence[Study]) -> Comparison:
     first = studies[0]
     for study in studies:
         if study.preparation.holdout:
-            raise InputError("A model fitted with 'holdout' cannot be compared. Fit it again without that option.")
+            raise InputError(
+                "A model fitted with 'holdout' cannot be compared. Fit it again without that option, or give "
+                "validation_data."
+            )
         if study.fit.imputations:
             raise InputError(
                 "A model fitted with 'impute' or 'imputed' cannot be compared, as it has no one likelihood. The term "
-                "tests of the larger model compare it with smaller ones."
+                "tests of the larger model compare it with smaller ones, and validation_data compares predictions."
             )
         if _basis(study.fit) != _basis(first.fit) or study.options.confidence != first.options.confidence:
             raise InputError(

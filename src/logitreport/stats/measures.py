@@ -18,6 +18,8 @@ from .validation import Predicted, Validation, performance, predicted_holdout
 ENDS = ("", "_low", "_high")
 ONE_OUTCOME = "every outcome is the same"
 NO_ROWS = "no row could be predicted"
+FEWEST = 10  # a smaller group can have a tiny standard error by chance, and would then rule a pooled estimate
+TOO_FEW = f"there are fewer than {FEWEST} observations"
 ONE_UNIT = "all rows are from one sampling unit"
 
 
@@ -76,8 +78,9 @@ def measured(equation: Equation, scored: Scored) -> dict[str, Any]:
         return row | {name: x for name, x in _of_one_outcome(equation, own).items() if name in row}
     result = own.judged(equation)
     values = {**vars(result), "rmse": result.prediction_error, "note": result.no_slope}
-    if (survey := own.sampling.survey) and not np.ptp(survey.units):
-        values = {name: x for name, x in values.items() if not name.endswith(ENDS[1:])} | {"note": ONE_UNIT}
+    alone = (survey := own.sampling.survey) and not np.ptp(survey.units)
+    if why := TOO_FEW if row["n"] < FEWEST else ONE_UNIT if alone else None:
+        values = {name: x for name, x in values.items() if not name.endswith(ENDS[1:])} | {"note": why}
     if values.get("auc_low") == values.get("auc_high"):  # a perfect ranking has no variance to go by
         values |= {"auc_low": np.nan, "auc_high": np.nan}
     return row | {name: x for name, x in values.items() if name in row}

@@ -39,6 +39,7 @@ _LIMITS = ("estimate", "conf_low", "conf_high", "prediction_low", "prediction_hi
 class Transport(Record):
     """`groups` has a row for each group, and `pooled` one for each measure that enough groups have.
 
+    A group's `constant` lists the terms that did not vary without it, and `refusal` is why no model could be fitted.
     `tau` is on the scale of pooling: logit for the AUC, and log for observed/expected. `missing` counts the people
     with no group, who are in no fit and no test, and `incomplete` those who were imputed for fitting but not tested.
     """
@@ -146,18 +147,18 @@ def _complete(sample: Sample) -> Array:
 def _tested(study: Study, training: Sample, test: Sample) -> tuple[dict[str, Any], dict[str, float]]:
     """One group's measures, and the standard errors of those that are pooled."""
     try:
-        equation = _refitted(study, training)
+        equation, constant = _refitted(study, training)
     except InputError as error:
         nothing = Scored(eta=np.full(len(test.y), np.nan), y=test.y, sampling=test.sampling)
-        return measured(study.fit.equation, nothing) | {"note": NOT_FITTED, "refusal": str(error)}, {}
+        return measured(study.fit.equation, nothing) | {"note": NOT_FITTED, "constant": None, "refusal": str(error)}, {}
     scored = Scored.of(equation, test)
-    row = measured(equation, scored) | {"refusal": None}
+    row = measured(equation, scored) | {"constant": ", ".join(constant) or None, "refusal": None}
     limits: dict[str, Any] = {name: row[name + "_low"] for name in POOLED if name in measures_for(equation.family)}
     names = (name for name, low in limits.items() if np.isfinite(low))
     return row, {name: std_error(equation, scored, row, name) for name in names}
 
 
-def _refitted(study: Study, training: Sample) -> Equation:
+def _refitted(study: Study, training: Sample) -> tuple[Equation, tuple[str, ...]]:
     """A predictor that varies only in the group left out has no part in the model of the others."""
     if not np.ptp(training.y):
         raise InputError("The other groups all have the same outcome.")
@@ -177,7 +178,7 @@ def _refitted(study: Study, training: Sample) -> Equation:
             per={name: own for name, own in options.per.items() if stays(name)},
             reference={name: own for name, own in options.reference.items() if stays(name)},
         )
-    return fit_sample(replace(training, formula=formula), options).fit.equation
+    return fit_sample(replace(training, formula=formula), options).fit.equation, constant
 
 
 def _pooled(groups: pd.DataFrame, errors: pd.DataFrame, confidence: float) -> pd.DataFrame:

@@ -8,7 +8,7 @@ import pandas as pd
 
 from ...document import Block, Figure, Paragraph, Row, Table
 from ...models.traits import Trait
-from ...phrases import joined, level_text, noun, opening
+from ...phrases import category, joined, level_text, noun, opening
 from ...stats.measures import measures_for
 from ...stats.meta_analysis import FEWEST_TO_POOL, FEWEST_TO_PREDICT
 from ...stats.statistic import maybe
@@ -66,6 +66,8 @@ def _left_aside(c: Context, result: Transport) -> Iterator[str]:
         yield f"Testing was on complete cases, which left out {c.counted(result.incomplete)}."
     if lost := result.groups.loc[result.groups["refusal"].isna(), "unpredicted"].sum():
         yield f"No prediction could be made for {c.counted(lost)} with predictor values found in no other group."
+    for row in result.groups.dropna(subset="constant").to_dict("records"):
+        yield f"Without the group {category(row['group'])}, {row['constant']} did not vary, and had no part in that model."
 
 
 def _pooling(result: Transport) -> str:
@@ -168,7 +170,7 @@ def _group_table(c: Context, result: Transport) -> Table:
         caption=f"Performance in each group defined by {noun(result.label)}, when it was left out of the fit",
         header=(opening(result.label), *count_headings(groups), *(HEADINGS[name] for name in names)),
         rows=tuple(rows),
-        note=" ".join([f"Brackets hold {c.words.ci}s.", _ideals(c), how, *lacking(groups["group"], groups["note"])]),
+        note=" ".join([f"Brackets hold {c.words.ci}s.", _ideals(c), how, *lacking(map(category, groups["group"]), groups["note"])]),
     )
 
 
@@ -232,7 +234,7 @@ def _subgroup_table(c: Context, result: WithinSubgroups) -> Table:
         rows += [Row((opening(label),), "heading"), *(Row(cells(row), "level") for row in own.to_dict("records"))]
         if missing := result.missing[own["variable"].iloc[0]]:
             notes.append(f"{opening(noun(label))} was not recorded for {c.counted(missing)}.")
-        notes += lacking((f"“{level_text(name)}” of {noun(label)}" for name in own["subgroup"]), own["note"])
+        notes += lacking((f"{category(name)} of {noun(label)}" for name in own["subgroup"]), own["note"])
     if c.fit.imputations and result.data == "apparent":
         notes.append("The pooled model was applied to the complete cases.")
     return Table(
