@@ -79,10 +79,10 @@ def test_equal_errors_pool_to_the_t_interval(seed):
 
 
 def test_each_centre_and_the_pool_agree_with_r():
-    """glm, splines::ns with its knots learnt again, pROC, and the restricted likelihood maximized by optimize."""
+    """glm, splines::ns with its knots learnt again, pROC on predictions to 11 digits, and REML by optimize."""
     result = by_centre(colon(), "died ~ age + ns(nodes, 3) + obstruct").validation_by_group()
     expected = {
-        "auc": [0.70812808, 0.61102941, 0.69152263, 0.63102103, 0.71487062, 0.64056765],
+        "auc": [0.70821018, 0.61102941, 0.69152263, 0.63102103, 0.71487062, 0.64056765],
         "calibration_slope": [1.33680258, 0.59217524, 1.07197564, 0.61577051, 1.73443839, 0.80893087],
         "calibration_intercept": [0.35727109, -0.21403210, 0.22211132, -0.23596073, -0.10840140, -0.01339752],
         "observed_expected": [1.17140660, 0.89953843, 1.10708228, 0.89180047, 0.94701452, 0.99431305],

@@ -170,7 +170,9 @@ def _group_table(c: Context, result: Transport) -> Table:
         caption=f"Performance in each group defined by {noun(result.label)}, when it was left out of the fit",
         header=(opening(result.label), *count_headings(groups), *(HEADINGS[name] for name in names)),
         rows=tuple(rows),
-        note=" ".join([f"Brackets hold {c.words.ci}s.", _ideals(c), how, *lacking(map(category, groups["group"]), groups["note"])]),
+        note=" ".join(
+            [f"Brackets hold {c.words.ci}s.", _ideals(c), how, *lacking(map(category, groups["group"]), groups["note"])]
+        ),
     )
 
 
