@@ -84,7 +84,7 @@ def method(r, marker, numbers, required):
 def repeated(r, count, plural, limits):
     same(count, r.j.marker.used)
     iff(plural, r.j.marker.used > 1)
-    iff(limits, r.j.marker.chosen[0].cutoff_low is not None)
+    iff(limits, any(row.cutoff_low is not None for row in r.j.marker.chosen))
 
 
 @says(
@@ -98,3 +98,9 @@ def caption(r, marker, where, side, weighted, required):
     iff(where, has_new(r))
     iff(weighted, r.survey)
     iff(required, "required_sensitivity" in r.o)
+
+
+@says("No cutoff of ~ is given, as the model gives everyone the same probability.", when=lambda r: not has(r))
+def flat(r, marker):
+    assert marker == noun(r.label(r.study.formula.split()[-1]))
+    assert len(r.j.coefficients) == 1

@@ -169,6 +169,10 @@ def test_required_sensitivity_is_refused_for_any_other_model(formula, options):
         lr.fit(formula, LIVER, required_sensitivity=0.9, **options)
 
 
+def test_few_clusters_get_a_caution():
+    assert "With only 8 clusters" in str(lr.roc(WOMEN["type"], WOMEN["glu"], cluster=np.arange(200) % 8))
+
+
 def test_gaps_and_an_outcome_in_words():
     result = lr.roc(["ill", "well", None, "ill", "well", "ill"], [5, 1, 3, None, 2, 4], event="ill")
     assert (result.n, result.excluded, result.chosen["cutoff"][0]) == (4, 2, 4)
@@ -183,9 +187,11 @@ def test_gaps_and_an_outcome_in_words():
         ((WOMEN["type"], WOMEN["glu"][::-1]), {}, "different indexes"),
         ((WOMEN["type"], "glu"), {}, "one column of values"),
         (([0, 1, 0], ["a", "b", "c"]), {}, "holds categories"),
-        (([0, 1, 0, 1], [2.5] * 4), {}, "better than chance"),
+        (([0, 1, 0, 1], [2.5] * 4), {}, "'marker'"),
+        ((WOMEN["type"], WOMEN["glu"].replace(100, 999)), {}, "code for missing"),
         (([0, 0, 1, 1], [1, 2, 3, 4]), {"direction": "lower"}, "better than chance"),
         (([0, 0, 1, 1], [1, 2, 3, 4]), {"direction": ">"}, "'higher' or 'lower'"),
+        (([0, 0, 1, 1], [1, 2, 3, 4]), {"cluster": [1] * 4}, "too few groups"),
         (([0, 0, 1, 1], [1, 2, 3, 4]), {"cutoffs": "high"}, "'cutoffs' must be"),
     ],
 )

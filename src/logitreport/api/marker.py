@@ -1,7 +1,7 @@
 """Cutoffs of one marker, from a model or from two columns."""
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import partial
 from typing import TYPE_CHECKING, Any, Literal
@@ -14,6 +14,8 @@ from ..data.names import cleaned
 from ..data.read import read
 from ..document import Block, Paragraph, Section
 from ..errors import InputError, NotApplicable, listed
+from ..findings.design import ENOUGH_CLUSTERS
+from ..formula.coding import draw_up
 from ..formula.sample import Sample
 from ..formula.tokens import quoted
 from ..models.combinations import family_of
@@ -45,6 +47,7 @@ class Roc(markers.Marker):
     event: str
     excluded: int
     predictive_values: bool
+    cautions: tuple[str, ...]
 
     @property
     def _text(self) -> MarkerText:
@@ -56,7 +59,7 @@ class Roc(markers.Marker):
         lead = f"Of {self.n:,} observations, {self.events:,} had the event ({self.event})."
         lead += f" Rows left out: {self.excluded:,}." if self.excluded else ""
         lead += f" With {self.direction} values of {text.noun} as positive, the AUC was {area}{limits}."
-        return [lead, *(" ".join(text.sentences(row)) for row in records(self.chosen))]
+        return [lead, *(" ".join(text.sentences(row)) for row in records(self.chosen)), *self.cautions]
 
     def _blocks(self) -> list[Block]:
         return [*map(Paragraph, self._paragraphs()), *self._text.tables()]
@@ -91,11 +94,18 @@ class Roc(markers.Marker):
         return plotted(paint, ax, partial(panels, [paint], square=True))
 
 
+def _cautions(sample: Sample) -> Iterator[str]:
+    yield from (f"{doubt.message} {doubt.advice}" for doubt in sample.account.doubts)
+    if sample.sampling.clusters is not None and (count := sample.sampling.clusters.max() + 1) < ENOUGH_CLUSTERS:
+        yield f"With only {count} clusters, the intervals may be too narrow."
+
+
 def _shown(marker: markers.Marker, sample: Sample, family: Family) -> Roc:
     return Roc(
         **vars(marker),
         event=f"{sample.outcome.label}: {sample.outcome.levels[1]}",
         excluded=sum(step["excluded"] for step in sample.account.flow()),  # type: ignore[misc]
+        cautions=tuple(_cautions(sample)),
         predictive_values=family.has(Trait.POPULATION),
     )
 
@@ -120,7 +130,10 @@ class MarkerHelpers:
 def _table(given: dict[str, Any]) -> tuple[pd.DataFrame, dict[str, str]]:
     """The columns side by side, and the name of each, which is a Series's own unless two would share one."""
     for role, values in given.items():
-        if not pd.api.types.is_list_like(values) or np.ndim(values) != 1:
+        if (
+            not pd.api.types.is_list_like(values)
+            or np.ndim(values if hasattr(values, "ndim") else np.array(values, object)) != 1
+        ):
             raise InputError(f"'{role}' must be one column of values, such as data['glucose'], not {values!r:.40}.")
     if len({len(values) for values in given.values()}) > 1:
         sizes = ", ".join(f"'{role}' has {len(values):,}" for role, values in given.items())
@@ -131,7 +144,9 @@ def _table(given: dict[str, Any]) -> tuple[pd.DataFrame, dict[str, str]]:
     own = {role: getattr(values, "name", None) for role, values in given.items()}
     names = {role: name.strip() if isinstance(name, str) and name.strip() else role for role, name in own.items()}
     if len({name.casefold() for name in names.values()}) < len(names):
-        names = {role: role for role in given}
+        names = {
+            role: names[role] if role == "marker" and names[role].casefold() not in given else role for role in given
+        }
     return pd.DataFrame({names[role]: pd.Series(values).array for role, values in given.items()}), names
 
 
@@ -176,13 +191,18 @@ def roc(
     chosen = DEFAULTS.only(_OPTIONS, **options).changed(**{role: names[role] for role in design})
     family, name = family_of(chosen), names["marker"]
     sample = sample_of(f"{quoted(names['outcome'])} ~ {quoted(name)}", read(table, chosen), family, chosen)
+    if sample.sampling.residual_df(0) < 1:
+        raise InputError("'cluster' has too few groups to give an interval. Check it, or leave it out.")
     column = next(own for own in sample.dataset.columns.values() if own.variable.name == cleaned(name))
     if column.variable.levels:
         shown = listed(level.label for level in column.variable.levels)
         raise InputError(
             f"The marker '{name}' holds categories ({shown}), and a cutoff needs numbers. Pass its measured values."
         )
+    draw_up(sample.formula, sample.outcome, sample.dataset, chosen)  # refuses what a model would, such as codes of 999
     try:
         return _shown(markers.of_sample(sample, column.variable, direction, chosen, _cutoffs(cutoffs)), sample, family)
     except NotApplicable as why:
-        raise InputError(f"For '{name}', {why.reason}. Check the marker, 'event' and 'direction'.") from None
+        raise InputError(
+            f"No cutoff of '{name}' can be chosen, as {why.reason}. Check the marker, 'event' and 'direction'."
+        ) from None

@@ -134,19 +134,25 @@ class _Scale:
         return np.asarray(self.sign * roundest(edges[:-1], edges[1:])[0] + 0.0)
 
     def limits(self, chosen: int, resampled: Array) -> dict[str, float]:
-        """Percentile limits, if there are enough resamples for one to lie in each tail."""
+        """Percentile limits, if there are enough resamples for one to lie in each tail. A width of 0 is no interval."""
         tail, low, high = (1 - self.ranking.confidence) / 2, np.nan, np.nan
         if beyond := int(tail * (len(resampled) + 1) + 1e-9):
             ends = np.sort(resampled)[[beyond - 1, -beyond]]
             low, high = sorted(map(self.cutoff, (min(ends[0], chosen), max(ends[1], chosen))))
-        return {"cutoff_low": low, "cutoff_high": high}
+        return (
+            {"cutoff_low": low, "cutoff_high": high}
+            if low < high
+            else dict.fromkeys(("cutoff_low", "cutoff_high"), np.nan)
+        )
 
 
 def _chosen(scale: _Scale, options: Options, resamples: int) -> tuple[pd.DataFrame, int]:
     ranking, required, rows = scale.ranking, options.required_sensitivity, []
     places = cutpoints.choose(ranking.non_events, ranking.events, required)
     if cutpoints.accuracy(ranking.non_events, ranking.events)[:, places[0]].sum() <= 1 + 1e-12:
-        raise NotApplicable("no cutoff does better than chance")
+        raise NotApplicable(
+            f"none does better than chance with {'higher' if scale.sign > 0 else 'lower'} values as positive"
+        )
     again, optimism = cutpoints.chosen_again(ranking, required, resamples, options.seed)
     prevalence = ranking.events.sum() / ranking.people.sum() if scale.population else np.nan
     for number, (rule, place) in enumerate(zip(("youden", "sensitivity"), places, strict=False)):

@@ -8,7 +8,6 @@ from ...models.traits import Trait
 from ...phrases import noun
 from ...stats.marker import only_number
 from ...stats.statistic import maybe
-from .. import numbers
 from ..citations import Citations
 from ..context import Context
 from ..marker import MarkerText, records
@@ -55,9 +54,7 @@ def methods(c: Context, cite: Citations) -> Iterator[str]:
         f"{second if marker.required_sensitivity else ''}."
     )
     if marker.used:
-        limits = (
-            "" if numbers.absent(marker.chosen["cutoff_low"][0]) else " and to give the cutoff a percentile interval"
-        )
+        limits = "" if marker.chosen["cutoff_low"].isna().all() else " and to give the cutoff a percentile interval"
         yield f"The choice was repeated in {text.resamples}, to correct its accuracy for optimism{limits}."
 
 
