@@ -259,3 +259,10 @@ def test_a_mixed_model_predicts_for_someone_new(page, visits, kind):
     for case in ({"age": 20, "treat": visits["treat"].min()}, {"age": 65, "treat": visits["treat"].max()}):
         enter(page, case)
         assert answer(page) == near(model.predict(case)[["probability", "conf_low", "conf_high"]].iloc[0], 1e-4)
+
+
+def test_a_penalized_model_gives_no_interval(births, page):
+    case, model = {"lwt": 120, "smoke": "yes"}, lr.fit("bwt ~ lwt + smoke", births, kind="linear", penalty="ridge")
+    page.set_content(html(model))
+    enter(page, case)
+    assert page.inner_text("output") == f"bwt: {model.predict(case).iloc[0, 0]:,.5g}"

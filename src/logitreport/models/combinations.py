@@ -25,7 +25,10 @@ _EXCLUDES = {
     ("strata", "trials"): "each row of a matched set must be one person",
     ("trials", "event"): "the outcome already counts the events",
     ("criterion", "threshold"): "selection by AIC has no threshold",
-    **{("penalty", name): "a shrunken coefficient estimates no one effect" for name in ("exposure", "trend")},
+    **{
+        ("penalty", name): "a shrunken coefficient estimates no one effect"
+        for name in ("exposure", "trend", "adjust", "sensitivity")
+    },
     **{("penalty", name): "the penalty decides the fit" for name in ("select", "method", "ci", "correlation")},
     ("penalty", "strata"): "a conditional model makes no predictions to tune it by",
     ("penalty", "survey_weights"): "its folds would not follow the survey's design",

@@ -1,5 +1,6 @@
 """Bootstrap resamples as weights, and the whole fitting procedure repeated on a batch of them."""
 
+import zlib
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -98,7 +99,8 @@ class Resampler:
         return Refits(eta=eta, kept=kept, separated=separated, lost_level=lost_level, failed=failed)
 
     def _shrunk(self, fit: ShrunkFit, weights: Array) -> Refits:
-        theta = fit.resampled(weights[:, np.argsort(self.order)])
+        generator = np.random.default_rng([self.options.seed, zlib.crc32(weights.tobytes())])  # a batch's own folds
+        theta = fit.resampled(weights[:, np.argsort(self.order)], self.order, generator)
         none, failed = np.zeros(len(weights), dtype=bool), ~np.isfinite(theta.sum(axis=1))
         eta = self._problem.rows.eta(theta) * self._problem.unit
         return Refits(eta=eta, kept=theta != 0, separated=none, lost_level=none, failed=failed)

@@ -1,7 +1,7 @@
 """A ridge or lasso fit. It may have more parameters than rows, and its coefficients have no covariance."""
 
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 
 import numpy as np
 
@@ -19,7 +19,7 @@ from .fit import Fit, Solved
 from .methods import method_for
 from .ordering import by_content
 from .traits import Trait
-from .tuning import Path, Tuner, folds_of
+from .tuning import FOLDS, Path, Tuner, folds_of
 
 _FEWEST = 3  # of the rarer outcome, or of clusters, to cross-validate with
 
@@ -43,7 +43,8 @@ class ShrunkFit(Fit):
 
     @cached_property
     def _path(self) -> Path:
-        return self.tuned or replace(self.tuner, folds=self.tuner.folds[:0]).path(self.tuner.rows.weights, whole=True)
+        weights = self.tuner.rows.weights
+        return self.tuned or self.tuner.path(weights, folds=weights[:0], whole=True)
 
     @property
     def standardized(self) -> Array:
@@ -60,12 +61,12 @@ class ShrunkFit(Fit):
         path, scale = self._path, self.solved.problem.unit**2
         means = path.deviances[:, 0]
         spread = (path.losses[:, 0] - means[:, None]) ** 2 @ path.sizes[0]
-        return means * scale, np.sqrt(spread / (len(self.tuner.folds) - 1)) * scale
+        return means * scale, np.sqrt(spread / (path.folds - 1)) * scale
 
-    def resampled(self, weights: Array) -> Array:
+    def resampled(self, weights: Array, order: Array, generator: np.random.Generator) -> Array:
         """Theta under each set of weights for the rows, with any tuning done again."""
         if self.tuned:
-            return self.tuner.tuned(weights)
+            return self.tuner.tuned(weights, partial(folds_of, self.sampling, self.sample.y, order, generator))
         return self.tuner.at(weights, self.strength / self.solved.problem.unit, exact=False)
 
     def without_zeros(self) -> "ShrunkFit":
@@ -84,12 +85,13 @@ class ShrunkFit(Fit):
 def shrunk_fit(design: Design, family: Family, options: Options) -> ShrunkFit:
     design, problem, dropped = _standardized(design, family)
     sample, rows = design.sample, problem.rows
-    folds = folds_of(sample.sampling, sample.y, by_content(sample), options.seed)
-    tuner = Tuner(rows=rows, lasso=family.penalty == "lasso", null=problem.null[0], folds=folds)
+    tuner = Tuner(rows=rows, lasso=family.penalty == "lasso", null=problem.null[0])
     tuned, strength = None, (options.strength or 0) / problem.unit
     if not options.strength:
         _check_folds(design, family)
-        tuned = tuner.path(rows.weights, whole=True)
+        generator = np.random.default_rng([options.seed, FOLDS])
+        folds = folds_of(sample.sampling, sample.y, by_content(sample), generator, sample.sampling.counts)
+        tuned = tuner.path(rows.weights, folds, whole=True)
         strength = float(tuned.strengths[tuned.best[0]])
     start = None if tuned is None else tuned.thetas[tuned.best[0]]
     (theta,), method = tuner.at(rows.weights, strength, exact=True, start=start), method_for(family)

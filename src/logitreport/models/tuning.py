@@ -1,5 +1,6 @@
 """The path of a penalized model, and the strength on it that cross-validation chooses: `cv.glmnet` in R."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -17,20 +18,25 @@ _PAST = 12  # steps beyond the best, after which a resample's search stops
 _CELLS = 4_000_000
 
 
-def folds_of(sampling: Sampling, y: Array, order: Array, seed: int) -> Array:
-    """Folds by rows: the share of a row that each leaves out. They are balanced by outcome, and keep clusters whole."""
-    generator, counts = np.random.default_rng([seed, FOLDS]), sampling.counts
+def folds_of(sampling: Sampling, y: Array, order: Array, generator: np.random.Generator, weights: Array) -> Array:
+    """Folds by rows: the share of a row's weight that each leaves out. They keep clusters whole.
+
+    People or clusters are dealt in turn, by outcome, and people who are counted at random. One that a resample drew
+    twice is dealt twice, as a new sample's would be. Keeping the copies together would tune for a smaller sample.
+    """
+    counts, ranks = sampling.counts, np.argsort(order)
     if sampling.clusters is None and sampling.counted:
-        held = generator.multinomial(counts[order].astype(np.int64), np.full(FOLDS, 1 / FOLDS))
-        return np.asarray(held[np.argsort(order)].T / counts)
-    units = np.argsort(order) if sampling.clusters is None else sampling.clusters
-    means = np.bincount(units, counts * y) / np.bincount(units, counts)
-    count, bands = (
-        min(FOLDS, len(means)),
-        np.searchsorted(np.quantile(means, [0.2, 0.4, 0.6, 0.8]), means + 1e-9 * y.std()),
-    )
+        held = generator.multinomial(weights[order].astype(np.int64), np.full(FOLDS, 1 / FOLDS))
+        return np.asarray(held[ranks].T / np.maximum(weights, 1))
+    units = ranks if sampling.clusters is None else sampling.clusters
+    sizes = np.bincount(units, counts)
+    draws = np.rint(np.bincount(units, weights) / sizes).astype(np.intp)
+    drawn = np.repeat(np.arange(len(sizes)), draws)
+    means, count = (np.bincount(units, counts * y) / sizes)[drawn], min(FOLDS, len(sizes))
+    bands = np.searchsorted(np.quantile(means, [0.2, 0.4, 0.6, 0.8]), means + 1e-9 * y.std())
     dealt = np.argsort(np.lexsort((generator.random(len(means)), means if len(np.unique(means)) < 3 else bands)))
-    return np.asarray(dealt[units] % count == np.arange(count)[:, None], dtype=float)
+    held = np.bincount(dealt % count * len(sizes) + drawn, minlength=count * len(sizes)).reshape(count, -1)
+    return np.asarray((held / np.maximum(draws, 1))[:, units])
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -41,6 +47,10 @@ class Path:
     thetas: Array
     losses: Array
     sizes: Array  # of each set's folds, as shares of it
+
+    @property
+    def folds(self) -> int:
+        return int(self.sizes.shape[1])
 
     @property
     def deviances(self) -> Array:
@@ -58,7 +68,6 @@ class Tuner:
     rows: Observations
     lasso: bool
     null: Array
-    folds: Array
 
     @cached_property
     def _turned(self) -> tuple[Array, Array | None]:
@@ -86,9 +95,9 @@ class Tuner:
         high, low = (1, 1e-2 if wide else 1e-4) if self.lasso else (1e3, 1e-2 if wide else 1e-3)
         return np.asarray(top * np.geomspace(high * (1 + 1e-6), low, _STEPS))
 
-    def path(self, weights: Array, whole: bool) -> Path:
+    def path(self, weights: Array, folds: Array, whole: bool) -> Path:
         """It ends when the fit stops changing or is all but perfect; or, unless wanted `whole`, well past the best."""
-        held = weights[:, None] * self.folds
+        held = weights[:, None] * folds
         every = np.concatenate([weights[:, None], weights[:, None] - held], axis=1)
         sizes, shape = held.sum(axis=2), every.shape[:2]
         scored = np.concatenate([0 * weights[:, None], held / np.maximum(sizes, 1e-300)[:, :, None]], axis=1)
@@ -115,12 +124,13 @@ class Tuner:
         problems.move_to(strength, _EXACT if exact else _ON_THE_PATH / 100)
         return self._restored(problems.theta)
 
-    def tuned(self, weights: Array) -> Array:
-        """Theta under each set of weights, at the strength that its own cross-validation chooses."""
+    def tuned(self, weights: Array, deal: Callable[[Array], Array]) -> Array:
+        """Theta under each set of weights, at the strength chosen in the folds that are dealt for it."""
         size, rows = self._turned[0].shape
-        length, thetas = max(_CELLS // (len(self.folds) + 1) // max(rows, size * size), 1), []
+        length, thetas = max(_CELLS // (FOLDS + 1) // max(rows, size * size), 1), []
         for start in range(0, len(weights), length):
-            path = self.path(weights[start : start + length], whole=False)
+            some = weights[start : start + length]
+            path = self.path(some, np.array([deal(own) for own in some]), whole=False)
             thetas.append(path.thetas[path.best, np.arange(path.thetas.shape[1])])
         return np.vstack(thetas)
 

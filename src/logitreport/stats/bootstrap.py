@@ -70,6 +70,8 @@ def resamples_for(study: Study) -> int:
         raise NotApplicable(f"above {AUTOMATIC_ROWS:,} rows it runs only when asked for, as with bootstrap=200")
     if not study.candidates.slopes:
         raise NotApplicable("the model has no predictors")
+    if study.options.penalty and not study.fit.slopes:
+        raise NotApplicable("the lasso kept no predictor")
     if study.options.select and study.fit.sampling.survey:
         raise NotApplicable("selection cannot be repeated in a survey's resamples, which have lost its design")
     return asked or DEFAULT

@@ -48,7 +48,7 @@ def shrinkage(study: Study) -> Shrinkage:
     return Shrinkage(
         penalty=str(fit.family.penalty),
         strength=fit.strength,
-        folds=len(fit.tuner.folds) if fit.tuned else None,
+        folds=fit.tuned.folds if fit.tuned else None,
         parameters=fit.slopes,
         nonzero=int(np.count_nonzero(coefficients[1:])),
         removed=tuple(term.name for term in fit.blueprint.terms if not coefficients[list(term.columns)].any()),

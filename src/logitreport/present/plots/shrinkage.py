@@ -62,7 +62,7 @@ def paint_stability(ax: "Axes", ranges: pd.DataFrame, what: str, percent: bool) 
     most = 1.0 if percent and most > 0.7 else most
     for which in "xy":
         margin = 0.02 * (most - least)
-        scale(ax, which, least - margin, most + margin, "percent" if percent else "plain", most=5)
+        scale(ax, which, least - margin, most + margin, "percent" if percent else "plain")
     segments(ax, x, low, x, high, color=BLUE, linewidth=0.7, alpha=0.45)
     ax.plot([least, most], [least, most], **(_DASHED | {"color": INK}))  # type: ignore[arg-type]
     name_axes(ax, f"{what} from the model", f"{what} from the resamples")

@@ -83,7 +83,10 @@ def _of_penalty(c: Context) -> list[str]:
     text = [f"The model was fitted in logitreport {c.method.estimation}.", _complete_rows(c)]
     text.append("Each column is divided by its SD, so the fit depends on reference levels and on how curves are coded.")
     if c.analysis.shrinkage.folds:
-        text.append(f"The folds are random, from seed {c.options.seed}, and balanced by outcome.")
+        counted = c.fit.sampling.counted and not c.has(Trait.CLUSTERED)
+        text.append(
+            f"The folds are random, from seed {c.options.seed}{'' if counted else ', and balanced by outcome'}."
+        )
     return text
 
 

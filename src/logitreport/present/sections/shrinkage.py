@@ -47,6 +47,8 @@ def _note(c: Context, words: Wording, with_shares: bool) -> str:
         f"{level_word(str(p.shown(p.reference)))} for {p.label}" for p in blueprint.predictors if not p.numeric
     ]:
         notes.append(f"The reference level is {joined(references, most=len(references))}.")
+    if any(p.step is not None for p in blueprint.predictors):
+        notes.append("A number's B is for one unit, unless the row says otherwise.")
     if any(p.curved for p in blueprint.predictors):
         notes.append("The terms of a curve mean little one by one.")
     if c.options.penalty == "lasso":
@@ -68,7 +70,9 @@ def main_table(c: Context, resampled: bool = True) -> Table:
         role: Role = "level" if len(term.columns) > 1 else "plain"
         if role == "level":
             rows.append(Row((term.label, *[""] * (len(cells[0]) - 1), *share), "heading"))
-        rows += [Row((*cells[place], *(share if role == "plain" else ())), role) for place in term.columns]
+        for name, *own in (cells[place] for place in term.columns):
+            named = name.removeprefix(f"{term.label}: ") if role == "level" else name
+            rows.append(Row((named, *own, *(share if role == "plain" else ())), role))
     return Table(
         name="effects",
         caption=f"Shrunken coefficients of the {c.options.penalty} model for {words.named_event}",
@@ -106,7 +110,7 @@ def tuning_painter(c: Context) -> Painter | None:
 
 
 def path(c: Context) -> Iterator[Block]:
-    own, marked = c.analysis.shrinkage, f"The dashed line marks the model's strength, {shrinkage.strength(c)}."
+    own, marked = c.analysis.shrinkage, f"The vertical line marks the model's strength, {shrinkage.strength(c)}."
     which = f"the {NAMED} largest there" if own.nonzero >= NAMED else f"{NAMED}, with all that are not 0 there"
     rest = f" The key names {which}; the rest are grey." if own.parameters > NAMED else ""
     yield Figure(
