@@ -90,7 +90,7 @@ def test_each_centre_and_the_pool_agree_with_r():
     for name, values in expected.items():
         assert result.groups[name].tolist() == pytest.approx(values, abs=1e-5)
     pooled = result.pooled.set_index("measure").loc[:, "estimate":"prediction_high"]
-    assert pooled.loc["auc"].tolist() == pytest.approx([0.667000, 0.618005, 0.712632, 0.607771, 0.721385], abs=1e-4)
+    assert pooled.loc["auc"].tolist() == pytest.approx([0.667014, 0.618002, 0.712661, 0.607664, 0.721500], abs=1e-5)
     assert pooled.iloc[1].tolist() == pytest.approx([0.958264, 0.519159, 1.397368, 0.061184, 1.855344], abs=1e-4)
     assert pooled.iloc[2].tolist() == pytest.approx([0.002267, -0.254541, 0.259075, -0.556460, 0.560995], abs=1e-4)
 
@@ -245,3 +245,14 @@ def test_subgroups_say_which_data_they_are_of(options, data, n):
     assert (set(rows["data"]), rows["n"][0]) == ({data}, n)
     assert f"not recorded for {n - rows['n'][1:].sum()} observations" in shown.note
     assert shown.caption.startswith("Apparent") == ("the apparent AUC" in prose(model)) == (data == "apparent")
+
+
+def test_the_manuscript_tells_the_procedure_and_cites_its_table():
+    model = by_centre(centres(count=4), holdout=0.2, subgroups="sex", sections=f"{PARTS},manuscript")
+    text, groups = prose(model), model.validation_by_group().groups
+    assert groups["n"].sum() == 480
+    assert "(internal–external cross-validation)" in text
+    assert "The holdout sample took no part in this." in text
+    assert "Performance was also assessed in subgroups of the holdout sample defined by sex." in text
+    assert f"to {groups['auc'].max():.3f} ({table(model, 'by-group').number}, Figure 1)." in text
+    assert "prediction interval" not in text

@@ -67,7 +67,8 @@ def _left_aside(c: Context, result: Transport) -> Iterator[str]:
     if lost := result.groups.loc[result.groups["refusal"].isna(), "unpredicted"].sum():
         yield f"No prediction could be made for {c.counted(lost)} with predictor values found in no other group."
     for row in result.groups.dropna(subset="constant").to_dict("records"):
-        yield f"Without the group {category(row['group'])}, {row['constant']} did not vary, and had no part in that model."
+        group = category(row["group"])
+        yield f"Without the group {group}, {row['constant']} did not vary, and had no part in that model."
 
 
 def _pooling(result: Transport) -> str:
