@@ -114,7 +114,15 @@ def test_a_published_range_is_saved_as_given(tmp_path):
     assert (x[0], x[-1]) == (18, 93)
 
 
-ADDED = {"version": 3, "design": None, "imputations": 0, "between_root": None}
+ADDED = {
+    "penalty": None,
+    "development": None,
+    "updated": None,
+    "version": 3,
+    "design": None,
+    "imputations": 0,
+    "between_root": None,
+}
 ADDED |= {"random_sds": [], "random_sd_root": None, "variance_slopes": None}
 
 

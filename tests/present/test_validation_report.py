@@ -184,6 +184,13 @@ def test_other_findings():
     assert "model.update" in finding.advice
     assert "no-discrimination" in codes(LINE.validate(cohort(1000, slope=-1)))
     assert "same-data" in codes(MODEL.validate(TRAIN))
+    assert "same-data" in codes(MODEL.update(TEST).validate(TEST))
+    assert "same-data" not in codes(MODEL.update(TEST).validate(TEST[1:]))
+
+
+def test_one_centre_is_no_clustering():
+    tested = MODEL.validate(TEST.assign(centre="A"), cluster="centre")
+    assert (tested.design, tested.brier_low) == (None, near(0.1323380279))
 
 
 def test_updates_that_are_refused():

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from ..models.description import update_of
 from ..stats.validation_study import ValidationStudy
 from .finding import Finding, Findings, counted
 from .fit import poor_calibration
@@ -24,14 +25,18 @@ def _warning(code: str, message: str, advice: str, variables: tuple[str, ...] = 
 
 
 def _same(study: ValidationStudy) -> Iterator[Finding]:
-    old, new = study.old, study.new
+    old, new, tested = study.old, study.new, study.tested
+    advice = "If they are the same data, this is apparent performance and no validation. Use other data."
+    if update_of(study.equation) and abs(tested.calibration_intercept) < 1e-7 * (tested.outcome_sd or 1):
+        yield _warning("same-data", "The calibration intercept is exactly 0, as in the data of the update.", advice)
+        return
     if not old or old.mean is None or new.mean is None or old.n != new.n or not np.isclose(old.mean, new.mean, 1e-9, 0):
         return
     if all(np.allclose(shares, new.shares[name]) for name, shares in old.shares.items()):
         yield _warning(
             "same-data",
             "These data have the same size and mean outcome as those that the model was developed on.",
-            "If they are the same data, this is apparent performance and no validation. Use other data.",
+            advice,
         )
 
 

@@ -135,7 +135,8 @@ def validation(c: Context, where: str, tested: Validation) -> str:
         area, low, high = auc_parts(tested.auc, tested.auc_low, tested.auc_high)
         measures = [f"the AUC was {area} ({words.limits(low, high)})"]
     else:
-        measures = [f"R² was {numbers.fixed(tested.r_squared, 3)}"]
+        share, low, high = measure_parts(tested, "r_squared")
+        measures = [f"R² was {share} ({words.limits(low, high)})"]
     for part in ("slope", "intercept") if c.has(Trait.POPULATION) else ("slope",):
         estimate, low, high = calibration_parts(tested, part)
         if estimate != numbers.NONE:

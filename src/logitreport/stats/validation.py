@@ -175,6 +175,7 @@ def predicted_external(equation: Equation, source: Source, options: Options, out
         place = find(options.cluster, source.names)
         groups = group_column(source, place, told[place]).values
         clusters = pd.factorize(groups[rows.complete], use_na_sentinel=False)[0]
+        clusters = clusters if clusters.any() else None  # within one centre, nothing varies between centres
     incomplete, places = int((~rows.complete).sum()), np.arange(len(y))
     excluded = incomplete
     if options.trials:

@@ -101,7 +101,7 @@ class Text:
             yield "The calibration curve was a local linear regression."
         if tested.decision_curve is not None:
             yield f"Net benefit was assessed by a decision curve{cite([SOURCES['vickers']])}."
-        ratios = "the Brier score" + " and the ratio of observed to expected events" * bool(tested.observed_expected)
+        ratios = "the Brier score and the observed/expected ratio" if tested.observed_expected else "the Brier score"
         ratios = "the root mean squared error and 1 − R²" if tested.events is None else ratios
         yield f"We report {ci}s; for {ratios} they came from the delta method on the log scale."
         if tested.design == "survey":
