@@ -150,7 +150,9 @@ def test_nothing_is_inferred(shape):
     s = study(shape)
     for section in s.document.sections:
         said = " ".join(text for block in section.blocks for text in texts(block))
-        assert not re.search(r"evidence(?! that the model discriminated)|significan|Wald|\bp [=<>]|\bnan\b", said), section.key
+        assert not re.search(r"evidence(?! that the model discriminated)|significan|Wald|\bp [=<>]|\bnan\b", said), (
+            section.key
+        )
     assert "CI" not in s.named["s-curves"].caption
     assert not any("p" in table.header for table in s.document.tables if table.name != "sample")
     for key in ("coefficients", "effects", "s_curves"):

@@ -1,7 +1,6 @@
 """A Methods and a Results paragraph, written from what was run and found."""
 
 from collections.abc import Iterable, Iterator
-from functools import partial
 from importlib.metadata import version
 
 from ... import __version__
@@ -220,7 +219,8 @@ def _additive(c: Context) -> list[AdditiveInteraction]:
 
 
 def _assumptions(c: Context) -> list[checks.Check]:
-    return [check for check in checks.ASSUMPTIONS if check.part in c.covered and maybe(partial(check.result, c))]
+    possible = checks.ASSUMPTIONS if c.has(Trait.INFERENCE) else ()
+    return [check for check in possible if check.part in c.covered and check.result(c)]
 
 
 def _checks(c: Context, cite: _Citations) -> Iterator[str]:
