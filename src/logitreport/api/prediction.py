@@ -44,7 +44,7 @@ from ..stats.validation_study import ValidationStudy
 from ..storage import saved_model
 from .keywords import showing
 from .reports import Report
-from .validating import ExternalValidation, report_of
+from .validating import ExternalValidation, report_of, result_of
 
 if TYPE_CHECKING:
     import matplotlib.figure
@@ -228,7 +228,7 @@ class PredictionModel:
         >>> model.validate(lr.example("diabetes_test")).n
         332
         """
-        return ExternalValidation(self._tested_on(data, outcome, options), self._inputs + _paths(data))
+        return result_of(self._tested_on(data, outcome, options), self._inputs + _paths(data))
 
     @showing(VALIDATING)
     def update(

@@ -24,9 +24,8 @@ class ExternalValidation(Validation):
     1.02
     """
 
-    def __init__(self, study: ValidationStudy, inputs: tuple[Path, ...]) -> None:
-        super().__init__(**{field.name: study.tested[field.name] for field in fields(Validation)})
-        self._validation, self._inputs = study, inputs
+    _validation: ValidationStudy
+    _inputs: tuple[Path, ...]
 
     @property
     def findings(self) -> Findings:
@@ -48,6 +47,13 @@ class ExternalValidation(Validation):
         >>> model.validate(lr.example("diabetes_test")).report(rows_are="women").save("validation.html")
         """
         return report_of(self._validation, self._inputs, options)
+
+
+def result_of(study: ValidationStudy, inputs: tuple[Path, ...]) -> ExternalValidation:
+    """The study is no field, since the fields are the numbers that are printed and exported."""
+    result = ExternalValidation(**{field.name: study.tested[field.name] for field in fields(Validation)})
+    result._validation, result._inputs = study, inputs
+    return result
 
 
 def report_of(study: ValidationStudy, inputs: tuple[Path, ...], options: dict[str, Any]) -> Report:
