@@ -11,6 +11,7 @@ from ..formula.design import Design
 from ..solver.basis import centred_within, independent, invert, triangle_of
 from ..solver.likelihood import Observations
 from ..solver.problem import CategoriesProblem, Problem
+from ..solver.sparse import Products
 from .family import Family
 from .traits import Trait
 
@@ -67,9 +68,12 @@ def estimable(design: Design, family: Family) -> tuple[Design, Problem, tuple[Dr
         design, triangle = design.keeping(kept, aliases), smaller
         columns = design.columns if scale is None else columns[kept]
     unit = outcome_unit(family, sample.y)
+    to_basis = invert(triangle).T
+    basis = to_basis @ columns
     rows = Observations(
         link=family.kind.link,
-        basis=invert(triangle).T @ columns,
+        basis=basis,
+        products=Products.of(columns, to_basis, basis),
         y=sample.y / unit,
         weights=sample.sampling.weights[None],
         offset=None if design.offset is None else design.offset / unit,

@@ -1,6 +1,7 @@
 """The objectives of independent rows. Rows go through in blocks that fit the processor's cache."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -9,6 +10,7 @@ from ..data.arrays import TILE, Array, tiles
 from ..sampling import Sampling
 from .link import Link
 from .newton import inverse
+from .sparse import Products
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -20,6 +22,24 @@ class Observations:
     y: Array
     weights: Array
     offset: Array | None = None
+    products: Products | None = None
+
+    @property
+    def sparse(self) -> Products | None:
+        """The products, unless the basis has since been replaced."""
+        return self.products if self.products and self.products.basis is self.basis else None
+
+    def tiles(self, problems: int) -> Iterator[tuple[slice, slice]]:
+        """For `gram` and `leverage`. Sparse products take all the rows at once."""
+        if self.sparse:
+            return ((slice(start, start + 4), slice(None)) for start in range(0, problems, 4))
+        return tiles(problems, len(self.y))
+
+    def gram(self, weights: Array, block: slice) -> Array:
+        return self.sparse.gram(weights) if self.sparse else gram(self.basis[:, block], weights)
+
+    def leverage(self, covariance: Array, block: slice) -> Array:
+        return self.sparse.leverage(covariance) if self.sparse else leverage(self.basis[:, block], covariance)
 
     def eta(self, theta: Array, block: slice = slice(None)) -> Array:
         eta: Array = theta @ self.basis[:, block]
@@ -30,7 +50,8 @@ class Observations:
     def take(self, rows: Array) -> "Observations":
         basis, weights = (np.ascontiguousarray(values[:, rows]) for values in (self.basis, self.weights))
         offset = None if self.offset is None else self.offset[rows]
-        return replace(self, basis=basis, y=self.y[rows], weights=weights, offset=offset)
+        products = self.sparse and self.sparse.take(rows, basis)
+        return replace(self, basis=basis, y=self.y[rows], weights=weights, offset=offset, products=products)
 
     def weights_of(self, members: Array, block: slice = slice(None)) -> Array:
         shared = len(self.weights) == 1 or np.array_equal(members, np.arange(len(self.weights)))
@@ -105,10 +126,10 @@ class Likelihood:
 
     def _gram(self, theta: Array, members: Array, expected: bool) -> Array:
         rows, total = self.rows, np.zeros((*theta.shape, theta.shape[1]))
-        for some, block in tiles(len(theta), len(rows.y)):
+        for some, block in rows.tiles(len(theta)):
             eta = rows.eta(theta[some], block)
             each = rows.link.information(eta) if expected else rows.link.observed_information(eta, rows.y[block])
-            total[some] += gram(rows.basis[:, block], np.maximum(each, 0) * rows.weights_of(members[some], block))
+            total[some] += rows.gram(np.maximum(each, 0) * rows.weights_of(members[some], block), block)
         return total
 
 
@@ -124,6 +145,9 @@ class Penalized(Likelihood):
 
     def evaluate(self, theta: Array, members: Array) -> tuple[Array, Array]:
         value, gradient = super().evaluate(theta, members)
+        if self.rows.sparse and self.subspace is None:
+            penalty, slope = self._sparse_penalty(self.rows.sparse, theta, members)
+            return value + penalty, gradient + slope
         penalty, covariance = self._penalty(theta, members)
         for some, block, eta, hat in self._hats(theta, members, covariance):
             gradient[some] -= (hat * np.tanh(eta / 2)) @ self.rows.basis[:, block].T / 2
@@ -137,7 +161,7 @@ class Penalized(Likelihood):
         total = self.information(theta, members)
         for some, block, eta, hat in self._hats(theta, members, self._penalty(theta, members)[1]):
             size = np.maximum(np.abs(eta), 1e-6)
-            total[some] += gram(self.rows.basis[:, block], np.clip(hat, 0, 1) * np.tanh(size / 2) / (2 * size))
+            total[some] += self.rows.gram(np.clip(hat, 0, 1) * np.tanh(size / 2) / (2 * size), block)
         return total
 
     def reach(self, theta: Array, step: Array) -> Array:
@@ -149,12 +173,25 @@ class Penalized(Likelihood):
             longest[some] = np.maximum(longest[some], moves.max(axis=1))
         return 1 / longest
 
+    def _sparse_penalty(self, products: Products, theta: Array, members: Array) -> tuple[Array, Array]:
+        """The leverages are the same in any basis, and the determinant differs by a constant, so none is changed."""
+        rows, eta = self.rows, self.rows.eta(theta)
+        weights = np.nan_to_num(rows.link.information(eta)) * rows.weights_of(members)
+        sizes, variances = np.full(len(theta), -np.inf), np.zeros_like(eta)
+        for place, own in enumerate(weights):
+            with suppress(np.linalg.LinAlgError):
+                root = np.linalg.cholesky(products.raw_gram(own))
+                whiten = np.linalg.inv(root)
+                sizes[place], variances[place] = np.log(np.diag(root)).sum(), products.raw_leverage(whiten.T @ whiten)
+        constant = np.log(np.abs(np.diag(products.to_basis))).sum()
+        return sizes + constant, -(weights * variances * np.tanh(eta / 2)) @ rows.basis.T / 2
+
     def _hats(self, theta: Array, members: Array, covariance: Array) -> Iterator[tuple[slice, slice, Array, Array]]:
         rows = self.rows
-        for some, block in tiles(len(theta), len(rows.y)):
+        for some, block in rows.tiles(len(theta)):
             eta = rows.eta(theta[some], block)
             weights = rows.link.information(eta) * rows.weights_of(members[some], block)
-            yield some, block, eta, weights * leverage(rows.basis[:, block], covariance[some])
+            yield some, block, eta, weights * rows.leverage(covariance[some], block)
 
     def _penalty(self, theta: Array, members: Array) -> tuple[Array, Array]:
         information = np.nan_to_num(self.information(theta, members))
