@@ -107,11 +107,12 @@ def cutoff_table(ranking: Ranking, population: bool = True) -> pd.DataFrame:
     return table.assign(youden=table["sensitivity"] + table["specificity"] - 1, best=cutoffs == best)
 
 
-def decision_curve(ranking: Ranking) -> pd.DataFrame:
+def decision_curve(ranking: Ranking, thresholds: Array | None = None) -> pd.DataFrame:
     """Net benefit (Vickers and Elkin 2006) of acting on the model, and on everyone, at each threshold."""
     people, share = ranking.people.sum(), ranking.events.sum() / ranking.people.sum()
-    high = ranking.probability[np.searchsorted(np.cumsum(ranking.people), 0.995 * people)]
-    thresholds = np.linspace(0, min(max(1.1 * high, 2 * share), 0.95), 96)[1:]
+    if thresholds is None:
+        high = ranking.probability[np.searchsorted(np.cumsum(ranking.people), 0.995 * people)]
+        thresholds = np.linspace(0, min(max(1.1 * high, 2 * share), 0.95), 96)[1:]
     tp, fp, _, _ = _counts(ranking, thresholds)
     odds = thresholds / (1 - thresholds)
     return pd.DataFrame(

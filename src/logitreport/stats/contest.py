@@ -8,7 +8,6 @@ from itertools import combinations
 import numpy as np
 import pandas as pd
 
-from ..data.arrays import Array
 from ..errors import InputError
 from ..models.equation import Equation
 from ..models.fit import Fit
@@ -63,16 +62,7 @@ class Contest:
     def decision_curves(self) -> list[pd.DataFrame]:
         """At the same thresholds, which reach as far as any model's."""
         thresholds = max((decision_curve(ranking)["threshold"].to_numpy() for ranking in self.rankings), key=np.max)
-        return [_net_benefit(ranking, thresholds) for ranking in self.rankings]
-
-
-def _net_benefit(ranking: Ranking, thresholds: Array) -> pd.DataFrame:
-    people, odds = ranking.people.sum(), thresholds / (1 - thresholds)
-    first = np.searchsorted(ranking.probability, thresholds)
-    hits, misses = (np.append(np.cumsum(own[::-1])[::-1], 0) / people for own in (ranking.events, ranking.non_events))
-    return pd.DataFrame(
-        {"threshold": thresholds, "model": hits[first] - misses[first] * odds, "everyone": hits[0] - misses[0] * odds}
-    )
+        return [decision_curve(ranking, thresholds) for ranking in self.rankings]
 
 
 def on_own_data(comparison: Comparison) -> Contest | None:

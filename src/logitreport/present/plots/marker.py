@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 import pandas as pd
 
 from .canvas import BLUE, GREY, SERIES, SIZE, inches, key, name_axes, words
-from .performance import _square
+from .performance import square_axes
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -16,7 +16,7 @@ Mark = tuple[str, float, float]  # its text, 1 − specificity and sensitivity
 
 def paint_marker(ax: "Axes", curve: pd.DataFrame, chosen: Sequence[Mark], others: Sequence[Mark], title: str) -> None:
     """The `chosen` are named in the key. The `others` are labelled on the curve, where there is room."""
-    _square(ax, 1)
+    square_axes(ax, 1)
     ax.plot(curve["false_positive_rate"].to_numpy(), curve["sensitivity"].to_numpy(), color=BLUE, linewidth=1.4)
     handles, taken = [], [(x, y) for _, x, y in chosen]
     for (_, x, y), (color, _, shape), size in zip(chosen, SERIES[1:], (6, 5), strict=False):

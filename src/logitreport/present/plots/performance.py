@@ -12,7 +12,7 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
 
-def _square(ax: "Axes", high: float) -> list[Any]:
+def square_axes(ax: "Axes", high: float) -> list[Any]:
     dress(ax)
     for which in "xy":
         scale(ax, which, -0.015 * high, 1.015 * high, "percent")
@@ -20,7 +20,7 @@ def _square(ax: "Axes", high: float) -> list[Any]:
 
 
 def paint_roc(ax: "Axes", curve: pd.DataFrame, area: str, cutoff: str, point: tuple[float, float]) -> None:
-    chance = _square(ax, 1)
+    chance = square_axes(ax, 1)
     model = ax.plot(curve["false_positive_rate"].to_numpy(), curve["sensitivity"].to_numpy(), color=BLUE, linewidth=1.4)
     chosen = ax.plot(*point, "o", color=INK, markerfacecolor="white", markersize=5)
     key(ax, [*model, *chosen, *chance], [area, cutoff, "Chance"], "lower right")
@@ -29,7 +29,7 @@ def paint_roc(ax: "Axes", curve: pd.DataFrame, area: str, cutoff: str, point: tu
 
 def paint_calibration(ax: "Axes", groups: pd.DataFrame, curve: pd.DataFrame, labels: tuple[str, str]) -> None:
     top = max(groups[["expected", "observed", "conf_high"]].max().max(), curve.to_numpy(float).max(initial=0))
-    handles, names = _square(ax, 1 if top > 0.7 else 1.05 * top), ["Ideal"]
+    handles, names = square_axes(ax, 1 if top > 0.7 else 1.05 * top), ["Ideal"]
     if len(curve):
         handles += ax.plot(curve["x"].to_numpy(), curve["y"].to_numpy(), color=BLUE, linewidth=1.4)
         names.append("Smoothed")
