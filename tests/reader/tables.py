@@ -20,6 +20,7 @@ from .tables_page import Page
 from .tables_truth import Truth, capital, named_in
 
 READ_ELSEWHERE = ("score", "score risks", "checklist")
+READ_ELSEWHERE += ("marker", "marker cutoffs", "marker external", "marker holdout")  # in test_marker.py
 UNFINISHED = re.compile(r"\b(nan|inf|none|null)\b", re.IGNORECASE)
 
 
@@ -137,4 +138,4 @@ def read_comparison(report, studies):
     readers = {capital(f"{t.effect}s for {t.event} in each model"): comparison.side_by_side}
     if any(comparison.nested_pairs(truths)):
         readers[capital(f"{t.test} tests of nested models")] = partial(comparison.nested_tests, records=json["tests"])
-    read(report.document.tables, readers, truths)
+    read([b for b in report.document.sections[0].blocks if b in report.document.tables], readers, truths)

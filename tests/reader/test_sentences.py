@@ -17,11 +17,13 @@ from . import (  # noqa: F401
     sentences_findings,
     sentences_further,
     sentences_imputed,
+    sentences_marker,
     sentences_missing,
     sentences_predictions,
     sentences_screening,
     sentences_shapes,
     sentences_shares,
+    sentences_stability,
     sentences_summary,
     studies_categories,
     studies_designs,
@@ -86,7 +88,7 @@ def comparison(name):
     report = lr.compare(*(each.model for each in studies))
     assert report.document.title == "Models of relapse"
     r = Comparison(studies, report.to_dict())
-    r.read_sections(report.document.sections)
+    r.read_sections(report.document.sections[:1])  # test_contest.py reads the performance
     r.miss("comparison")
     return r
 

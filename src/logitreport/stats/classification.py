@@ -90,7 +90,7 @@ def _design_effect(ranking: Ranking, cutoff: float, name: str, share: float, tot
 def cutoff_table(ranking: Ranking, population: bool = True) -> pd.DataFrame:
     """Round cutoffs across the predictions, and the best by Youden's index (sensitivity + specificity − 1)."""
     tp, fp, tn, fn = _counts(ranking, ranking.probability)
-    best = ranking.probability[np.argmax(tp / (tp + fn) + tn / (tn + fp))]
+    best = ranking.probability[np.argmax((tp / (tp + fn) + tn / (tn + fp)).round(12))]
     usual = np.array(
         [0.0001, 0.0002, 0.0005, 0.001, 0.002, 0.005, 0.01, 0.02, 0.05, *np.arange(1, 10) / 10, 0.95, 0.98, 0.99]
     )
@@ -107,11 +107,12 @@ def cutoff_table(ranking: Ranking, population: bool = True) -> pd.DataFrame:
     return table.assign(youden=table["sensitivity"] + table["specificity"] - 1, best=cutoffs == best)
 
 
-def decision_curve(ranking: Ranking) -> pd.DataFrame:
+def decision_curve(ranking: Ranking, thresholds: Array | None = None) -> pd.DataFrame:
     """Net benefit (Vickers and Elkin 2006) of acting on the model, and on everyone, at each threshold."""
     people, share = ranking.people.sum(), ranking.events.sum() / ranking.people.sum()
-    high = ranking.probability[np.searchsorted(np.cumsum(ranking.people), 0.995 * people)]
-    thresholds = np.linspace(0, min(max(1.1 * high, 2 * share), 0.95), 96)[1:]
+    if thresholds is None:
+        high = ranking.probability[np.searchsorted(np.cumsum(ranking.people), 0.995 * people)]
+        thresholds = np.linspace(0, min(max(1.1 * high, 2 * share), 0.95), 96)[1:]
     tp, fp, _, _ = _counts(ranking, thresholds)
     odds = thresholds / (1 - thresholds)
     return pd.DataFrame(
