@@ -13,6 +13,7 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
+from support import WINE
 
 import logitreport as lr
 
@@ -60,7 +61,7 @@ FURTHER = {
     "adjust": (0.1, ["x"]),
     "sensitivity": (0.4, [{"Some": {"subset": "dose > 0.3"}}, {"Less": {"formula": "{} ~ flag"}}]),
 }
-FORMATS = (".html", ".pdf", ".docx", ".xlsx")
+FORMATS = (".html", ".html" if WINE else ".pdf", ".docx", ".xlsx")
 
 
 def data_of(rng):
