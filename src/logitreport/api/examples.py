@@ -1,8 +1,12 @@
-"""Public data sets that install with the package. notebooks/data/README.md has their sources."""
+"""Public data sets and plans that install with the package. notebooks/data/README.md has their sources."""
+
+import re
+from pathlib import Path
 
 import pandas as pd
 
-from ..errors import InputError, suggestion
+from ..errors import InputError, clipped, suggestion
+from ..render import files
 from ..render.templates import shipped
 
 FILES = {
@@ -39,3 +43,26 @@ def example(name: str) -> pd.DataFrame:
     if not isinstance(name, str) or name not in FILES:
         raise InputError(f"There is no example {name!r}. {suggestion(str(name), FILES, 'examples')}")
     return pd.read_csv(shipped("notebooks/data") / FILES[name])
+
+
+def example_files() -> dict[str, bytes]:
+    """The manual's plans and their data by name, as they would lie side by side in one folder."""
+    data = {path.name: path.read_bytes() for path in shipped("notebooks/data").iterdir() if path.is_file()}
+    plans = {
+        path.name: re.sub(rb"(\.\./)?notebooks/data/|examples/", b"", path.read_bytes())
+        for path in shipped("examples").glob("*.toml")
+    }
+    return dict(sorted((data | plans).items()))
+
+
+def copy_examples(folder: str) -> str:
+    """Write them, and say what was done. A file that is there already may hold someone's work, so it stays."""
+    target, wanted = Path(folder), example_files()
+    try:
+        target.mkdir(parents=True, exist_ok=True)
+        new = {target / name: content for name, content in wanted.items() if not (target / name).exists()}
+    except OSError as error:
+        raise InputError(f"The folder '{clipped(folder)}' cannot be made: {error.strerror}. Name another.") from None
+    files.write(new)
+    kept = "" if len(new) == len(wanted) else " The others were there already, and are unchanged."
+    return f"Wrote {len(new)} of {len(wanted)} files to {target.resolve()}.{kept}"

@@ -177,6 +177,12 @@ def columns(arguments: argparse.Namespace) -> None:
     _show(render_text(columns_brief(api.columns(arguments.data, **_options(arguments)))))
 
 
+def examples(arguments: argparse.Namespace) -> None:
+    from ..api.examples import copy_examples
+
+    _show(copy_examples(arguments.folder))
+
+
 def serve(arguments: argparse.Namespace) -> None:
     from .. import web
 

@@ -120,6 +120,8 @@ def parser() -> argparse.ArgumentParser:
     columns = command("columns", "List each column's type, label, levels and missing count.", actions.columns)
     columns.add_argument("data", help=_DATA)
     _add_options(columns, READING_A_FILE)
+    examples = command("examples", "Copy the manual's plans and their data into a folder.", actions.examples)
+    examples.add_argument("folder", help="such as practice; it is made if need be")
     serve = command("serve", "Open a page on this computer to paste data, choose and run.", actions.serve)
     serve.add_argument("--port", type=int, default=0, help="Default: any free port.")
     serve.add_argument("--no-browser", action="store_true", help="Print the address without opening it.")
