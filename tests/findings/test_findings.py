@@ -88,4 +88,4 @@ def test_extrapolation(births):
 def test_every_code_is_in_the_docs():
     source = "".join(path.read_text(encoding="utf-8") for path in (ROOT / "src/logitreport").rglob("*.py"))
     documented = re.findall(r"^\| `([a-z-]+)`", (ROOT / "docs/findings.md").read_text(encoding="utf-8"), re.MULTILINE)
-    assert set(re.findall(r'(?:Finding\(\s*|code=)"([a-z-]+)"', source)) == set(documented)
+    assert set(re.findall(r'(?:(?:Finding|_warning)\(\s*|code=)"([a-z-]+)"', source)) == set(documented)
