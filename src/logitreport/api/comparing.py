@@ -17,10 +17,9 @@ from ..stats.comparison import MAX_MODELS
 from ..storage.plan import MAX_BYTES
 from .comparison import FOR_NEW_DATA, PRESENTING, comparison_report
 from .functions import fit, fit_plan, load
-from .model import paths_of
 from .plan import open_plan
 from .prediction import PredictionModel
-from .reports import SUFFIXES
+from .reports import SUFFIXES, paths_of
 
 _EXAMPLE = 'as in: logitreport compare "low ~ age" "low ~ age + smoke" births.csv'
 

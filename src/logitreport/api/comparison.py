@@ -19,9 +19,9 @@ from ..present.export import comparison_dict
 from ..stats import contest
 from ..stats.comparison import MAX_MODELS, Comparison, compare
 from ..stats.validation import Predicted, predicted_external
-from .model import Model, paths_of
+from .model import Model
 from .prediction import PredictionModel
-from .reports import Report
+from .reports import Report, paths_of
 
 PRESENTING = ("title", "author", "notes", "paper", "decimals", "templates")
 _DESIGN = ("event", "weights", "weighting", "trials", "cluster", "survey_weights", "survey_strata", "survey_population")

@@ -20,11 +20,11 @@ from ..storage import published, saved_model
 from ..storage.plan import Plan
 from .comparison import COMPARING, comparison_report
 from .keywords import keywords_of, showing
-from .model import Model, paths_of
+from .model import Model
 from .plan import open_plan
 from .prediction import PredictionModel
 from .progress import Bar
-from .reports import Report
+from .reports import Report, paths_of
 
 _PUBLISHED = ("kind", "per", "labels", "confidence", "cutoff", "design", "at", "decimals")
 

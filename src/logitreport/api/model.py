@@ -1,6 +1,5 @@
 """A fitted model."""
 
-import os
 from collections.abc import Mapping
 from dataclasses import replace
 from functools import cached_property, partial
@@ -55,17 +54,13 @@ from .mixed import MixedHelpers
 from .paper import PaperHelpers
 from .plan import plan_text
 from .prediction import PredictionModel, plotted
-from .reports import Report
+from .reports import Report, paths_of
 from .shrinkage import ShrinkageHelpers
 from .survey import SurveyHelpers
 from .transport import TransportHelpers
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
-
-
-def paths_of(*data: object) -> tuple[Path, ...]:
-    return tuple(Path(each).expanduser().absolute() for each in data if isinstance(each, str | os.PathLike))
 
 
 class Model(

@@ -43,7 +43,7 @@ from ..stats.updating import check_update
 from ..stats.validation_study import ValidationStudy
 from ..storage import saved_model
 from .keywords import showing
-from .reports import Report
+from .reports import Report, paths_of
 from .validating import ExternalValidation, report_of, result_of
 
 if TYPE_CHECKING:
@@ -228,7 +228,7 @@ class PredictionModel:
         >>> model.validate(lr.example("diabetes_test")).n
         332
         """
-        return result_of(self._tested_on(data, outcome, options), self._inputs + _paths(data))
+        return result_of(self._tested_on(data, outcome, options), self._inputs + paths_of(data))
 
     @showing(VALIDATING)
     def update(
@@ -243,7 +243,7 @@ class PredictionModel:
         """
         check_update(self._equation, refit)
         study = self._tested_on(data, outcome, options).with_update(refit, development_of(self._estimator, FEW))
-        return UpdatedModel(study, self._inputs + _paths(data))
+        return UpdatedModel(study, self._inputs + paths_of(data))
 
     def _tested_on(self, data: Data, outcome: str | None, options: Mapping[str, Any]) -> ValidationStudy:
         chosen = self._for_new_data().only(VALIDATING, **options)
@@ -368,12 +368,6 @@ class UpdatedModel(PredictionModel):
 
     def _brief(self) -> Document:
         return update_brief(self._validation)
-
-
-def _paths(data: Data) -> tuple[Path, ...]:
-    from .model import paths_of  # which imports this module
-
-    return paths_of(data)
 
 
 def _source(rows: Cases, options: Options) -> Source:

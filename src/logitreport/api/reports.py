@@ -2,6 +2,7 @@
 
 import html
 import json
+import os
 from collections.abc import Callable
 from functools import cached_property
 from pathlib import Path
@@ -20,6 +21,10 @@ from ..render.text import render_text
 
 SUFFIXES = (".html", ".pdf", ".docx", ".xlsx", ".json")
 PLAN = ".toml"
+
+
+def paths_of(*data: object) -> tuple[Path, ...]:
+    return tuple(Path(each).expanduser().absolute() for each in data if isinstance(each, str | os.PathLike))
 
 
 class Report:

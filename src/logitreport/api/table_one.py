@@ -11,8 +11,7 @@ from ..options.describing import TABLE_ONE_OPTIONS
 from ..present.table_one_alone import described_dict, described_document
 from ..stats.table_one_alone import of_source
 from .keywords import showing
-from .model import paths_of
-from .reports import Report
+from .reports import Report, paths_of
 
 
 @showing(TABLE_ONE_OPTIONS)

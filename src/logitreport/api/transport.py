@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 import pandas as pd
 
-from ..errors import InputError, listed
+from ..errors import InputError, NotApplicable, listed
 from ..present.build import context_for
 from ..present.measures import forest_axis
 from ..present.plots.rows import paint_rows, rows_figure
@@ -30,7 +30,7 @@ class TransportHelpers:
         189
         """
         if not (result := self._analysis.transport):
-            raise InputError('No groups were named. Fit the model with validate_by, as in validate_by="centre".')
+            raise NotApplicable('no groups were named; pass validate_by="centre" to lr.fit')
         return result
 
     def plot_validation_by_group(self, measure: str | None = None, ax: "Axes | None" = None) -> "Axes":
@@ -58,5 +58,5 @@ class TransportHelpers:
         {'apparent'}
         """
         if not (result := self._analysis.within_subgroups):
-            raise InputError('This needs aim="prediction" and subgroups, as in subgroups="sex". Fit with both.')
+            raise NotApplicable('it needs aim="prediction" and subgroups, as in subgroups="sex"')
         return result.rows.assign(data=result.data)

@@ -64,8 +64,7 @@ def run(arguments: argparse.Namespace) -> None:
 
 def _deliver(arguments: argparse.Namespace, fitting: Callable[[], "Model"], *read: object) -> None:
     """Check where the files will go, fit the model, and write them all. None may replace a file that is `read`."""
-    from ..api.model import paths_of
-    from ..api.reports import PLAN
+    from ..api.reports import PLAN, paths_of
     from ..render import files
 
     inputs = paths_of(*read)
@@ -117,7 +116,7 @@ def validate(arguments: argparse.Namespace) -> None:
     if arguments.save and not arguments.update:
         raise InputError("--save writes the updated model. Add --update intercept or --update slope.")
     from .. import api
-    from ..api.model import paths_of
+    from ..api.reports import paths_of
     from ..findings.validation import validation_findings
     from ..present.validating.report import validation_brief
     from ..render import files
@@ -143,8 +142,7 @@ def compare(arguments: argparse.Namespace) -> None:
 def table_one(arguments: argparse.Namespace) -> None:
     options = _options(arguments)
     from .. import api
-    from ..api.model import paths_of
-    from ..api.reports import SUFFIXES
+    from ..api.reports import SUFFIXES, paths_of
     from ..render import files
 
     targets = [files.check_target(path, SUFFIXES, paths_of(arguments.data)) for path in arguments.output]
@@ -155,7 +153,7 @@ def table_one(arguments: argparse.Namespace) -> None:
 
 def predict(arguments: argparse.Namespace) -> None:
     from .. import api
-    from ..api.model import paths_of
+    from ..api.reports import paths_of
     from ..render import files
 
     target = arguments.output and files.check_target(arguments.output, [".csv"], paths_of(arguments.data))

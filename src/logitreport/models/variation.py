@@ -16,6 +16,7 @@ from ..formula.parse import Formula, parse
 from ..formula.sample import Sample
 from ..formula.tokens import tight
 from ..options import AFTER_THE_FIT, DEFAULTS, Options
+from ..progress import Progress
 from .combinations import family_of
 from .preparation import sample_of
 from .study import Study, fit_sample
@@ -27,7 +28,7 @@ _SERVES = {"correlation": "cluster", "criterion": "select", "threshold": "select
 _SURVEY = ("survey_strata", "survey_population", "cluster", "clusters_are")
 
 
-def varied(study: Study, changes: Mapping[str, Any]) -> tuple[Study, tuple[str, ...]]:
+def varied(study: Study, changes: Mapping[str, Any], progress: Progress | None = None) -> tuple[Study, tuple[str, ...]]:
     """Also gives the factors that were left out for being constant in its rows, as sex is among women."""
     main = study.fit.sample
     text = changes.get("formula", main.formula.text)
@@ -35,7 +36,7 @@ def varied(study: Study, changes: Mapping[str, Any]) -> tuple[Study, tuple[str, 
     sample = sample_of(text, main.table, family_of(options, text), options)
     formula, constant = without_constants(sample, options)
     options = replace(options, keep=tuple(name for name in options.keep if name not in constant))
-    return fit_sample(replace(sample, formula=formula), options), constant
+    return fit_sample(replace(sample, formula=formula), options, progress), constant
 
 
 def _options(study: Study, formula: Formula, changes: Mapping[str, Any]) -> Options:

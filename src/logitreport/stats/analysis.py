@@ -342,7 +342,7 @@ class Analysis:
         """Of the exposure's effect. A prediction report without an exposure has their performance alone."""
         if self.options.chosen_aim == "prediction" and not self.options.exposure:
             return None
-        return subgroups.subgroups(self.study, self.unnested, self.at)
+        return subgroups.subgroups(self.study, self.unnested, self.at, self.progress)
 
     @statistic(options=("subgroups", "at", "aim"), key="subgroups")
     def subgroup_rows(self) -> pd.DataFrame | None:
@@ -350,7 +350,7 @@ class Analysis:
 
     @statistic(options=("sensitivity", "at"))
     def variations(self) -> list[sensitivity.Variation]:
-        return sensitivity.variations(self.study, self.unnested, self.at)
+        return sensitivity.variations(self.study, self.unnested, self.at, self.progress)
 
     @statistic(options=("sensitivity", "at"), key="sensitivity")
     def sensitivity(self) -> pd.DataFrame | None:

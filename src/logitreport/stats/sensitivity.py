@@ -10,6 +10,7 @@ from ..models.fit import Fit
 from ..models.study import Study
 from ..models.variation import varied
 from ..options import Options
+from ..progress import Progress
 from .coefficients import unnested_fit
 from .contrasts import At, points_of
 from .rerun import Rerun, exposure_for
@@ -29,7 +30,7 @@ class Variation:
     constant: tuple[str, ...] = ()
 
 
-def variations(study: Study, fit: Fit, at: At) -> list[Variation]:
+def variations(study: Study, fit: Fit, at: At, progress: Progress | None = None) -> list[Variation]:
     """The main analysis, then each of the others."""
     asked = study.options.sensitivity
     if not asked:
@@ -40,16 +41,16 @@ def variations(study: Study, fit: Fit, at: At) -> list[Variation]:
     made = [Variation(rerun=main, options=study.options, changes={}, conditions=fit.sample.account.conditions)]
     for name, changes in asked.items():
         try:
-            made.append(_variation(study, name, changes))
+            made.append(_variation(study, name, changes, progress))
         except InputError as error:
             raise InputError(f"In the sensitivity analysis '{clipped(name)}': {error}") from None
     return made
 
 
-def _variation(main: Study, name: str, changes: Mapping[str, Any]) -> Variation:
+def _variation(main: Study, name: str, changes: Mapping[str, Any], progress: Progress | None) -> Variation:
     if not name.strip() or name.casefold() == MAIN.casefold():
         raise InputError("It needs a name of its own.")
-    study, constant = varied(main, changes)
+    study, constant = varied(main, changes, progress)
     fit, exposure = unnested_fit(study.fit, study.options), exposure_for(study, "sensitivity", one_effect=False)
     return Variation(
         rerun=Rerun.of(name, fit, exposure, points_of(study.options.at, study.candidates.blueprint)),
