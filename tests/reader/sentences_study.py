@@ -155,7 +155,8 @@ class Reading(Reader):
 
     def numbers(self, *names):
         exhibits = [*self.document.tables, *self.document.figures]
-        return [x for name in names if (x := next((each.number for each in exhibits if each.name == name), None))]
+        parts = ([each.number for each in exhibits if each.name == name] for name in names)
+        return [own[0] + (" onwards" if own[1:] else "") for own in parts if own and own[0]]
 
     def cited(self, text, *names):
         """The manuscript cites each of these that the report has. A section need not cite its own."""
