@@ -42,8 +42,7 @@ categories <- function(f, d, kind, o) {
   empty <- function(term) { v <- d[all.vars(reformulate(term))]; all(sapply(v, is.factor)) && {
     cells <- table(interaction(v, drop = TRUE), y)
     if (ordinal) any(cells[, c(1, J + 1)] == rowSums(cells)) else any(cells == 0) } }
-  alone <- function(j) !ordinal && isTRUE(separable(X * (2 * (y == j) - 1)))  # a smaller programme, which lpSolve misses less
-  if (any(sapply(labels(terms(f)), empty)) || any(sapply(1:(J + 1), alone)) || isTRUE(separable(do.call(rbind, sides)))) return(list(separated = TRUE))
+  if (any(sapply(labels(terms(f)), empty)) || isTRUE(separable(do.call(rbind, sides)))) return(list(separated = TRUE))
 
   m <- fit(Z); b <- coef(m); V <- if (ordinal) vcov(m) else solve(m$information)
   back <- if (ordinal) cbind(matrix(0, k - 1, J), own$back[-1, -1, drop = FALSE]) else kronecker(own$back, diag(J))

@@ -49,7 +49,7 @@ def adopt(result: Any, options: Options) -> Study:
         if naming_outcome(outcome, [*options.levels, *options.reference]):
             raise InputError(f"The fit has settled the categories of '{outcome}'. Use lr.fit to change them.")
         labels = _categories(model)
-        y, levels[outcome] = pd.Categorical.from_codes(model.endog, labels), labels
+        y, levels[outcome] = pd.Categorical.from_codes(model.endog, labels), tuple(labels)
     elif (trials != 1).any():
         y, extra["trials"], settings["trials"] = np.round(y * trials), trials, "trials"
     elif not np.isin(y, (0, 1)).all():
