@@ -1,18 +1,35 @@
 """The refusals that users see, and the phrasing that they share."""
 
 import difflib
+import re
 from collections.abc import Iterable
+from dataclasses import replace
 
-from .remedy import Remedy
+from .remedy import Remedy, Setting, remedies_in
 
 
 class InputError(ValueError):
     """The data, the formula or an option cannot be used. The message gives the cause and the remedy."""
 
     def __init__(self, message: str, *remedies: Remedy, option: str | None = None) -> None:
-        """`option` is the one at fault, or "formula" or "data", if that is known."""
+        """`option` is the one at fault, or "formula" or "data", if that is known.
+
+        A message that is `Advice` brings its remedies, and one that opens by naming an option is about that option.
+        """
         super().__init__(message)
-        self.remedies, self.option = remedies, option
+        opening = re.match(r"The option '?(\w+)['=]", message)
+        self.remedies = tuple(dict.fromkeys([*remedies_in(message), *remedies]))
+        self.option = option or (opening[1] if opening else None)
+
+    def within(self, place: str, option: str | None = None) -> "InputError":
+        """The same refusal, after the place where it arose. No change to the formula mends an option's own term."""
+        kept = (each for each in self.remedies if isinstance(each, Setting) or not option)
+        return InputError(f"{place}: {self}", *kept, option=option or self.option)
+
+    def apart(self, place: str, option: str) -> "InputError":
+        """As `within`, for other data or another analysis, which a change to the main one might not mend."""
+        shown = (replace(each, example=True) for each in self.remedies if isinstance(each, Setting))
+        return InputError(f"{place}: {self}", *shown, option=option)
 
 
 class NotApplicable(InputError):

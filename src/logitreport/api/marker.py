@@ -12,12 +12,12 @@ from numpy.typing import ArrayLike
 
 from ..data.names import cleaned
 from ..data.read import read
+from ..data.terms import quoted
 from ..document import Block, Paragraph, Section
 from ..errors import InputError, NotApplicable, listed
 from ..findings.design import ENOUGH_CLUSTERS
 from ..formula.coding import draw_up
 from ..formula.sample import Sample
-from ..formula.tokens import quoted
 from ..models.combinations import family_of
 from ..models.family import Family
 from ..models.preparation import sample_of

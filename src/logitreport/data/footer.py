@@ -12,6 +12,7 @@ import numpy as np
 import pandas as pd
 
 from ..errors import InputError
+from ..remedy import Advice, Setting
 from .arrays import Array
 from .habits import NO_ANSWER, NUMBER, Habit, decimals, habits_of, texts, value
 from .source import Source
@@ -174,11 +175,15 @@ def _opened(table: _Body, row: list[str], below: list[list[str]]) -> str | None:
             return None
     elif table.has_category(row) or not (label and table.numbers(row) and (label[0].numeric or table.stands_out(row))):
         return None
+    above = Setting("table", f"{int(table.source.settings['skip']) + 1}:{numbers[table.end - 1]}")
     raise InputError(
-        f"Row {numbers[table.end]} looks like a summary or a heading, but the rows around it do not bear that out, so "
-        "it is not clear where the data end. Pass table with the row of names and the last row of data: "
-        f"table='{int(table.source.settings['skip']) + 1}:{numbers[table.end - 1]}' if they end above that row. If "
-        "data follow it and it holds none itself, delete that row."
+        Advice(
+            f"Row {numbers[table.end]} looks like a summary or a heading, but the rows around it do not bear that "
+            "out, so "
+            "it is not clear where the data end. Pass table with the row of names and the last row of data: ",
+            above,
+            " if they end above that row. If data follow it and it holds none itself, delete that row.",
+        )
     )
 
 

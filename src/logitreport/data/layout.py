@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from ..errors import InputError
+from ..remedy import Advice, Setting
 from .area import Area
 from .doubt import Doubt
 from .footer import footer_of
@@ -144,7 +145,9 @@ def tidied(source: Source, area: Area, verbatim: bool) -> Source:
         said = f"{_span(filled.rows[end], filled.rows[-1])} skipped as {footer[1]} under the data."
         whole = f"{header + 1}:{filled.rows[-1]}"
         source = skipping(
-            source, said, f"If that is data, pass table with the last row of data, as in table='{whole}'."
+            source,
+            said,
+            Advice("If that is data, pass table with the last row of data, as in ", Setting("table", whole), "."),
         )
     if footer or area.bottom:
         source = replace(source, settings={**source.settings, "rows": last - header - 1})

@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 
 from ..errors import InputError, listed
+from ..remedy import Advice, example
 from .doubt import Doubt
 from .names import folded
 
@@ -53,10 +54,19 @@ def check_letter_case(name: str, labels: Sequence[str], spelled: Sequence[str], 
             and _SHORT_CODE.fullmatch(to)
             and count > max(totals[to] / 10, 2)
         ):
+            apart = example("levels", {name: [to, label, ...]}, f"levels={{{name!r}: [{to!r}, {label!r}, ...]}}")
+            spelt = f"levels={{{name!r}: {{{to!r}: {to!r}, {label!r}: {to!r}, ...}}}}"
+            joined = example("levels", {name: {to: to, label: to}}, spelt)
             raise InputError(
-                f"The column '{name}' has both '{to}' and '{label}', which may or may not be one category. List all "
-                f"its values in the option 'levels'. To keep them apart, write levels={{{name!r}: [{to!r}, {label!r}, "
-                f"...]}}; to join them, levels={{{name!r}: {{{to!r}: {to!r}, {label!r}: {to!r}, ...}}}}."
+                Advice(
+                    f"The column '{name}' has both '{to}' and '{label}', which may or may not be one category. List "
+                    "all "
+                    "its values in the option 'levels'. To keep them apart, write ",
+                    apart,
+                    "; to join them, ",
+                    joined,
+                    ".",
+                )
             )
 
 

@@ -8,8 +8,10 @@ import numpy as np
 import pandas as pd
 
 from ..errors import clipped
+from ..remedy import Advice, Setting, example
 from .arrays import Array
 from .names import is_identifier
+from .terms import as_categories
 
 FEW = 12  # more distinct numbers than this are measurements, not categories
 _DATE = re.compile(
@@ -47,9 +49,12 @@ def text_problem(
         is_number.sum() > FEW or 2 * counts[is_number].sum() > counts.sum() or (many and mostly(_NUMBER_WITH_TEXT))
     )
     if numeric and not banded:
-        return (
-            f"The column '{name}' holds numbers, but {row_of(words[0])} has '{first}'. Correct the cell, or pass "
-            f"missing={{{name!r}: [{first!r}]}} if it means missing. If the column holds categories, write C({name})."
+        return Advice(
+            f"The column '{name}' holds numbers, but {row_of(words[0])} has '{first}'. Correct the cell, or pass ",
+            Setting("missing", {name: [first]}, example=first != texts[words[0]]),
+            " if it means missing. If the column holds categories, write ",
+            as_categories(name),
+            ".",
         )
     if many and (2 * len(texts) > counts.sum() or is_identifier(name)):
         return identifier_problem(name, len(texts))
@@ -57,7 +62,9 @@ def text_problem(
 
 
 def identifier_problem(name: str, distinct: int) -> str:
-    return (
+    return Advice(
         f"The column '{name}' looks like an identifier: it has {distinct:,} different values. Leave it out of the "
-        f"formula (with a dot, write . - {name}), or pass cluster={name!r} if people have several rows."
+        f"formula (with a dot, write . - {name}), or pass ",
+        example("cluster", name),
+        " if people have several rows.",
     )

@@ -11,6 +11,7 @@ from typing import Any
 import pandas as pd
 
 from ..errors import InputError, clipped
+from ..remedy import Advice, example
 from .source import Declared
 
 BYTES = "ISO-8859-1"  # has pyreadstat hand over each byte as one character
@@ -21,7 +22,14 @@ def check_encoding(encoding: str) -> None:
         "a".encode(encoding)
     except (LookupError, ValueError):
         raise InputError(
-            f"The encoding '{clipped(encoding)}' is not known. Pass one such as encoding='cp1252' or encoding='utf-8'."
+            Advice(
+                f"The encoding '{clipped(encoding)}' is not known. Pass one such as ",
+                example("encoding", "cp1252"),
+                " or ",
+                example("encoding", "utf-8"),
+                ".",
+            ),
+            option="encoding",
         ) from None
 
 
@@ -70,8 +78,10 @@ def decoded(cells: pd.Series, declared: Declared, encoding: str, in_bytes: bool)
     )
     if not spoilt:
         return cells, declared
-    problem = (
+    problem = Advice(
         f"The column '{cells.name}' has text that is not in the encoding {encoding}, such as '{clipped(spoilt[0])}'. "
-        "Pass the one that it was typed in, such as encoding='cp1252' for Western European Windows."
+        "Pass the one that it was typed in, such as ",
+        example("encoding", "cp1252"),
+        " for Western European Windows.",
     )
     return cells, replace(declared, problem=declared.problem or problem)

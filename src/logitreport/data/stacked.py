@@ -8,6 +8,7 @@ import pandas as pd
 
 from ..errors import InputError
 from ..options import MAX_IMPUTATIONS, Options
+from ..remedy import Advice, Setting, example
 from .arrays import Array
 from .doubt import Doubt
 from .names import cleaned, find, folded
@@ -128,9 +129,13 @@ def unstacked(source: Source, options: Options, validating: bool = False) -> Sou
         if len(copies) > 1:
             renaming = "" if _NUMBER.fullmatch(folded(name)) else f" If '{name}' means something else, rename it."
             raise InputError(
-                f"The data holds multiple imputations, stacked and numbered by '{name}'. Its {len(source.rows):,} rows "
-                "repeat the same people, so intervals would be far too narrow. "
-                f"{_way_forward(name, original, validating)}{renaming}"
+                Advice(
+                    f"The data holds multiple imputations, stacked and numbered by '{name}'. Its {len(source.rows):,} "
+                    "rows "
+                    "repeat the same people, so intervals would be far too narrow. ",
+                    _way_forward(name, original, options.subset, validating),
+                    renaming,
+                )
             )
         if copies and original is None:
             doubt = Doubt(
@@ -144,16 +149,20 @@ def unstacked(source: Source, options: Options, validating: bool = False) -> Sou
     return source
 
 
-def _way_forward(name: str, original: str | None, validating: bool) -> str:
+def _way_forward(name: str, original: str | None, subset: tuple[str, ...], validating: bool) -> str:
     if original is None:
-        pooling = f", or add them as number 0 and pass imputed={name!r}"
-        return f"Use the data from before imputation{'' if validating else pooling}."
+        pooling = Advice(", or add them as number 0 and pass ", example("imputed", name))
+        return Advice("Use the data from before imputation", "" if validating else pooling, ".")
     condition = f"{name if name.isidentifier() else f'`{name}`'} == {original if original == '0' else repr(original)}"
     if validating:
         return f"Save the original rows, where {condition}, as a file of their own, and validate on that."
-    return (
-        f"To pool them, pass imputed={name!r}. "
-        f'To analyse the complete cases of the original data, pass subset="{condition}".'
+    originals = Setting("subset", [*subset, condition], text="" if subset else f'subset="{condition}"')
+    return Advice(
+        "To pool them, pass ",
+        Setting("imputed", name),
+        ". To analyse the complete cases of the original data, pass ",
+        originals,
+        ".",
     )
 
 

@@ -12,9 +12,11 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 
 from ..errors import listed
+from ..remedy import Advice
 from .arrays import Array
 from .column import Column
 from .names import cleaned, plain
+from .terms import declaring
 
 NO_ANSWER = re.compile(
     r"\W*(refus\w*|declined|prefer\w* not\b.*|(do ?n.?t|do(es)? not|did ?n.?t|did not) (know|remember|answer)|dk"
@@ -107,10 +109,13 @@ def suspect_problem(column: Column, codes: Sequence[float]) -> str | None:
     coded = np.isin(values, codes)
     rest = values[~coded & ~np.isnan(values)]
     span = f", and otherwise runs from {rest.min():g} to {rest.max():g}" if len(rest) else ""
-    option = f"{{{name!r}: [{', '.join(map(plain, codes))}]}}"
-    return (
+    return Advice(
         f"The column '{name}' is {_shown(codes, column.labels)} in {coded.sum():,} of the rows{span}. That looks like "
-        f"a code for missing. If it is, pass missing={option}; if it is a real value, pass valid={option}."
+        "a code for missing. If it is, pass ",
+        declaring("missing", name, codes),
+        "; if it is a real value, pass ",
+        declaring("valid", name, codes),
+        ".",
     )
 
 

@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from ..errors import InputError
+from ..remedy import Advice, Setting
 from . import numbers
 from .absent import absent_numbers, absent_texts, missing_note
 from .arranged import arranged
@@ -22,6 +23,7 @@ from .numeric import from_numbers
 from .order import natural_order
 from .problems import text_problem
 from .source import Source
+from .terms import as_categories
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -137,14 +139,22 @@ def _doubtful_mark(request: Request, mark: str | None, marked: list[str], texts:
         return None
     points_may_group = source.european or source.settings.get("decimal") == ","
     if mark is None and ("," in "".join(marked) or points_may_group):
-        return (
+        return Advice(
             f"In the column '{name}', '{marked[0]}' could have a decimal mark or a thousands separator, and nothing "
-            "else in the column tells which. Pass decimal='.' or decimal=','."
+            "else in the column tells which. Pass ",
+            Setting("decimal", "."),
+            " or ",
+            Setting("decimal", ","),
+            ".",
         )
     if mark == "," and not source.european and numbers.may_be_answers(texts):
-        return (
+        return Advice(
             f"In the column '{name}', '{marked[0]}' could be two answers, or a number with a decimal comma. For "
-            f"categories write C({name}); for numbers pass decimal=','."
+            "categories write ",
+            as_categories(name),
+            "; for numbers pass ",
+            Setting("decimal", ","),
+            ".",
         )
     return None
 
@@ -154,7 +164,7 @@ def _decimal_comma(name: str, example: str) -> Doubt:
         code="decimal-comma",
         variables=(name,),
         message=f"{name} was read with a decimal comma, so that '{example}' is {numbers.parse(example, ','):.10g}.",
-        advice="If that is right, pass decimal=',' to say so.",
+        advice=Advice("If that is right, pass ", Setting("decimal", ","), " to say so."),
     )
 
 

@@ -6,6 +6,7 @@ import pandas as pd
 
 from ..errors import InputError
 from ..options import Options
+from ..remedy import Advice, Setting
 from .names import find, folded, is_identifier, plain
 from .problems import FEW
 from .source import Source
@@ -19,7 +20,6 @@ _SURVEY_NAME = re.compile(
     rf".*(survey|svy|sampl?|sampling|sample|design|final|fnl|person|pop|prob|strat|llcp)[ _.]?({_WEIGHT}|w)\d*"
     rf"|(p|s|d|hh|per|ps|ps?sp)[ _.]?{_WEIGHT}.*|wt[ _.]?(fa|mec|int|saf|dr|ss).*|s?ip[tc]?w|[hm]?v005"
 )
-_SURVEY = "If they are survey or propensity weights, pass survey_weights={!r}."
 
 
 def weight_column(source: Source, options: Options) -> str | None:
@@ -44,21 +44,34 @@ def weight_column(source: Source, options: Options) -> str | None:
         # Fractions are refused where the counts are read.
         if not options.weighting and fractions.empty and _like_survey_weights(source, place, values):
             raise InputError(
-                f"The option 'weights' counts people, but '{name}' looks like survey weights. {_inflation(values)} "
-                f"If they are counts, pass weighting='counts'. To analyse the rows unweighted, leave out 'weights'. "
-                f"{_SURVEY.format(name)}"
+                Advice(
+                    f"The option 'weights' counts people, but '{name}' looks like survey weights. {_inflation(values)} "
+                    "If they are counts, pass ",
+                    Setting("weighting", "counts"),
+                    ". To analyse the rows unweighted, leave out 'weights'. ",
+                    _as_survey(name, example=True),
+                )
             )
         return name
-    unweighted = f"To analyse the rows unweighted, pass weighting='none'. {_SURVEY.format(name)}"
+    unweighted = Advice("To analyse the rows unweighted, pass ", Setting("weighting", "none"), ". ", _as_survey(name))
     if not fractions.empty:
         raise InputError(
-            f"The SPSS file has WEIGHT BY {name} on, and a weight of {plain(float(fractions.iloc[0]))} cannot be "
-            f"a count of people. {unweighted}"
+            Advice(
+                f"The SPSS file has WEIGHT BY {name} on, and a weight of {plain(float(fractions.iloc[0]))} cannot be "
+                "a count of people. ",
+                unweighted,
+            )
         )
     if not options.weighting and (values != 1).any() and not _is_table_of_counts(source, place):
         raise InputError(
-            f"The SPSS file has WEIGHT BY {name} on, but does not look like a table of counts. {_inflation(values)} "
-            f"If they are counts, pass weighting='counts'. {unweighted}"
+            Advice(
+                f"The SPSS file has WEIGHT BY {name} on, but does not look like a table of counts. "
+                f"{_inflation(values)} "
+                "If they are counts, pass ",
+                Setting("weighting", "counts"),
+                ". ",
+                unweighted,
+            )
         )
     return name
 
@@ -74,6 +87,12 @@ def check_weighting(options: Options, source: Source) -> None:
             "The option 'weighting' has no effect without 'weights' or an SPSS file that has WEIGHT BY on. "
             "Leave it out."
         )
+
+
+def _as_survey(name: str, example: bool = False) -> Advice:
+    return Advice(
+        "If they are survey or propensity weights, pass ", Setting("survey_weights", name, example=example), "."
+    )
 
 
 def _inflation(values: pd.Series) -> str:

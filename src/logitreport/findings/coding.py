@@ -6,10 +6,11 @@ from collections.abc import Iterator
 import numpy as np
 
 from ..data.names import plain
+from ..data.terms import as_categories
 from ..errors import listed
 from ..formula.expression import column, columns_in
-from ..formula.tokens import quoted
 from ..models.traits import Trait
+from ..remedy import Advice
 from ..stats.analysis import Analysis
 from .finding import Finding
 
@@ -42,7 +43,7 @@ def missing_main_effect(analysis: Analysis) -> Iterator[Finding]:
                 variables=tuple(name for predictor in term.predictors for name in predictor.variables),
                 message=f"The model has {term.label} without "
                 f"{listed(' × '.join(p.label for p in part) for part in lacking)} alone. The product stands in for "
-                f"what is left out, so it is no measure or test of interaction.",
+                "what is left out, so it is no measure or test of interaction.",
                 advice="Join the predictors with * in place of : unless you mean to leave that out.",
             )
 
@@ -107,8 +108,12 @@ def category_codes(analysis: Analysis) -> Iterator[Finding]:
                     severity="note",
                     variables=(predictor.name,),
                     message=f"{predictor.label} takes only the values {low:g} to {high:g}. It was analysed as a "
-                    f"quantity, with the same effect for each step.",
-                    advice=f"If the numbers stand for categories, write C({quoted(predictor.name)}) in the formula.",
+                    "quantity, with the same effect for each step.",
+                    advice=Advice(
+                        "If the numbers stand for categories, write ",
+                        as_categories(predictor.name),
+                        " in the formula.",
+                    ),
                 )
 
 

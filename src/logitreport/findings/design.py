@@ -3,11 +3,12 @@
 from collections.abc import Iterator
 
 from ..data.names import plain
+from ..data.terms import quoted
 from ..data.units import split_unit
 from ..formula.expression import column
-from ..formula.tokens import quoted
 from ..models.traits import Trait
 from ..phrases import circumstance, noun, opening, relation, with_singular_unit
+from ..remedy import Advice, Setting
 from ..stats.analysis import Analysis
 from .finding import Finding, counted
 
@@ -36,9 +37,12 @@ def poor_overlap(analysis: Analysis) -> Iterator[Finding]:
             message=f"The data hold no real comparison {part}, which is {gap.share:.0%} of {whole}: of those "
             f"{gap.n:,}, {f'only {gap.exposed:,}' if gap.exposed else 'none'} {'was' if gap.exposed < 2 else 'were'} "
             f"seen {circumstance([(exposure, level)])}. Estimates for the whole sample therefore rest on the model's "
-            f"assumptions.",
-            advice=f"Analyse those who could have had any level, with "
-            f"subset={[*analysis.options.subset, condition]!r}.",
+            "assumptions.",
+            advice=Advice(
+                "Analyse those who could have had any level, with ",
+                Setting("subset", [*analysis.options.subset, condition]),
+                ".",
+            ),
         )
 
 
@@ -55,7 +59,11 @@ def repeated_identifier(analysis: Analysis) -> Iterator[Finding]:
             variables=(name,),
             message=f"The column '{name}' looks like a subject identifier, and has {distinct:,} values in "
             f"{len(whole.y):,} rows. The rows were analysed as independent; if they are not, {harm}.",
-            advice=f"If rows share a subject, such as teeth in one mouth or repeated visits, pass cluster={name!r}.",
+            advice=Advice(
+                "If rows share a subject, such as teeth in one mouth or repeated visits, pass ",
+                Setting("cluster", name),
+                ".",
+            ),
         )
 
 
@@ -69,7 +77,7 @@ def few_clusters(analysis: Analysis) -> Iterator[Finding]:
             severity="serious" if serious else "warning",
             variables=(analysis.options.cluster or "",),
             message=f"There are only {count} clusters. Robust standard errors need about {ENOUGH_CLUSTERS}; with "
-            f"fewer, intervals are too narrow and p-values too small.",
+            "fewer, intervals are too narrow and p-values too small.",
             advice="Treat borderline results with caution"
             + ("." if several else ", or use a mixed model or a small-sample correction."),
         )
@@ -83,7 +91,7 @@ def uninformative_sets(analysis: Analysis) -> Iterator[Finding]:
             severity="warning" if count > 0.2 * total else "note",
             variables=(analysis.options.strata or "",),
             message=f"Of {total:,} matched sets, {count:,} had only cases or only controls among the complete rows. "
-            f"Such sets say nothing about the odds ratios and were left out.",
+            "Such sets say nothing about the odds ratios and were left out.",
             advice="State the number of sets analysed in the paper.",
         )
 
@@ -99,7 +107,7 @@ def selection(analysis: Analysis) -> Iterator[Finding]:
             severity="warning",
             variables=tuple(step.term.name for step in analysis.study.steps),
             message=f"{done} {len(analysis.study.steps)} of {candidates}. The same data chose the "
-            f"terms and estimated them, so the final p-values are optimistic, the intervals too narrow and the "
+            "terms and estimated them, so the final p-values are optimistic, the intervals too narrow and the "
             f"effects too large.{missed}",
             advice="Report all the candidates and the selection rule. Do not read a removed term as having no effect.",
         )
@@ -120,7 +128,11 @@ def common_outcome(analysis: Analysis) -> Iterator[Finding]:
                 f" {opening(where)}, the odds ratio is {odds_ratio:.2f}{own} and the {risk} ratio "
                 f"{row.risk_ratio:.2f}{whole}."
             )
-        instead = f", with cluster={analysis.study.cluster!r} in place of the random intercept" if mixed else ""
+        instead = (
+            Advice(", with ", example("cluster", analysis.study.cluster), " in place of the random intercept")
+            if mixed
+            else ""
+        )
         weighted = "weighted " if fit.sampling.survey else ""
         yield Finding(
             code="common-outcome",
@@ -128,5 +140,11 @@ def common_outcome(analysis: Analysis) -> Iterator[Finding]:
             variables=(),
             message=f"The outcome is common ({weighted}{share:.0%}), so an odds ratio overstates the {risk} ratio: it "
             f"lies further from 1.{example}",
-            advice=f"Write about odds, or pass kind='modified-poisson' for {risk} ratios{instead}.",
+            advice=Advice(
+                "Write about odds, or pass ",
+                Setting("kind", "modified-poisson", example=mixed),
+                f" for {risk} ratios",
+                instead,
+                ".",
+            ),
         )

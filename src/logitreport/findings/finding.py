@@ -6,7 +6,7 @@ from typing import Literal
 import pandas as pd
 
 from ..console import printable
-from ..remedy import Remedy
+from ..remedy import Remedy, remedies_in
 
 Severity = Literal["serious", "warning", "note"]
 SEVERITIES: tuple[Severity, ...] = ("serious", "warning", "note")
@@ -22,6 +22,9 @@ class Finding:
     message: str
     advice: str
     remedies: tuple[Remedy, ...] = ()  # those that the advice names
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "remedies", self.remedies or remedies_in(self.advice))
 
 
 class Findings(tuple[Finding, ...]):

@@ -5,9 +5,11 @@ from collections.abc import Iterator
 import numpy as np
 import pandas as pd
 
+from ..data.terms import quoted
 from ..errors import NotApplicable, listed
 from ..models.family import Family
 from ..models.traits import Trait
+from ..remedy import Advice, Rewrite
 from ..stats.analysis import Analysis
 from ..stats.calibration import HosmerLemeshow
 from ..stats.validation import Validation
@@ -64,16 +66,17 @@ def nonlinearity(analysis: Analysis) -> Iterator[Finding]:
         clear = row.p_value * len(table) < 0.002 and row.statistic * (row.df if as_f else 1) > 2e-3 * (
             analysis.events_per_variable.events if analysis.events else fit.sampling.people / 4
         )
-        formula = fit.sample.formula.replacing(
-            predictor.variables, f"rcs({{}}, {row.knots})" if row.knots else "poly({}, 2)"
-        )
+        template = f"rcs({{}}, {row.knots})" if row.knots else "poly({}, 2)"
+        formula, name = fit.sample.formula.replacing(predictor.variables, template), predictor.variables[0]
+        term = template.format(quoted(name))
+        as_it_is = len(predictor.variables) == 1 and term in formula  # not log(x), which the curve would be of
         yield Finding(
             code="nonlinearity",
             severity="warning" if clear else "note",
             variables=predictor.variables,
             message=f"The {fit.family.measure.scale} may not follow a straight line in {row.label} "
             f"({p_clause(row.p_value)}), so one {fit.family.measure.name} may not hold across its range.",
-            advice=f"Try a curve: {formula}",
+            advice=Advice("Try a curve: ", Rewrite(name, "curve", term, formula=formula) if as_it_is else formula),
         )
 
 
@@ -132,7 +135,7 @@ def calibration(analysis: Analysis) -> Iterator[Finding]:
             severity="note",
             variables=(),
             message=f"With {people:,.0f} observations the Hosmer-Lemeshow test has little power, so a large p-value "
-            f"does not show that the model fits.",
+            "does not show that the model fits.",
             advice="Judge the fit by a calibration plot.",
         )
     elif people > LARGE_SAMPLE:
@@ -203,6 +206,6 @@ def residuals(analysis: Analysis) -> Iterator[Finding]:
             severity="warning" if people < 100 else "note",
             variables=(fit.sample.outcome.name,),
             message=f"The residuals are skewed (skewness {spread.skewness:.1f}), so prediction intervals are "
-            f"unreliable.",
+            "unreliable.",
             advice="Look at the Q-Q plot, and consider the logarithm of the outcome.",
         )

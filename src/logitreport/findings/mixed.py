@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from ..formula.tokens import quoted
+from ..data.terms import quoted
 from ..models.traits import Trait
 from ..stats.analysis import Analysis
 from ..stats.random_effects import zeros

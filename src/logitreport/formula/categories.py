@@ -7,6 +7,7 @@ from ..data.names import matches
 from ..data.order import natural_order
 from ..errors import InputError, listed
 from ..options import Options
+from ..remedy import Advice, Setting, example
 from .blueprint import Outcome
 from .expression import column, columns_in
 from .outcome import UNKNOWN, bound_outcome, categories_of
@@ -31,10 +32,12 @@ def _read(formula: Formula, dataset: Dataset) -> tuple[str, Value, list[tuple[fl
         advice = (
             "Join the rare ones with the option levels"
             if value.levels
-            else "Group it with cut(), or pass kind='linear'"
+            else Advice("Group it with cut(), or pass ", Setting("kind", "linear"))
         )
         raise InputError(
-            f"The outcome '{name}' has {len(present):,} categories; the limit is {MAX_CATEGORIES}. {advice}."
+            Advice(
+                f"The outcome '{name}' has {len(present):,} categories; the limit is {MAX_CATEGORIES}. ", advice, "."
+            )
         )
     if len(present) < 2:
         raise InputError(
@@ -67,18 +70,29 @@ def _check_order(name: str, value: Value, levels: list[Level], dataset: Dataset,
         return  # the user listed them
     if unknown := [label for label in labels if UNKNOWN.fullmatch(label) and not label.isdecimal()]:
         raise InputError(
-            f"The ordinal outcome '{name}' has the category {listed(unknown)}, which has no place in an order. Pass "
-            f"missing={{{name!r}: {unknown!r}}}, or list every category in the option levels."
+            Advice(
+                f"The ordinal outcome '{name}' has the category {listed(unknown)}, which has no place in an order. "
+                "Pass ",
+                Setting("missing", {name: unknown}),
+                ", or list every category in the option levels.",
+            )
         )
     scale = None if "other" in map(str.casefold, labels) else natural_order(labels)
     declared = own.ordered or all(level.code is not None for level in levels)
     if (scale is None and not declared) or (scale and labels not in (scale, scale[::-1] if declared else scale)):
         doubt = f"{'its codes put' if declared else 'it has'} them as {listed(labels)}, which is not their usual order"
         why = doubt if scale else f"nothing says how its categories ({listed(labels)}) are ranked"
+        form = example("levels", {name: ["lowest", ..., "highest"]}, f"levels={{{name!r}: [lowest, ..., highest]}}")
         raise InputError(
-            f"The outcome '{name}' needs an order, and {why}. List them from lowest to highest with the option levels, "
-            f"as in levels={{{name!r}: {scale or '[lowest, ..., highest]'}}}. If they have none, pass "
-            "kind='multinomial'."
+            Advice(
+                f"The outcome '{name}' needs an order, and {why}. List them from lowest to highest with the option "
+                "levels, "
+                "as in ",
+                Setting("levels", {name: scale}) if scale else form,
+                ". If they have none, pass ",
+                Setting("kind", "multinomial"),
+                ".",
+            )
         )
 
 

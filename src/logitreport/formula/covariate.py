@@ -67,7 +67,7 @@ def covariate(
     try:
         return _covariate(text, source, rows, weights, options, shared)
     except InputError as error:
-        raise InputError(f"In the option '{option}', at \"{clipped(text)}\": {error}") from None
+        raise error.within(f"In the option '{option}', at \"{clipped(text)}\"", option) from None
 
 
 def _covariate(

@@ -16,18 +16,20 @@ from ..data.names import find, matches, plain
 from ..data.source import Source
 from ..data.stacked import Stack, bookkeeping, stack_in, unstacked
 from ..data.suspects import suspect_codes, suspect_problem
+from ..data.terms import quoted
 from ..data.typed import type_column
 from ..data.units import split_unit
 from ..data.weights import weight_by_place, weight_column
 from ..errors import InputError
 from ..options import Options
+from ..remedy import Advice, example
 from ..survey import Survey
 from .copies import original_of
 from .intercepts import without_intercepts
 from .parse import Formula, parse
 from .subset import Condition, places_in, restrict
 from .surveyed import design_names, survey_of
-from .tokens import quoted, tight
+from .tokens import tight
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -169,8 +171,13 @@ def _counts(source: Source, place: int, told: Instructions, role: str) -> Column
     if wrong.any():
         at = np.argmax(wrong)
         raise InputError(
-            f"The option '{role}' needs whole counts of people, but '{name}' is {plain(column.values[at])} in row "
-            f"{source.rows[at]}. Fractional weights are survey or propensity weights, which need other standard "
-            f"errors: pass survey_weights={name!r}."
+            Advice(
+                f"The option '{role}' needs whole counts of people, but '{name}' is {plain(column.values[at])} in row "
+                f"{source.rows[at]}. Fractional weights are survey or propensity weights, which need other standard "
+                "errors: pass ",
+                example("survey_weights", name),
+                ".",
+            ),
+            option=role,
         )
     return column

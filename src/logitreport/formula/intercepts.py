@@ -3,8 +3,10 @@
 import re
 from collections.abc import Iterator
 
+from ..data.terms import quoted
 from ..errors import InputError, clipped
-from .tokens import TOKEN, names_in, quoted
+from ..remedy import Advice, example
+from .tokens import TOKEN, names_in
 
 _NESTED = "Random intercepts are fitted for one grouping, or for two of which one lies within the other"
 
@@ -58,16 +60,18 @@ def _groups(left: str, right: str) -> tuple[str, ...]:
     names, signs = tuple(names_in(right)), [token["sign"] for token in TOKEN.finditer(right) if token["sign"]]
     if not names or len(names) != len(signs) + 1 or {*signs} - {"/", ":"} or len({*names}) < len(names):
         raise InputError(
-            f"A random intercept names its columns, as in (1 | patient) or (1 | patient/tooth), not "
+            "A random intercept names its columns, as in (1 | patient) or (1 | patient/tooth), not "
             f'"{clipped(right)}". Put backticks around a name with spaces. '
             "If you meant 'or', put the condition inside I()."
         )
     if left.strip() != "1":
         raise InputError(
-            f"The term ({clipped(left.strip())} | {clipped(right.strip())}) has a random slope, and only random "
-            f"intercepts are fitted. The nearest model has {written(names[:2])}; or leave the term out and pass "
-            f"cluster={names[0]!r}, whose errors allow for slopes that vary. If you meant 'or', put the condition "
-            "inside I()."
+            Advice(
+                f"The term ({clipped(left.strip())} | {clipped(right.strip())}) has a random slope, and only random "
+                f"intercepts are fitted. The nearest model has {written(names[:2])}; or leave the term out and pass ",
+                example("cluster", names[0]),
+                ", whose errors allow for slopes that vary. If you meant 'or', put the condition inside I().",
+            )
         )
     if len(names) > 2 or ":" in signs:
         raise InputError(f"{_NESTED}. The nearest model has {written(names[:2])}.")

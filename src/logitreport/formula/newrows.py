@@ -15,8 +15,10 @@ from ..data.instructions import Instructions, instructions
 from ..data.names import find, matches, plain
 from ..data.source import Source
 from ..data.suspects import codes_beyond, suspect_codes, suspect_problem
+from ..data.terms import declaring
 from ..errors import InputError, listed
 from ..options import Options
+from ..remedy import Advice
 from .blueprint import Blueprint
 from .expression import Expression, Inputs, column, columns_in, evaluate
 from .value import check_defined
@@ -84,9 +86,15 @@ def _beyond_two_values(blueprint: Blueprint, own: Column, settled: Array, source
     if other.any() and (strict or not np.isin(points, values).all()):
         shown = listed(map(plain, np.unique(values[other]).tolist()))
         raise InputError(
-            f"The column '{name}' is {shown} (first in row {source.rows[np.argmax(other)]}), but the model was fitted "
-            f"with only {plain(points[0])} and {plain(points[-1])}. Code it the same way in both data sets. If it is "
-            f"a quantity and the value is real, pass valid={{{name!r}: [{shown}]}}."
+            Advice(
+                f"The column '{name}' is {shown} (first in row {source.rows[np.argmax(other)]}), but the model was "
+                "fitted "
+                f"with only {plain(points[0])} and {plain(points[-1])}. Code it the same way in both data sets. If it "
+                "is "
+                "a quantity and the value is real, pass ",
+                declaring("valid", name, np.unique(values[other]).tolist()[:8]),
+                ".",
+            )
         )
     return other
 

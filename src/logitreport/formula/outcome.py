@@ -9,13 +9,14 @@ from ..data.column import Level, find_level
 from ..data.levels import level_key
 from ..data.names import plain
 from ..data.problems import FEW
+from ..data.terms import quoted
 from ..errors import InputError, listed
 from ..options import Options
+from ..remedy import Advice, Setting, example
 from .bind import bind
 from .blueprint import Outcome
 from .expression import columns_in
 from .parse import Formula
-from .tokens import quoted
 from .value import NO_YES, Dataset, Value
 
 OutcomeReader = Callable[[Formula, Dataset, Options, Collection[str]], Outcome]
@@ -49,8 +50,12 @@ def numeric_outcome(formula: Formula, dataset: Dataset, options: Options, ordere
     name, value = bound_outcome(formula, dataset)
     if any(level.code is None for level in value.levels):
         raise InputError(
-            f"The outcome '{name}' holds categories ({listed(level.label for level in value.levels)}), and this "
-            "model needs numbers. For an outcome of two values, use kind='logistic' without trials."
+            Advice(
+                f"The outcome '{name}' holds categories ({listed(level.label for level in value.levels)}), and this "
+                "model needs numbers. For an outcome of two values, use ",
+                example("kind", "logistic"),
+                " without trials.",
+            )
         )
     return Outcome(name, value.label, value.number())
 
@@ -61,16 +66,25 @@ def binary_outcome(formula: Formula, dataset: Dataset, options: Options, ordered
     present, levels = categories_of(name, value, dataset)
     if not value.levels and len(present) > FEW:
         raise InputError(
-            f"The outcome '{name}' has {len(present):,} different values, and this model needs two. For a continuous "
-            f"outcome pass kind='linear', and for a graded one kind='ordinal'. To model a "
-            f"threshold, write I({name} > ...); for counts, pass trials."
+            Advice(
+                f"The outcome '{name}' has {len(present):,} different values, and this model needs two. For a "
+                "continuous "
+                "outcome pass ",
+                Setting("kind", "linear"),
+                ", and for a graded one ",
+                Setting("kind", "ordinal"),
+                f". To model a threshold, write I({name} > ...); for counts, pass trials.",
+            )
         )
     shown = listed(level.label for level in levels)
     if len(levels) == 1:
         raise InputError(f"The outcome '{name}' is {shown} in every row analysed. A model needs both outcomes.")
     if len(levels) > 2:
         raise InputError(
-            f"The outcome '{name}' has {len(levels)} values ({shown}); this model needs two. {_into_two(name, levels)}"
+            Advice(
+                f"The outcome '{name}' has {len(levels)} values ({shown}); this model needs two. ",
+                _into_two(name, levels),
+            )
         )
     usual = _usual_event(levels)
     if name in ordered:
@@ -78,8 +92,14 @@ def binary_outcome(formula: Formula, dataset: Dataset, options: Options, ordered
     place = usual if options.event is None else find_level(options.event, levels, name)
     if place is None:
         raise InputError(
-            f"The outcome '{name}' has the values {shown}, and either could be the event. Say which with the option "
-            f"event, such as event={levels[1].label!r}."
+            Advice(
+                f"The outcome '{name}' has the values {shown}, and either could be the event. Say which with the "
+                "option "
+                "event, such as ",
+                example("event", levels[1].label),
+                ".",
+            ),
+            option="event",
         )
     chosen = levels[place]
     keys = [level_key(level.label) for level in (levels[1 - place], chosen)]
@@ -99,10 +119,16 @@ def _into_two(name: str, levels: tuple[Level, ...]) -> str:
     """How to model an outcome of several values without losing anyone whose outcome is known."""
     unknown = [level for level in levels if UNKNOWN.fullmatch(level.label)]
     known = [level for level in levels if level not in unknown]
-    advice = []
+    advice: list[str] = []
     if unknown and len(known) >= 2:
         cells = [level.label for level in unknown]
-        advice.append(f"If {listed(cells)} means that the outcome is not known, pass missing={{{name!r}: {cells!r}}}.")
+        advice.append(
+            Advice(
+                f"If {listed(cells)} means that the outcome is not known, pass ",
+                Setting("missing", {name: cells}),
+                ".",
+            )
+        )
     numeric = all(level.label == plain(level.code) if level.code is not None else False for level in levels)
     written = name if "(" in name else quoted(name)
     if numeric:
@@ -110,16 +136,21 @@ def _into_two(name: str, levels: tuple[Level, ...]) -> str:
     else:
         split = f"{written} == {(known or list(levels))[-1].label!r}"
     advice.append(
-        "To model them all, pass kind='ordinal' if they have an order, or kind='multinomial' if not. To split them in "
-        f"two, write the event as a condition, such as I({split}) ~ ..."
+        Advice(
+            "To model them all, pass ",
+            Setting("kind", "ordinal"),
+            " if they have an order, or ",
+            Setting("kind", "multinomial"),
+            f" if not. To split them in two, write the event as a condition, such as I({split}) ~ ...",
+        )
     )
     if numeric and unknown:
         advice.append(
             f"That counts {listed(level.label for level in unknown)} as real, so list it in the option valid."
         )
     if numeric and len(known) > 2:
-        advice.append("To model the mean of a score, pass kind='linear'.")
-    return " ".join(advice)
+        advice.append(Advice("To model the mean of a score, pass ", Setting("kind", "linear"), "."))
+    return Advice(advice[0], *(Advice(" ", each) for each in advice[1:]))
 
 
 def _usual_event(levels: tuple[Level, ...]) -> int | None:

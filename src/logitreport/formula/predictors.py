@@ -10,8 +10,10 @@ from ..data.arrays import Distribution
 from ..data.column import Level
 from ..data.names import cleaned, matches, plain
 from ..data.problems import FEW
+from ..data.terms import as_categories, quoted
 from ..errors import InputError
 from ..options import Options
+from ..remedy import Advice, example
 from .blueprint import Predictor, find_predictor
 from .expression import Expression, column, columns_in
 from .functions import MAX_LEVELS
@@ -114,8 +116,13 @@ def _shared(name: str, factors: Sequence[Factor], dataset: Dataset) -> Predictor
     whole = next((value for value in own if value.expression == column(name) and value.levels), None)
     if whole and not variable.levels:
         raise InputError(
-            f"'{name}' is in the formula both as categories and as a number. Use C({name}) everywhere or nowhere; "
-            f"with a dot, write . - {name} + C({name})."
+            Advice(
+                f"'{name}' is in the formula both as categories and as a number. Use ",
+                as_categories(name),
+                f" everywhere or nowhere; with a dot, write . - {quoted(name)} + ",
+                as_categories(name),
+                ".",
+            )
         )
     if variable.levels:
         points = whole.points if whole else tuple(map(float, range(len(variable.levels))))
@@ -146,13 +153,13 @@ def _set_unit(name: str, unit: float, factors: list[Factor], predictors: list[Pr
         and (i in written or factor.value.origin is not None)
     ]
     if not linear:
-        remedy = (
-            f"Name the term: per={{{next(f.name for f in factors if predictor.name in f.predictors)!r}: {plain(unit)}"
-            "}}."
-        )
+        term = next(f.name for f in factors if predictor.name in f.predictors)
+        remedy: str = Advice("Name the term: ", example("per", {term: unit}, f"per={{{term!r}: {plain(unit)}}}"), ".")
         if predictor.step is None:
             remedy = "It is categorical." if predictor.levels else "Choose the values of a curve with the option 'at'."
-        raise InputError(f"The option 'per' cannot apply to '{name}', which has no single slope in the model. {remedy}")
+        raise InputError(
+            Advice(f"The option 'per' cannot apply to '{name}', which has no single slope in the model. ", remedy)
+        )
     for i in linear:
         factors[i] = replace(factors[i], per=unit)
     step = factors[linear[0]].scaled if predictor.step is not None else None
@@ -185,8 +192,13 @@ def _set_reference(name: str, level: str | float, factors: list[Factor], predict
     predictor = predictors[place]
     if predictor.numeric and not predictor.curved:
         raise InputError(
-            f"'{name}' is in the model as a number, so it has no reference level. To treat its values as "
-            f"categories, write C({name}) in the formula."
+            Advice(
+                f"'{name}' is in the model as a number, so it has no reference level. To treat its values as "
+                "categories, write ",
+                as_categories(name),
+                " in the formula.",
+            ),
+            option="reference",
         )
     point = predictor.point(level)
     predictors[place] = replace(predictor, reference=point)

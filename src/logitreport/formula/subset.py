@@ -58,7 +58,7 @@ def restrict(
             columns = {name: replace(each, values=each.values[kept]) for name, each in columns.items()}
             test = _test(formula.outcome, formula, Dataset(columns, np.ones(kept.sum()), whole.rows[kept]), True)
         except InputError as error:
-            raise InputError(f"In the option 'subset', at \"{clipped(text)}\": {error}") from None
+            raise error.within(f"In the option 'subset', at \"{clipped(text)}\"", "subset") from None
         meets = _holds(test, columns)
         if not meets.any():
             raise InputError(

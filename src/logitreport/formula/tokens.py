@@ -10,7 +10,9 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
 
 from ..data.names import cleaned, find, matches
+from ..data.terms import NAME, quoted
 from ..errors import InputError, clipped, suggestion
+from ..remedy import Advice, example
 
 MAX_LENGTH = 20_000
 MAX_DEPTH = 20
@@ -32,9 +34,11 @@ FUNCTIONS = {
     "power": "power",
 }
 _ADVICE = {
-    "cbind": "For events out of a total, write the events as the outcome and pass trials='total'.",
-    "strata": "For matched sets, pass strata='column'.",
-    "cluster": "For clustered rows, pass cluster='column'.",
+    "cbind": Advice(
+        "For events out of a total, write the events as the outcome and pass ", example("trials", "total"), "."
+    ),
+    "strata": Advice("For matched sets, pass ", example("strata", "column"), "."),
+    "cluster": Advice("For clustered rows, pass ", example("cluster", "column"), "."),
 }
 _CODINGS = "Sum Poly Helmert Diff contr.sum contr.poly contr.helmert contr.SAS contr.sdif".split()
 _CONSTANTS = {"TRUE": "True", "FALSE": "False", "True": "True", "False": "False", "T": "True", "F": "False"}
@@ -42,14 +46,13 @@ _CONSTANTS |= {"Inf": "1e999", "inf": "1e999", "np.inf": "1e999", "Treatment": "
 _CONSTANTS |= {word: word for word in ("and", "or", "not", "in")}
 _SIGNS = {"^": "**", "&": "and", "&&": "and", "|": "or", "||": "or", "!": "not", "%in%": "in", "−": "-", "–": "-"}
 _SIGNS |= {"≥": ">=", "≤": "<=", "∼": "~", "˜": "~", "～": "~", "×": "*"}
-_NAME = r"""[^\s~∼˜～+\-−–*×/:^()\[\]{},<>≤≥=!&|%`'"‘’“”;@#$\\?]+"""
 _OPERAND = r"[vs]?\d[\d.e+-]*"
 TOKEN = re.compile(
     rf"""\s*(?:`(?P<quoted>[^`]+)`
     |Q\(\s*(?P<mark>['"])(?P<q>.+?)(?P=mark)\s*\)
     |(?P<text>"[^"]*"|'[^']*'|“[^”]*”|‘[^’]*’)
-    |(?P<number>(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][+-]?[0-9]+)?)(?!{_NAME})
-    |(?P<name>{_NAME})
+    |(?P<number>(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][+-]?[0-9]+)?)(?!{NAME})
+    |(?P<name>{NAME})
     |(?P<sign>\*\*|[<>=!]=|&&|\|\||%in%|[~∼˜～+\-−–*×/:^()\[\],<>≤≥=!&|]))""",
     re.VERBOSE | re.DOTALL,
 )
@@ -85,13 +88,6 @@ class Vocabulary:
             .replace(" ** ", "^")
             .replace("is_missing(", "is.na(")
         )
-
-
-def quoted(name: str) -> str:
-    """A column's name as a formula must write it."""
-    if re.fullmatch(_NAME, name) and not re.match(r"[\d.]", name):
-        return name
-    return f"`{name}`" if "`" not in name else f'Q("{name}")'
 
 
 def tight(term: str) -> str:
@@ -185,7 +181,7 @@ def _dot(vocabulary: Vocabulary, taken: set[int]) -> str:
 def _name(name: str, rest: str, vocabulary: Vocabulary, inside: bool) -> str:
     after = rest[len(name) :].lstrip()
     for longer in vocabulary.available:
-        if len(longer) > len(name) and rest.startswith(longer) and not re.match(_NAME, rest[len(longer) :]):
+        if len(longer) > len(name) and rest.startswith(longer) and not re.match(NAME, rest[len(longer) :]):
             raise InputError(f"Put backticks around the column's name in the formula: {quoted(longer)}.")
     if name in _CODINGS and not matches(name, vocabulary.available):
         raise InputError(
@@ -213,4 +209,4 @@ def _function(name: str, vocabulary: Vocabulary) -> str:
     advice = _ADVICE.get(name) or suggestion(
         bare, [name for name in FUNCTIONS if name not in ("c", "is_missing")], "functions allowed"
     )
-    raise InputError(f"A formula cannot call '{clipped(name)}'. {advice}")
+    raise InputError(Advice(f"A formula cannot call '{clipped(name)}'. ", advice))

@@ -11,6 +11,7 @@ from ..data.arrays import Array
 from ..data.column import Column, Level, Variable
 from ..data.names import cleaned
 from ..data.numbers import parse as parse_number
+from ..data.terms import quoted
 from ..errors import InputError
 from ..formula.bind import bind
 from ..formula.blueprint import Blueprint, Outcome, Parameter, Predictor, find_predictor
@@ -18,7 +19,7 @@ from ..formula.coding import bind_terms, owners_of, pieces
 from ..formula.expression import column
 from ..formula.parse import parse
 from ..formula.predictors import arrange
-from ..formula.tokens import names_in, quoted
+from ..formula.tokens import names_in
 from ..formula.value import Dataset
 from ..models.combinations import family_of
 from ..models.equation import Equation

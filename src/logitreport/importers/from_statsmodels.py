@@ -9,9 +9,9 @@ import pandas as pd
 
 from ..data.arrays import Array
 from ..data.source import Source
+from ..data.terms import quoted
 from ..errors import InputError
 from ..formula.categories import naming_outcome
-from ..formula.tokens import quoted
 from ..models.fit import Fit
 from ..models.kinds import KINDS
 from ..models.study import Study, fit_study
@@ -135,7 +135,7 @@ def _kind(result: Any) -> str:
         kinds = ["ordinal"]
     if not kinds:
         raise InputError(
-            f"Give the result of .fit() on a statsmodels Logit, OrderedModel or MNLogit, or on a binomial GLM with a "
+            "Give the result of .fit() on a statsmodels Logit, OrderedModel or MNLogit, or on a binomial GLM with a "
             f"logit, probit or cloglog link, not {type(result if model is None else model).__name__}."
         )
     if getattr(result, "cov_type", "nonrobust").lower() not in ("nonrobust", "eim") or getattr(result, "scale", 1) != 1:

@@ -4,9 +4,9 @@ from collections.abc import Iterable
 
 import pandas as pd
 
+from ..data.terms import quoted
 from ..document import Block, Document, Heading, Paragraph, Row, Section, Table
 from ..errors import clipped, listed
-from ..formula.tokens import quoted
 from ..models.equation import Equation
 from ..phrases import opening
 from ..stats.effects import effects

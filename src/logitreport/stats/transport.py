@@ -12,11 +12,11 @@ from ..data.arrays import Array
 from ..data.column import Level
 from ..data.names import find, matches, plain
 from ..data.read import read
+from ..data.terms import quoted
 from ..errors import InputError, clipped
 from ..formula.covariate import Covariate, covariate, covariate_of
 from ..formula.expression import columns_in
 from ..formula.sample import Sample
-from ..formula.tokens import quoted
 from ..models.equation import Equation
 from ..models.study import Study, fit_sample
 from ..models.variation import without_constants

@@ -15,6 +15,7 @@ from ..data.instructions import instructions
 from ..data.names import find, matches
 from ..data.source import Source
 from ..data.stacked import unstacked
+from ..data.terms import quoted
 from ..data.weights import weight_column
 from ..errors import InputError
 from ..formula.blueprint import Blueprint, Outcome
@@ -25,7 +26,6 @@ from ..formula.newrows import read_rows
 from ..formula.sample import Sample
 from ..formula.subset import Condition, restrict
 from ..formula.surveyed import survey_of
-from ..formula.tokens import quoted
 from ..formula.value import Dataset
 from ..models.equation import Equation
 from ..models.recalibration import Recalibrator

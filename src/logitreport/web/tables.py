@@ -5,8 +5,8 @@ from typing import Any
 from ..data.names import plain
 from ..data.overview import Described, described, first_cells, header_warnings
 from ..data.source import Source
+from ..data.terms import quoted
 from ..formula.functions import MAX_LEVELS
-from ..formula.tokens import quoted
 from ..options import Options
 from ..stats.record import jsonable
 from .messages import advice, in_page_terms
