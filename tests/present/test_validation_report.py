@@ -6,6 +6,7 @@ import re
 import numpy as np
 import pandas as pd
 import pytest
+from matplotlib.patches import Rectangle
 from scipy import special
 from support import ROOT, data_file, near
 
@@ -242,3 +243,10 @@ def test_a_faulty_equation_is_refused(text, words, tmp_path):
     (tmp_path / "model.toml").write_text(text)
     with pytest.raises(InputError, match=words):
         lr.load(tmp_path / "model.toml")
+
+
+def test_the_flow_has_no_empty_box_where_no_row_was_lost():
+    model = lr.fit("type ~ glu", lr.example("diabetes"))
+    figures = model.validate(lr.example("diabetes")).report().document.figures
+    (ax,) = next(figure for figure in figures if figure.name == "flow").draw().axes
+    assert sum(isinstance(patch, Rectangle) for patch in ax.patches) == 2

@@ -67,7 +67,10 @@ def _laid_out(flow: Flow) -> tuple[list[_Box], list[tuple[float, float, float, f
     boxes, arrows, foot = [], [], _EDGE
     for place, stage in enumerate(flow.stages):
         top = foot
-        if place:
+        if place and not stage.left:
+            top = foot + 2 * _GAP
+            arrows.append((spine, foot, spine, top))
+        elif place:
             aside = _box(stage.left, WIDTH - _EDGE - _ASIDE / 2, foot + _GAP / 2, _ASIDE, centred=False)
             middle, top = (aside.top + aside.bottom) / 2, aside.bottom + _GAP / 2
             boxes.append(aside)
