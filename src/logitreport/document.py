@@ -1,8 +1,10 @@
 """A report as blocks that any format can show. All text is finished and plain; nothing here is markup."""
 
 from collections.abc import Callable, Iterator, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any, Literal
+
+from .remedy import Remedy, remedies_in
 
 if TYPE_CHECKING:
     import matplotlib.figure
@@ -111,6 +113,16 @@ class Document:
     footer: str = ""
     paper: str = "a4"
     layout: str = "report"  # in a "manuscript", each table and figure starts a page
+
+    def reworded(self, say: Callable[[str, tuple[Remedy, ...]], str]) -> "Document":
+        """With the advice of each finding as `say` words it."""
+
+        def block(own: Block) -> Block:
+            return replace(own, advice=say(own.advice, remedies_in(own.advice))) if isinstance(own, Callout) else own
+
+        return replace(
+            self, sections=tuple(replace(own, blocks=tuple(map(block, own.blocks))) for own in self.sections)
+        )
 
     def blocks(self) -> Iterator[Block]:
         return (block for section in self.sections for block in section.blocks)

@@ -94,7 +94,7 @@ def _on_new_data(
     try:
         source = read(data, options[0])
     except InputError as error:
-        raise InputError(f"In validation_data: {error}") from None
+        raise error.apart("In validation_data", "validation_data") from None
     predicted = [
         _predicted(place, model, source, own, outcome or _borrowed_outcome(model, models, source))
         for place, (model, own) in enumerate(zip(models, options, strict=True), 1)
@@ -124,7 +124,7 @@ def _predicted(place: int, model: PredictionModel, source: Source, options: Opti
             check_weighting(options, source)
         return predicted_external(model._equation, source, options, outcome)
     except InputError as error:
-        raise InputError(f"In validation_data, for Model {place}: {error}") from None
+        raise error.apart(f"In validation_data, for Model {place}", "validation_data") from None
 
 
 def _name(model: PredictionModel) -> str:

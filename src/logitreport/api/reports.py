@@ -11,6 +11,7 @@ from typing import Any
 from ..console import printable
 from ..document import Document
 from ..errors import InputError
+from ..remedy import Remedy
 from ..render import files, pictures
 from ..render.files import PathLike
 from ..render.html import render_html
@@ -57,6 +58,10 @@ class Report:
         'Smoking'
         """
         return self._document()
+
+    def _reworded(self, say: Callable[[str, tuple[Remedy, ...]], str]) -> "Report":
+        """The same report, whose findings advise in the terms of the command or the page."""
+        return Report(lambda: self.document.reworded(say), self._numbers, self._templates, self._inputs, self._plan)
 
     def to_dict(self) -> dict[str, Any]:
         """Every number, unrounded: what a .json file holds.

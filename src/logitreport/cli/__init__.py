@@ -1,5 +1,6 @@
 """The command: its entry and its exit status."""
 
+import argparse
 import gc
 import io
 import os
@@ -9,17 +10,19 @@ from collections.abc import Sequence
 from ..errors import InputError
 from .actions import standard_output
 from .parsing import parsed, parser
+from .wording import in_command_terms
 
 __all__ = ["main", "parser", "run"]
 
 
 def main(words: Sequence[str] | None = None) -> int:
+    arguments = argparse.Namespace()
     try:
         with standard_output():  # for --help and --version
             arguments = parsed(sys.argv[1:] if words is None else words)
         arguments.action(arguments)
     except InputError as error:
-        print(f"logitreport: {error}", file=sys.stderr)
+        print(f"logitreport: {in_command_terms(arguments, str(error), error.remedies)}", file=sys.stderr)
         return 2
     except MemoryError:
         print("logitreport: The computer ran out of memory. Use fewer rows, columns or levels.", file=sys.stderr)

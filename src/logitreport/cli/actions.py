@@ -13,9 +13,11 @@ from ..errors import InputError
 from ..options import DEFAULTS, OPTIONS
 from ..options.typed import typed_options
 from ..options.validating import REPORTING
+from .wording import in_command_terms
 
 if TYPE_CHECKING:
     from ..api import Model, Report
+    from ..document import Document
     from ..findings.finding import Findings
 
 
@@ -77,7 +79,7 @@ def _deliver(arguments: argparse.Namespace, fitting: Callable[[], "Model"], *rea
     if saved:
         contents[saved] = model.to_json().encode()
     files.write(contents)
-    _conclude(arguments, lambda: str(model), lambda: model.findings, arguments.save_plan)
+    _conclude(arguments, model._brief, lambda: model.findings, arguments.save_plan)
 
 
 def _targets(arguments: argparse.Namespace, inputs: tuple[Path, ...]) -> tuple[list[Path], Path | None]:
@@ -93,20 +95,27 @@ def _targets(arguments: argparse.Namespace, inputs: tuple[Path, ...]) -> tuple[l
 
 
 def _contents(arguments: argparse.Namespace, report: "Report", targets: Iterable[Path]) -> dict[Path, bytes]:
+    report = report._reworded(partial(in_command_terms, arguments))
     figures = report.figure_files(arguments.figures, arguments.figure_format) if arguments.figures else {}
     return figures | {target: report.to_bytes(target.suffix) for target in targets}
 
 
 def _conclude(
-    arguments: argparse.Namespace, brief: Callable[[], str], findings: Callable[[], "Findings"], plan: str | None = None
+    arguments: argparse.Namespace,
+    brief: Callable[[], "Document"],
+    findings: Callable[[], "Findings"],
+    plan: str | None = None,
 ) -> None:
+    from ..console import printable
+    from ..render.text import render_text
+
+    say = partial(in_command_terms, arguments)
     if not arguments.output:
-        _show(brief())
+        _show(printable(render_text(brief().reworded(say))))
     for finding in findings() if arguments.output else ():
         if finding.severity != "note":
-            print(
-                f"{finding.severity.capitalize()} [{finding.code}] {finding.message} {finding.advice}", file=sys.stderr
-            )
+            advice = say(finding.advice, finding.remedies)
+            print(f"{finding.severity.capitalize()} [{finding.code}] {say(finding.message)} {advice}", file=sys.stderr)
     if written := [*arguments.output, *filter(None, (arguments.save, plan, arguments.figures))]:
         _show(f"Wrote {', '.join(written)}")
 
@@ -120,7 +129,6 @@ def validate(arguments: argparse.Namespace) -> None:
     from ..findings.validation import validation_findings
     from ..present.validating.report import validation_brief
     from ..render import files
-    from ..render.text import render_text
 
     targets, saved = _targets(arguments, paths_of(arguments.model, arguments.data))
     model, reporting = api.load(arguments.model), {name: options.pop(name) for name in REPORTING if name in options}
@@ -129,7 +137,7 @@ def validate(arguments: argparse.Namespace) -> None:
     contents = _contents(arguments, result.report(**reporting), targets)
     files.write(contents | ({saved: result.to_json().encode()} if saved else {}))
     study = result._validation
-    _conclude(arguments, lambda: render_text(validation_brief(study)), partial(validation_findings, study))
+    _conclude(arguments, partial(validation_brief, study), partial(validation_findings, study))
 
 
 def compare(arguments: argparse.Namespace) -> None:

@@ -179,8 +179,7 @@ def _opened(table: _Body, row: list[str], below: list[list[str]]) -> str | None:
     raise InputError(
         Advice(
             f"Row {numbers[table.end]} looks like a summary or a heading, but the rows around it do not bear that "
-            "out, so "
-            "it is not clear where the data end. Pass table with the row of names and the last row of data: ",
+            "out, so it is not clear where the data end. Pass table with the row of names and the last row of data: ",
             above,
             " if they end above that row. If data follow it and it holds none itself, delete that row.",
         )

@@ -60,8 +60,7 @@ def check_letter_case(name: str, labels: Sequence[str], spelled: Sequence[str], 
             raise InputError(
                 Advice(
                     f"The column '{name}' has both '{to}' and '{label}', which may or may not be one category. List "
-                    "all "
-                    "its values in the option 'levels'. To keep them apart, write ",
+                    "all its values in the option 'levels'. To keep them apart, write ",
                     apart,
                     "; to join them, ",
                     joined,

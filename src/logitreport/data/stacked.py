@@ -131,8 +131,7 @@ def unstacked(source: Source, options: Options, validating: bool = False) -> Sou
             raise InputError(
                 Advice(
                     f"The data holds multiple imputations, stacked and numbered by '{name}'. Its {len(source.rows):,} "
-                    "rows "
-                    "repeat the same people, so intervals would be far too narrow. ",
+                    "rows repeat the same people, so intervals would be far too narrow. ",
                     _way_forward(name, original, options.subset, validating),
                     renaming,
                 )

@@ -9,6 +9,7 @@ from ..formula.blueprint import Term
 from ..models.fit import Fit
 from ..models.traits import Trait
 from ..phrases import category, circumstance, joined, noun
+from ..remedy import Advice, Setting
 from ..stats.analysis import Analysis
 from ..stats.shares import by_category
 from .finding import Finding, p_clause
@@ -39,7 +40,7 @@ def non_proportional_odds(analysis: Analysis) -> Iterator[Finding]:
     central = exposure is None or any(exposure in term.predictors for term in terms)
     # The test is too ready to reject where many categories share few people.
     strong = min(each.p_value for each in departures) * len(analysis.proportional_odds.terms) < STRONG
-    otherwise = "" if analysis.fit.blueprint.offset else ", or pass kind='multinomial'"
+    otherwise = "" if analysis.fit.blueprint.offset else Advice(", or pass ", Setting("kind", "multinomial"))
     named = joined(
         f"{' × '.join(noun(p.label) for p in each.term.predictors)} ({p_clause(each.p_value)})" for each in departures
     )
@@ -50,7 +51,7 @@ def non_proportional_odds(analysis: Analysis) -> Iterator[Finding]:
         message=f"By Brant's test, the odds ratio differs between the cuts of {_outcome(analysis)} "
         f"for {named}, and by enough to matter. There the common odds ratio is only an average over the cuts, and the "
         "model's probabilities may be off.",
-        advice=f"Report the odds ratio at each cut beside the common one{otherwise}."
+        advice=Advice("Report the odds ratio at each cut beside the common one", otherwise, ".")
         if central
         else "The exposure is not among these. Check that its odds ratios at the cuts tell the same story.",
     )

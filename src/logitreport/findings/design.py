@@ -118,13 +118,13 @@ def common_outcome(analysis: Analysis) -> Iterator[Finding]:
     fit.family.require(Trait.ODDS, Trait.POPULATION, Trait.INFERENCE)
     share, risk, mixed = fit.sampling.mean(fit.sample.y), fit.family.risk, fit.family.has(Trait.RANDOM)
     if share > COMMON and fit.slopes:
-        example = ""
+        instance = ""
         if (pair := analysis.odds_beside_risk) is not None:
             row, odds_ratio = pair
             level = row.level if isinstance(row.level, str) else format(row.level, "g")
             where = circumstance([(fit.blueprint.predictor(row.term), level)], "is")
             own, whole = (" within one group", " over everyone") if mixed else ("", "")
-            example = (
+            instance = (
                 f" {opening(where)}, the odds ratio is {odds_ratio:.2f}{own} and the {risk} ratio "
                 f"{row.risk_ratio:.2f}{whole}."
             )
@@ -139,7 +139,7 @@ def common_outcome(analysis: Analysis) -> Iterator[Finding]:
             severity="note",
             variables=(),
             message=f"The outcome is common ({weighted}{share:.0%}), so an odds ratio overstates the {risk} ratio: it "
-            f"lies further from 1.{example}",
+            f"lies further from 1.{instance}",
             advice=Advice(
                 "Write about odds, or pass ",
                 Setting("kind", "modified-poisson", example=mixed),

@@ -10,6 +10,7 @@ from ..errors import InputError, listed
 from ..models.combinations import check_imputing
 from ..options import MAX_IMPUTATIONS
 from ..phrases import noun
+from ..remedy import Advice, Setting
 from ..stats.analysis import Analysis
 from ..stats.imputation import later_cycles
 from .finding import Finding, Severity, counted
@@ -92,8 +93,13 @@ def _remedy(analysis: Analysis) -> str:
         check_imputing(replace(analysis.options, impute="auto"), sample.account.weights)
     except InputError:
         return f"{advice}."
-    how = "leave out impute=0 to pool the imputations" if sample.stack else 'pass impute="auto" for multiple imputation'
-    return f"{advice}, and {how}."
+    auto = Setting("impute", "auto", text='impute="auto"')
+    how = (
+        "leave out impute=0 to pool the imputations"
+        if sample.stack
+        else Advice("pass ", auto, " for multiple imputation")
+    )
+    return Advice(f"{advice}, and ", how, ".")
 
 
 def nothing_imputed(analysis: Analysis) -> Iterator[Finding]:
@@ -115,14 +121,14 @@ def few_imputations(analysis: Analysis) -> Iterator[Finding]:
     fraction = own.largest_fraction_missing
     if (error := round(math.sqrt(fraction / own.imputations), 9)) > _NOTICED:
         enough = min(10 * math.ceil(round(fraction / _SMALL**2 / 10, 9)), MAX_IMPUTATIONS)
-        how = f"Make at least {enough} imputations" if own.column else f"Pass impute={enough}"
+        how = f"Make at least {enough} imputations" if own.column else Advice("Pass ", Setting("impute", enough))
         yield Finding(
             code="few-imputations",
             severity="warning" if error > _UNSTABLE else "note",
             variables=(),
             message=f"With {own.imputations} imputations and up to {fraction:.0%} of the information missing, chance "
             f"in the imputations moves an estimate by about {error:.0%} of its standard error.",
-            advice=f"{how} to bring that to about {_SMALL:.0%} or less.",
+            advice=Advice(how, f" to bring that to about {_SMALL:.0%} or less."),
         )
 
 

@@ -11,6 +11,7 @@ from ..models.family import CLUSTERED, INDEPENDENT
 from ..models.fit import Fit
 from ..models.traits import Trait
 from ..phrases import category, circumstance
+from ..remedy import Advice, Setting, example
 from ..stats.analysis import Analysis
 from ..stats.diagnostics import cells
 from ..stats.statistic import maybe
@@ -152,7 +153,9 @@ def few_events(analysis: Analysis) -> Iterator[Finding]:
                 "knowledge, or treat the results as exploratory."
             )
         if _could_shrink(analysis):
-            advice += " For a prediction model, penalty='ridge' or 'lasso' limits overfitting."
+            advice = Advice(
+                f"{advice} For a prediction model, ", example("penalty", "ridge"), " or 'lasso' limits overfitting."
+            )
         if len(analysis.fit.equation.outcomes) > 1:
             message += " Each category but the base has parameters of its own."
             advice = "Join rare categories of the outcome with the option levels, or use fewer predictors."
@@ -186,6 +189,7 @@ def sparse_cells(analysis: Analysis) -> Iterator[Finding]:
     sparse = {t: thin for t in fit.blueprint.terms if t not in fit.separation and (thin := _thin_cells(fit, t, SPARSE))}
     if sparse:
         when = " before imputation" if fit.imputations else ""
+        join = "Join small levels where that makes clinical sense"
         yield Finding(
             code="sparse-cells",
             severity="warning",
@@ -193,6 +197,7 @@ def sparse_cells(analysis: Analysis) -> Iterator[Finding]:
             message=f"Some groups have fewer than {SPARSE} of one outcome{when}: "
             f"{_some([c for own in sparse.values() for c in own])}. Their estimates are imprecise and tend to be "
             "exaggerated.",
-            advice="Join small levels where that makes clinical sense"
-            + (", or use method='firth'." if fit.method.for_separation else "."),
+            advice=Advice(f"{join}, or use ", Setting("method", "firth"), ".")
+            if fit.method.for_separation
+            else f"{join}.",
         )

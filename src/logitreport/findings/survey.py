@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from ..data.names import folded
 from ..models.traits import Trait
 from ..phrases import joined
+from ..remedy import Advice, example
 from ..stats.analysis import Analysis
 from .finding import Finding, counted, p_clause
 from .survey_names import recognized
@@ -131,8 +132,11 @@ def strata_of_a_survey(analysis: Analysis) -> Iterator[Finding]:
             variables=(name,),
             message=f"The option 'strata' is for matched sets, but '{name}' makes {counted(sets.count, 'set')} with a "
             f"median of {sets.median:,.0f} rows. Are they a survey's strata?",
-            advice=f"If so, pass survey_strata={name!r} in its place, with survey_weights. If they are centres or "
-            "matched groups, the analysis stands.",
+            advice=Advice(
+                "If so, pass ",
+                example("survey_strata", name),
+                " in its place, with survey_weights. If they are centres or matched groups, the analysis stands.",
+            ),
         )
 
 

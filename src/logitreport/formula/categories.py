@@ -86,8 +86,7 @@ def _check_order(name: str, value: Value, levels: list[Level], dataset: Dataset,
         raise InputError(
             Advice(
                 f"The outcome '{name}' needs an order, and {why}. List them from lowest to highest with the option "
-                "levels, "
-                "as in ",
+                "levels, as in ",
                 Setting("levels", {name: scale}) if scale else form,
                 ". If they have none, pass ",
                 Setting("kind", "multinomial"),

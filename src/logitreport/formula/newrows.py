@@ -90,8 +90,7 @@ def _beyond_two_values(blueprint: Blueprint, own: Column, settled: Array, source
                 f"The column '{name}' is {shown} (first in row {source.rows[np.argmax(other)]}), but the model was "
                 "fitted "
                 f"with only {plain(points[0])} and {plain(points[-1])}. Code it the same way in both data sets. If it "
-                "is "
-                "a quantity and the value is real, pass ",
+                "is a quantity and the value is real, pass ",
                 declaring("valid", name, np.unique(values[other]).tolist()[:8]),
                 ".",
             )

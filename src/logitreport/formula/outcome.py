@@ -68,8 +68,7 @@ def binary_outcome(formula: Formula, dataset: Dataset, options: Options, ordered
         raise InputError(
             Advice(
                 f"The outcome '{name}' has {len(present):,} different values, and this model needs two. For a "
-                "continuous "
-                "outcome pass ",
+                "continuous outcome pass ",
                 Setting("kind", "linear"),
                 ", and for a graded one ",
                 Setting("kind", "ordinal"),
@@ -94,8 +93,7 @@ def binary_outcome(formula: Formula, dataset: Dataset, options: Options, ordered
         raise InputError(
             Advice(
                 f"The outcome '{name}' has the values {shown}, and either could be the event. Say which with the "
-                "option "
-                "event, such as ",
+                "option event, such as ",
                 example("event", levels[1].label),
                 ".",
             ),

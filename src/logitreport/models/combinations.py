@@ -3,6 +3,7 @@
 from ..errors import InputError
 from ..formula.intercepts import without_intercepts, written
 from ..options import Options
+from ..remedy import Advice, Setting
 from .family import CLUSTERED, EXCHANGEABLE, INDEPENDENT, MATCHED, MIXED, SURVEYED, Family
 from .kinds import KINDS
 from .methods.firth import Firth
@@ -90,8 +91,12 @@ def check_imputing(options: Options, weights: str | None) -> None:
     if options.ci == "profile":
         reasons["ci='profile'"] = "Rubin's rules pool standard errors"
     for other, reason in reasons.items():
-        way = "Leave one out" if option == "impute" else "Leave that out, or pass impute=0 for the complete cases"
-        raise InputError(f"The option '{option}' cannot be combined with {other}: {reason}. {way}.")
+        way = (
+            "Leave one out"
+            if option == "impute"
+            else Advice("Leave that out, or pass ", Setting("impute", 0), " for the complete cases")
+        )
+        raise InputError(Advice(f"The option '{option}' cannot be combined with {other}: {reason}. ", way, "."))
 
 
 def _check_mixed(options: Options, term: str) -> None:
@@ -115,8 +120,12 @@ def family_of(options: Options, formula: str = "") -> Family:
             raise InputError(f"The option '{name}' has no effect without '{needed}'. Pass both, or neither.")
     if options.select == "univariable" and "criterion" in given:
         raise InputError(
-            f"The option criterion={options.criterion!r} cannot be combined with select='univariable', which goes by "
-            "each crude p-value. Leave out criterion, or use select='backward'."
+            Advice(
+                f"The option criterion={options.criterion!r} cannot be combined with select='univariable', which goes "
+                "by each crude p-value. Leave out criterion, or use ",
+                Setting("select", "backward"),
+                ".",
+            )
         )
     for (first, second), reason in _EXCLUDES.items():
         if first in given and second in given:

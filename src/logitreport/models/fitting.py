@@ -9,6 +9,7 @@ from ..errors import InputError, listed
 from ..formula.blueprint import Term
 from ..formula.design import Design
 from ..options import Options
+from ..remedy import Advice, Setting
 from ..solver.maximum import Maximum
 from ..solver.problem import Problem
 from ..solver.separation import is_separated
@@ -58,7 +59,9 @@ def solve(design: Design, family: Family, options: Options) -> Fit:
     if (separation or options.method == "firth") and (penalized := method.for_separation):
         method, maximum = penalized, penalized.maximum(problem, order)
     if maximum is None or not maximum.flattest > _FLAT:
-        raise InputError(f"The fit did not converge, so there is no result to report. {_advice(method, options)}")
+        raise InputError(
+            Advice("The fit did not converge, so there is no result to report. ", _advice(method, options))
+        )
     profile = options.ci == "profile" or bool(separation) or (method.penalized and options.ci is None)
     fit = _fit_at(maximum, problem, design, method, options.confidence)
     return replace(fit, profile=profile, separation=separation, dropped=dropped)
@@ -95,8 +98,8 @@ def _advice(method: Method, options: Options) -> str:
         return "Leave out correlation: cluster-robust errors need none."
     if method.family.has(Trait.RANDOM):
         return "The groups may differ too much to measure. Leave out the random intercept, and pass 'cluster'."
-    firth = ", or pass method='firth'" if method.for_separation else ""
-    return f"The data are probably close to separated. Use fewer terms{firth}."
+    firth = Advice(", or pass ", Setting("method", "firth")) if method.for_separation else ""
+    return Advice("The data are probably close to separated. Use fewer terms", firth, ".")
 
 
 def _check_size(design: Design, problem: Problem, family: Family) -> None:

@@ -16,6 +16,7 @@ from ..formula.eligible import eligible_rows
 from ..formula.sample import Sample
 from ..options import Options
 from ..progress import Progress
+from ..remedy import Advice, Setting
 from .chains import impute
 from .combinations import check_imputing
 from .family import Family
@@ -52,7 +53,11 @@ def prepare(whole: Sample, family: Family, options: Options, progress: Progress 
     if whole.sampling.sets is not None:
         if whole.account.weights:
             raise InputError(
-                "The SPSS file has WEIGHT BY on, which cannot be combined with 'strata'. Pass weighting='none'."
+                Advice(
+                    "The SPSS file has WEIGHT BY on, which cannot be combined with 'strata'. Pass ",
+                    Setting("weighting", "none"),
+                    ".",
+                )
             )
         sample, uninformative = _informative(whole, whole.sampling.sets)
     if options.holdout:

@@ -16,6 +16,7 @@ from ..formula.available import Available
 from ..formula.blueprint import Blueprint, Predictor, Term
 from ..formula.design import Design
 from ..options import Options
+from ..remedy import Advice, Setting, example
 from ..solver.newton import maximize
 from .fit import Fit
 from .fitting import solve
@@ -72,8 +73,14 @@ def forced_terms(blueprint: Blueprint, options: Options) -> list[Term]:
     forced = [term for term in blueprint.terms if any(term.names <= other.names for other in pinned)]
     if joint := [term.name for term in blueprint.terms if len(term.predictors) > 1 and term not in forced]:
         raise InputError(
-            f"With select='univariable' each predictor is judged alone, so the term '{joint[-1]}' has no crude "
-            f"p-value. Pass keep={joint[-1]!r} to enter it with its main effects, or use select='backward'."
+            Advice(
+                f"With select='univariable' each predictor is judged alone, so the term '{joint[-1]}' has no crude "
+                "p-value. Pass ",
+                example("keep", joint[-1]),
+                " to enter it with its main effects, or use ",
+                Setting("select", "backward"),
+                ".",
+            )
         )
     return forced
 

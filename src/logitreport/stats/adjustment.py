@@ -47,7 +47,7 @@ def _groups(study: Study, exposure: Predictor) -> list[tuple[Predictor, ...]]:
             if not (added := tuple(p for p in left if p in named)):
                 raise InputError("It adds no adjuster to the steps before it. Leave it out.")
         except InputError as error:
-            raise InputError(f"In the option 'adjust', at \"{clipped(text)}\": {error}") from None
+            raise error.within(f"In the option 'adjust', at \"{clipped(text)}\"", "adjust") from None
         groups.append(added)
         left = [p for p in left if p not in added]
     return [*groups, tuple(left)] if left else groups

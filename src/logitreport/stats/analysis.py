@@ -520,7 +520,7 @@ class Analysis:
             options = replace(self.options, sheet=None, table=None, event=None, cluster=self.study.cluster)
             return validation.external(self.fit.equation, read(options.validation_data, options), options)
         except InputError as error:
-            raise InputError(f"In validation_data: {error}") from None
+            raise error.apart("In validation_data", "validation_data") from None
 
     @statistic(options=("validate_by",), key="validation.transport")
     def transport(self) -> transport.Transport | None:

@@ -43,7 +43,7 @@ def variations(study: Study, fit: Fit, at: At, progress: Progress | None = None)
         try:
             made.append(_variation(study, name, changes, progress))
         except InputError as error:
-            raise InputError(f"In the sensitivity analysis '{clipped(name)}': {error}") from None
+            raise error.apart(f"In the sensitivity analysis '{clipped(name)}'", "sensitivity") from None
     return made
 
 

@@ -22,6 +22,7 @@ from ..models.study import Study, fit_sample
 from ..models.variation import without_constants
 from ..options import Options
 from ..progress import Progress
+from ..remedy import Advice, Setting
 from .measures import Scored, measured, measures_for, std_error
 from .meta_analysis import MetaAnalysis, meta_analysis
 from .record import Record
@@ -95,13 +96,17 @@ def _groups(study: Study, sample: Sample, name: str) -> Covariate:
     refusal = f"The option 'validate_by' cannot use '{clipped(name)}'"
     if sample.imputations:
         raise InputError(
-            "The option 'validate_by' cannot be combined with 'imputed': the group that is left out has helped to "
-            "impute the others. Use 'impute' on the original data, or pass impute=0 for the complete cases."
+            Advice(
+                "The option 'validate_by' cannot be combined with 'imputed': the group that is left out has helped to "
+                "impute the others. Use 'impute' on the original data, or pass ",
+                Setting("impute", 0),
+                " for the complete cases.",
+            )
         )
     try:
         place = find(name, sample.source.names)
     except InputError as error:
-        raise InputError(f"In the option 'validate_by': {error}") from None
+        raise error.within("In the option 'validate_by'", "validate_by") from None
     if place in sample.formula.places():
         raise InputError(
             f"{refusal}, which is in the formula: a model has no coefficient for a group that it has not seen. Take "
@@ -235,7 +240,7 @@ def _judged_on(study: Study) -> tuple[str, Scored, Callable[[str], Covariate]]:
         try:
             return covariate(text, source, new.rows, new.sampling.weights, _naming(options, source.names), "subgroups")
         except InputError as error:
-            raise InputError(f"In validation_data: {error}") from None
+            raise error.apart("In validation_data", "validation_data") from None
 
     return "external", Scored(eta=new.eta, y=new.y, sampling=new.sampling), variable
 

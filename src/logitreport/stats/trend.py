@@ -34,7 +34,7 @@ def trends(study: Study, fit: Fit) -> pd.DataFrame:
             tested = _tested(refit(fit, _scored(fit.design, predictor, scores), study.options), predictor)
         except InputError as error:
             if predictor.name in named:
-                raise InputError(f"In the option 'trend', at '{predictor.name}': {error}") from None
+                raise error.within(f"In the option 'trend', at '{predictor.name}'", "trend") from None
             continue
         rows.append((predictor.name, predictor.label, "median" if banded else "rank", scores.tolist(), *tested))
     return pd.DataFrame(rows, columns=_COLUMNS)
@@ -47,7 +47,7 @@ def named_for_trend(study: Study) -> set[str]:
         try:
             predictor = blueprint.predictor(name)
         except InputError as error:
-            raise InputError(f"In the option 'trend': {error}") from None
+            raise error.within("In the option 'trend'", "trend") from None
         if obstacle := _obstacle(predictor, blueprint):
             raise InputError(f"The option 'trend' names '{name}', which {obstacle}")
         names.add(predictor.name)

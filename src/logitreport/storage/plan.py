@@ -41,9 +41,10 @@ class Places:
         for each in self.statements:
             yield from ((keys, value, each.line) for keys, value in leaves(each.content, each.table).items())
 
-    def refusal(self, keys: Keys, message: object) -> InputError:
+    def refusal(self, keys: Keys, message: str | InputError) -> InputError:
         line = next(line for own, _, line in self.entries() if own[: len(keys)] == keys)
-        return InputError(f"{self.file}, line {line}, {dotted(keys)}: {message}")
+        error = InputError(message) if isinstance(message, str) else message
+        return error.within(f"{self.file}, line {line}, {dotted(keys)}")
 
     @contextmanager
     def at(self, keys: Keys) -> Iterator[None]:

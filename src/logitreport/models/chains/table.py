@@ -162,7 +162,7 @@ def _auxiliary(sample: Sample, analysed: Array, options: Options) -> dict[str, C
             if place not in present:
                 columns[names[place]] = _checked(_typed(sample, names[place], options), analysed)
         except InputError as error:
-            raise InputError(f"In the option 'auxiliary': {error}") from None
+            raise error.within("In the option 'auxiliary'", "auxiliary") from None
     return columns
 
 

@@ -10,6 +10,7 @@ import numpy as np
 from ...data.arrays import Array
 from ...errors import InputError, NotApplicable
 from ...formula.sample import Sample
+from ...remedy import Advice, example
 from ...sampling import Sampling, group_sums
 from ...solver.maximum import Maximum
 from ...solver.newton import inverse
@@ -61,8 +62,12 @@ def check_groups(sample: Sample) -> None:
     means = np.bincount(groups, sample.y) / np.bincount(groups)
     if np.abs(sample.y - means[groups]).max() <= 1e-12 * np.abs(sample.y).max():
         raise InputError(
-            f"The outcome never varies within one '{name}', so its random intercept has no finite estimate. Analyse "
-            f"one row for each, or leave the intercept out and pass cluster={names[0]!r}."
+            Advice(
+                f"The outcome never varies within one '{name}', so its random intercept has no finite estimate. "
+                "Analyse one row for each, or leave the intercept out and pass ",
+                example("cluster", names[0]),
+                ".",
+            )
         )
 
 
