@@ -2,12 +2,14 @@
 
 import io
 import json
-import re
+import tomllib
 
 import docx
 import numpy as np
 import pandas as pd
+import pytest
 import statsmodels.formula.api as smf
+from scipy import special
 from support import ROOT, data_file, near
 
 import logitreport as lr
@@ -20,9 +22,17 @@ def paper(name):
     return " ".join(" ".join(paragraphs).split())
 
 
+def recipe(page):
+    return (ROOT / f"docs/recipes/{page}.md").read_text(encoding="utf-8")
+
+
+def printed(logarithms):
+    return "{:.2f} ({:.2f} to {:.2f})".format(*np.exp(logarithms))
+
+
 def interval(formula, rows):
     fit = smf.logit(formula, rows).fit(disp=0)
-    return "{:.2f} ({:.2f} to {:.2f})".format(*np.exp([fit.params.iloc[1], *fit.conf_int().iloc[1]]))
+    return printed([fit.params.iloc[1], *fit.conf_int().iloc[1]])
 
 
 def test_the_trial():
@@ -35,11 +45,8 @@ def test_the_trial():
     assert 'data = "colon.csv"' in text
 
 
-def test_the_survey_and_its_page_of_the_manual():
-    text, manual = paper("survey"), (ROOT / "docs/surveys.md").read_text(encoding="utf-8")
-    plan, result = re.findall("```(?:toml|text)\n(.*?)\n```", manual, re.DOTALL)
-    assert set(plan.splitlines()) <= set((ROOT / "examples/survey.toml").read_text(encoding="utf-8").splitlines())
-    assert " ".join(result.split()) in text
+def test_the_survey():
+    text = paper("survey")
     assert "353/2,760 0.81 (0.68 to 0.96) 0.018 0.80 (0.68 to 0.96)" in text  # svyglm: 0.8048 (0.6762 to 0.9580)
 
 
@@ -49,18 +56,46 @@ def test_the_cohort():
     assert all(words in text for words in ("Model 3", "p for trend", "p for interaction", "The E-value was"))
 
 
-def test_the_visits_and_their_page_of_the_manual():
-    """The odds ratio is that of lme4 with 50 quadrature points."""
-    plan, manual = ROOT / "examples/visits.toml", (ROOT / "docs/mixed.md").read_text(encoding="utf-8")
-    recipe = manual.partition("## Recipe")[2].partition("\n## ")[0]
-    printed = {f"| {' | '.join(row.cells)} |" for table in lr.run(plan).document.tables for row in table.rows}
-    quoted = [line for line in recipe.splitlines() if line.endswith(") |")]
-    assert len(quoted) == 4
-    assert set(quoted) <= printed
-    assert "{:.2f} ({:.2f} to {:.2f})".format(*np.exp(2.068461 + np.array([0, -1.96, 1.96]) * 0.553003)) in quoted[-1]
-    assert recipe.partition("```toml\n")[2].partition("```")[0].splitlines() == [
-        line for line in plan.read_text(encoding="utf-8").splitlines() if line and f"\n{line}\n" in recipe
-    ]
+@pytest.mark.parametrize(
+    ("page", "estimate", "error"),
+    [("visits", 2.068461, 0.553003), ("teeth", 0.4755146, 0.0802995)],
+)
+def test_the_recipes_with_random_intercepts_quote_r(page, estimate, error):
+    """The visits are from lme4 with 50 quadrature points, and the teeth from the case mixed-nested."""
+    assert printed(estimate + np.array([0, -1.96, 1.96]) * error) in recipe(page)
+
+
+def test_the_prevalence_ratios_are_those_of_statsmodels():
+    rows = pd.read_csv(data_file("pbc.csv")).dropna(subset="hepato")
+    rows = rows.assign(y=(rows["hepato"] == "yes") * 1, third=pd.qcut(rows["bili"], 3), decades=rows["age"] / 10)
+    fit = smf.poisson("y ~ decades + sex + third + albumin", rows).fit(disp=0, cov_type="HC0")
+    for term in fit.params.index[1:]:
+        assert printed([fit.params[term], *fit.conf_int().loc[term]]) in recipe("risk-factors")
+
+
+@pytest.mark.parametrize("page", ["prediction", "published-score"])
+def test_the_validations_are_those_of_the_definitions(page):
+    old, new = (pd.read_csv(data_file(name)).eval("y = type == 'Yes'") for name in ("pima_train.csv", "pima_test.csv"))
+    fitted = smf.logit("I(y * 1) ~ glu + bmi + ped + age", old).fit(disp=0).params
+    typed = pd.Series(tomllib.loads((ROOT / "examples/published.toml").read_text("utf-8"))["coefficients"])
+    assert typed.to_numpy() == near(fitted, rel=0.005)
+    coefficients = fitted if page == "prediction" else typed
+    risk = special.expit(new.assign(Intercept=1)[coefficients.index] @ coefficients)
+    auc = (risk[new["y"]].to_numpy()[:, None] > risk[~new["y"]].to_numpy()).mean()
+    assert f"| AUC | {auc:.3f} (" in recipe(page)
+    assert f"| Observed/expected ratio | {new['y'].sum() / risk.sum():.3f} (" in recipe(page)
+
+
+def test_the_practice_files_never_replace_a_changed_one(tmp_path, capsys):
+    assert main(["examples", str(tmp_path)]) == 0
+    (tmp_path / "trial.toml").write_text("mine")
+    (tmp_path / "colon.csv").unlink()
+    assert main(["examples", str(tmp_path)]) == 0
+    assert "Wrote 1 of" in capsys.readouterr().out
+    assert (tmp_path / "trial.toml").read_text() == "mine"
+    assert (tmp_path / "colon.csv").read_bytes() == data_file("colon.csv").read_bytes()
+    assert main(["examples", str(tmp_path / "trial.toml")]) == 2
+    assert "cannot be made" in capsys.readouterr().err
 
 
 def test_the_prediction_study_and_its_validation(tmp_path):

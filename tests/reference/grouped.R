@@ -2,7 +2,7 @@
 suppressMessages({ library(lmerTest); library(survey) })
 tight <- glm.control(1e-13, 100)
 visits <- read.csv("../../notebooks/data/respiratory.csv", stringsAsFactors = TRUE)
-teeth <- read.csv("data/bleeding.csv", stringsAsFactors = TRUE)
+teeth <- read.csv("../../notebooks/data/bleeding.csv", stringsAsFactors = TRUE)
 
 # Each row's errors are from the curvature in all the parameters, the standard deviation included.
 binary <- function(f, link = "logit", d = visits) {

@@ -202,7 +202,8 @@ def test_a_missing_curve_is_a_poor_fit(kind):
 
 def test_the_stages_and_their_page_of_the_manual():
     """The odds ratios are those of R's clm and multinom."""
-    plan, manual = ROOT / "examples/stages.toml", (ROOT / "docs/categories.md").read_text(encoding="utf-8")
+    plan, pages = ROOT / "examples/stages.toml", ("recipes/stages.md", "categories.md")
+    manual = "\n".join((ROOT / "docs" / page).read_text(encoding="utf-8") for page in pages)
     ordinal, nominal = lr.run(plan), lr.run(plan, kind="multinomial").to_dict()
     printed = {f"| {' | '.join(row.cells)} |" for table in ordinal.document.tables for row in table.rows}
     quoted = [line for line in manual.splitlines() if line.startswith(("| yes", "| no "))]

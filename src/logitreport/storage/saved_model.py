@@ -1,4 +1,4 @@
-"""The saved model: JSON with a version number, no code and no patient rows. docs/saved-models.md describes it."""
+"""The saved model: JSON with a version number, no code and no patient rows. See docs/saved-model-format.md."""
 
 import json
 import math
