@@ -8,7 +8,7 @@ from ..data.units import split_unit
 from ..formula.expression import column
 from ..models.traits import Trait
 from ..phrases import circumstance, noun, opening, relation, with_singular_unit
-from ..remedy import Advice, Setting
+from ..remedy import Advice, Setting, example
 from ..stats.analysis import Analysis
 from .finding import Finding, counted
 
