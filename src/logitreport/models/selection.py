@@ -18,6 +18,7 @@ from .hypotheses import wald
 from .methods.method import Method
 
 _TIED = 1e-6
+_CELLS = 500_000
 
 
 @dataclass(frozen=True)
@@ -50,7 +51,7 @@ class Batch:
 
     def solve(self, members: Array, kept: Array, start: Array) -> Solution:
         free = self.subspaces(kept)
-        weights = self.weights if len(members) == len(self.weights) else self.weights[members]
+        weights = self.weights if np.array_equal(members, np.arange(len(self.weights))) else self.weights[members]
         start = start if free is None else (free @ start[:, :, None])[:, :, 0]
         return maximize(self.method.objective(self.problem, weights, free), start, self.hessian, free, self.tolerance)
 
@@ -155,12 +156,14 @@ def wald_p_values(
 def _aic_changes(
     batch: Batch, terms: Sequence[Term], active: Array, kept: Array, theta: Array, deviance: Array, removable: Array
 ) -> Array:
-    changes = np.full(removable.shape, np.nan)
-    for place in np.flatnonzero(removable.any(axis=0)).tolist():
-        members = active[removable[:, place]]
-        smaller = kept[members]
-        smaller[:, list(terms[place].columns)] = False
+    """Many terms' refits go in one batch, since a small batch is all overhead."""
+    changes, (size, rows) = np.full(removable.shape, np.nan), batch.problem.rows.basis.shape
+    without = np.array([~np.isin(np.arange(size), term.columns) for term in terms])
+    pairs, length = np.argwhere(removable), max(_CELLS // max(rows, size * size), 1)
+    for start in range(0, len(pairs), length):
+        own, places = pairs[start : start + length].T
+        members, smaller = active[own], kept[active[own]] & without[places]
         solution = batch.solve(members, smaller, theta[members])
         lost = np.where(solution.converged, batch.deviance(members, solution) - deviance[members], np.nan)
-        changes[removable[:, place], place] = lost - 2 * batch.widened(kept[members] & ~smaller).sum(axis=1)
+        changes[own, places] = lost - 2 * batch.widened(kept[members] & ~smaller).sum(axis=1)
     return changes
