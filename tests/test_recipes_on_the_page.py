@@ -5,11 +5,12 @@ import threading
 
 import pytest
 from manual import RECIPES, name_of, section, table_rows
-from playwright.sync_api import expect
 from werkzeug.serving import make_server
 
 from logitreport.api.examples import copy_examples
 from logitreport.web import create_app
+
+expect = pytest.importorskip("playwright.sync_api").expect
 
 
 @pytest.fixture(scope="module")
