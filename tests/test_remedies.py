@@ -172,3 +172,12 @@ def test_the_commands_findings_and_report_name_flags(data, command):
 def test_a_setting_that_is_only_mentioned_is_a_flag_too(data, command):
     data.to_csv("data.csv", index=False)
     assert "with --kind ordinal" in command("fit", "y ~ z", "data.csv", "--kind", "ordinal", "--penalty", "ridge")[1]
+
+
+@pytest.mark.parametrize(
+    ("option", "value", "offered"),
+    [("subset", "`age in years` > 40", ["missing", "valid"]), ("weights", "count", ["missing"]), ("event", "2", [])],
+)
+def test_the_option_at_fault_is_known_and_no_rewrite_is_offered_for_it(data, option, value, offered):
+    error = refusal("y ~ z", data.assign(count=["two"] + ["2"] * 399), **{option: value})
+    assert (error.option, [each.option for each in error.remedies]) == (option, offered)

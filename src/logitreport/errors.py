@@ -2,7 +2,8 @@
 
 import difflib
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from dataclasses import replace
 
 from .remedy import Remedy, Setting, remedies_in
@@ -16,15 +17,19 @@ class InputError(ValueError):
 
         A message that is `Advice` brings its remedies, and one that opens by naming an option is about that option.
         """
-        super().__init__(message)
+        super().__init__(str(message))
         opening = re.match(r"The option '?(\w+)['=]", message)
         self.remedies = tuple(dict.fromkeys([*remedies_in(message), *remedies]))
         self.option = option or (opening[1] if opening else None)
 
+    def of_option(self, option: str) -> "InputError":
+        """The same refusal, of an option's own column or term, which no change to the formula mends."""
+        return InputError(str(self), *(each for each in self.remedies if isinstance(each, Setting)), option=option)
+
     def within(self, place: str, option: str | None = None) -> "InputError":
-        """The same refusal, after the place where it arose. No change to the formula mends an option's own term."""
-        kept = (each for each in self.remedies if isinstance(each, Setting) or not option)
-        return InputError(f"{place}: {self}", *kept, option=option or self.option)
+        """The same refusal, after the place where it arose."""
+        placed = InputError(f"{place}: {self}", *self.remedies, option=self.option)
+        return placed.of_option(option) if option else placed
 
     def apart(self, place: str, option: str) -> "InputError":
         """As `within`, for other data or another analysis, which a change to the main one might not mend."""
@@ -41,6 +46,16 @@ class NotApplicable(InputError):
 
     def __str__(self) -> str:
         return f"This does not apply to the model: {self.reason}."
+
+
+@contextmanager
+def at_fault(option: str) -> Iterator[None]:
+    """Lay a refusal at this option, unless it knows its own."""
+    try:
+        yield
+    except InputError as error:
+        error.option = error.option or option
+        raise
 
 
 def listed(values: Iterable[object], most: int = 8) -> str:

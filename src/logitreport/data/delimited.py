@@ -45,7 +45,7 @@ def read_delimited(content: Content, options: Options, verbatim: bool) -> Source
         source = _read(content, quoted, encoding, options, verbatim)
     except (UnicodeError, LookupError) as error:
         raise InputError(
-            f"The file cannot be read as {encoding} ({error}). Pass its encoding, such as 'cp1252'."
+            f"The file cannot be read as {encoding} ({error}). Pass its encoding, such as 'cp1252'.", option="encoding"
         ) from None
     except (csv.Error, pd.errors.ParserError) as error:
         cause = str(error).split("C error: ")[-1].strip()

@@ -10,7 +10,6 @@ import pandas as pd
 
 from ..errors import InputError, clipped, listed
 from ..options import Options
-from ..remedy import Setting
 from .column import Column
 from .instructions import Instructions, instructions
 from .names import cleaned
@@ -78,9 +77,8 @@ def _problem(column: Column) -> InputError | None:
     if column.problem:
         return InputError(column.problem)
     codes = [] if column.variable.levels else suspect_codes(column)
-    named = {column.variable.name: [int(code) if code.is_integer() else code for code in codes]}
     message = suspect_problem(column, codes)
-    return InputError(message, Setting("missing", named), Setting("valid", named)) if message else None
+    return InputError(message) if message else None
 
 
 def overview(source: Source, options: Options) -> pd.DataFrame:

@@ -161,12 +161,13 @@ def _counts(source: Source, place: int, told: Instructions, role: str) -> Column
     name = source.names[place]
     column = type_column(source, place, name, told)
     if any(level.code is None for level in column.variable.levels):
-        raise InputError(column.problem or f"The option '{role}' needs a column of counts, and '{name}' holds text.")
+        problem = column.problem or f"The option '{role}' needs a column of counts, and '{name}' holds text."
+        raise InputError(problem).of_option(role)
     column = replace(column, variable=replace(column.variable, levels=()), values=column.numbers())
     # One cell of a table may well hold 99 people while the others hold few.
     codes = [code for code in suspect_codes(column) if code in column.labels or not 0 < code < 999]
-    if problem := suspect_problem(column, codes):
-        raise InputError(problem)
+    if suspect := suspect_problem(column, codes):
+        raise InputError(suspect, option=role)
     wrong = (column.values < 0) | (column.values % 1 > 0)
     if wrong.any():
         at = np.argmax(wrong)

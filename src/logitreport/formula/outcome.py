@@ -10,7 +10,7 @@ from ..data.levels import level_key
 from ..data.names import plain
 from ..data.problems import FEW
 from ..data.terms import quoted
-from ..errors import InputError, listed
+from ..errors import InputError, at_fault, listed
 from ..options import Options
 from ..remedy import Advice, Setting, example
 from .bind import bind
@@ -88,7 +88,8 @@ def binary_outcome(formula: Formula, dataset: Dataset, options: Options, ordered
     usual = _usual_event(levels)
     if name in ordered:
         usual = None if usual == 0 else 1
-    place = usual if options.event is None else find_level(options.event, levels, name)
+    with at_fault("event"):
+        place = usual if options.event is None else find_level(options.event, levels, name)
     if place is None:
         raise InputError(
             Advice(

@@ -11,7 +11,7 @@ from ..data.column import Level
 from ..data.names import cleaned, matches, plain
 from ..data.problems import FEW
 from ..data.terms import as_categories, quoted
-from ..errors import InputError
+from ..errors import InputError, at_fault
 from ..options import Options
 from ..remedy import Advice, example
 from .blueprint import Predictor, find_predictor
@@ -200,7 +200,8 @@ def _set_reference(name: str, level: str | float, factors: list[Factor], predict
             ),
             option="reference",
         )
-    point = predictor.point(level)
+    with at_fault("reference"):
+        point = predictor.point(level)
     predictors[place] = replace(predictor, reference=point)
     for i, factor in enumerate(factors):
         if factor.value.expression == predictor.expression and factor.value.levels:

@@ -79,7 +79,7 @@ def restrict(
     for each in numbers.values():
         left = replace(each, values=each.values[kept])
         if problem := suspect_problem(left, suspect_codes(left)):
-            raise InputError(f"In the option 'subset': {problem}")
+            raise InputError(problem).within("In the option 'subset'", "subset")
     return (whole.keeping(kept) if texts else whole), tuple(conditions)
 
 

@@ -65,7 +65,8 @@ def _numbers(source: Source, place: int, told: Instructions, option: str) -> Col
     name = source.names[place]
     column = type_column(source, place, name, told)
     if column.problem or any(level.code is None for level in column.variable.levels):
-        raise InputError(column.problem or f"The option '{option}' needs a column of numbers, and '{name}' holds text.")
+        problem = column.problem or f"The option '{option}' needs a column of numbers, and '{name}' holds text."
+        raise InputError(problem).of_option(option)
     values = column.numbers()
     if (wrong := (values < 0) | (values > 1e100)).any():
         raise InputError(
