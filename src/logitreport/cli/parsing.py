@@ -8,6 +8,7 @@ from .. import __version__
 from ..options import DEFAULTS, OPTIONS, READING_A_FILE
 from ..options.describing import TABLE_ONE_OPTIONS
 from ..options.validating import REPORTING, VALIDATING
+from ..present.shells import command_line
 from . import actions
 
 _DATA = "a CSV, Excel, SPSS, Stata, SAS or Parquet file, or - for standard input"
@@ -20,7 +21,7 @@ def _add_options(command: argparse.ArgumentParser, names: Iterable[str]) -> None
         option, default = OPTIONS[name], getattr(DEFAULTS, name)
         group = groups.get(option.group) or groups.setdefault(option.group, command.add_argument_group(option.group))
         extra = " May be repeated." if option.shape != "one" else f" Default: {default}." if default is not None else ""
-        shown = "|".join(option.choices) or option.example
+        shown = "|".join(option.choices) or command_line([option.example]) or option.example
         group.add_argument(
             "--" + name.replace("_", "-"), action="append", metavar=shown, help=(option.help + extra).replace("%", "%%")
         )
