@@ -23,21 +23,39 @@ _PASSED = re.compile(rf"\b([Pp]ass|[Gg]ive|[Uu]se) ({_NAME})(?=[.,;]| (?:with|to
 _BARE = re.compile(rf"(?<=\s)'({_NAME})'|(?<![\w'])((?=[a-z]+_)(?:{_NAME}))(?![\w'])")
 _FORMS = {"categories": "categories", "curve": "a curve", "number": "a number"}
 _TERM = r"(`[^`]+`|[^()\s,]+)"
-# The page's way to do what a message says of a formula, or of the words around a setting.
+
+
+def _verb(old: str, new: str, rest: str, then: str) -> list[tuple[str, str]]:
+    """Replace a verb, in the middle of a sentence or at its start."""
+    return [(rf"\b(?:{verbs}) {rest}", f"{own} {then}") for verbs, own in ((old, new), (_capitals(old), new.title()))]
+
+
+def _capitals(verbs: str) -> str:
+    return "|".join(verb.capitalize() for verb in verbs.split("|"))
+
+
+_TITLE = "“[^”]+”(?: of '[^']+')?"
+# The page's way to do what a message says of a formula, and the grammar around a setting.
 _PHRASES = (
-    (r"\b([Pp]ass|[Uu]se|[Ww]rite|[Gg]ive|[Aa]dd) (“[^”]+”(?: of '.+?')?) set to", r"\1→set \2 to"),
-    (r"\b([Ww]rite|[Uu]se|[Tt]ry|[Pp]ass) ('[^']+') entered as", r"\1→enter \2 as"),
-    (r"\b([Pp]ass) (“|both)", r"\1→set \2"),
-    (r"\b[A-Z]\w+→(\w)", lambda match: match[1].upper()),
-    (r"\b\w+→", ""),
+    *_verb("pass|use|write|give|add", "set", rf"({_TITLE}) set to", r"\1 to"),
+    *_verb("write|use|try|pass", "enter", r"('[^']+') entered as", r"\1 as"),
+    *_verb("leave out", "change", rf"({_TITLE}) set to", r"\1 from"),
+    *_verb("pass", "choose", "(both)", r"\1"),
+    *_verb("pass", "use", "(“)", r"\1"),
+    *_verb("pass", "give", "(its|the|one)", r"\1"),
+    (r"(“[^”]+”)([^“.]*?), (?:such as|as in) \1(?: of '[^']+')? set to", r"\1\2, such as"),
+    (r"(?<=[Ss]et )(“[^”]+”)( to [^.]*? or) \1 set to", r"\1\2 to"),
     (r"(as (?:categories|a curve|a number)) in the formula", r"\1"),
     (r" \(with a dot, write .*?\)(?=, or)", ""),
     (r"(?<=eave it out) of the formula", " of the model"),
-    (r"write (?:the event as a condition, such as I\(.*?\) ~ \.\.\.|I\(.*? > \.\.\.\))", "use “Split into two”."),
-    (r"”\.;", "”;"),
+    (r"Leave it out of the option", "Untick it there"),
+    (r"write the event as a condition, such as I\(.*?\) ~ \.\.\.", "tick “Split into two”."),
+    (r"write I\(.*? > \.\.\.\)", "tick “Split into two”"),
+    (r"write it in the formula with C\(\), cut\(\) or quantiles\(\)", "choose groups under “Enters as”"),
+    (r"(?<=into groups), as in I\(.*\)", ""),
+    (r"(?<=the counts as )weights", "“Counts”"),
+    (r"(?<=without )trials", "“Totals”"),
     (r"; it was given \{.*: (.*)\}\.$", r"; it was given \1."),
-    (r", such as \{.*?\}+", ""),
-    (r"\bmodel\.\w+\(\)|\blr\.\w+(?:\(.*?\))?", "the Python package"),
 )
 
 
@@ -75,10 +93,10 @@ def in_page_terms(text: str, remedies: Iterable[Remedy] = (), columns: Collectio
     text = _SETTING.sub(_setting, worded(text, [own for own in remedies if str(own) not in columns], _say))
     text = re.sub(rf"(?<=write )C\({_TERM}\)", lambda match: f"'{match[1].strip('`')}' entered as categories", text)
     text = _OPTION.sub(lambda match: f"“{TITLES[match[1]]}”", text)
-    text = _PASSED.sub(lambda match: f"{match[1]}→use “{TITLES[match[2]]}”", text)
+    text = _PASSED.sub(lambda match: f"{match[1]} “{TITLES[match[2]]}”", text)
     text = _BARE.sub(lambda match: match[0] if (name := match[1] or match[2]) in columns else f"“{TITLES[name]}”", text)
     for pattern, replacement in _PHRASES:
-        text = re.sub(pattern, replacement, text)  # type: ignore[call-overload]
+        text = re.sub(pattern, replacement, text)
     return text
 
 
