@@ -8,7 +8,7 @@ from playwright.sync_api import expect
 from support import data_file, near
 
 PYTHON = re.compile(r"\w=['\"{\[\d]|[{}]|\b[Pp]ass\b|\boptions? '|\bC\(|\blr\.")
-expect.set_options(timeout=30_000)
+expect.set_options(timeout=20_000)
 
 
 def excel_text(frame):
@@ -19,6 +19,7 @@ def excel_text(frame):
 class User:
     def __init__(self, page, address):
         self.page, self.address = page, address
+        page.set_default_timeout(6000)
         page.goto(address)
 
     def _loading(self, act):
@@ -76,7 +77,8 @@ class User:
     def result(self):
         """The numbers of the report that is shown."""
         self.wait()
-        assert not self.page.locator("#problem, #stale").all_inner_texts()
+        complaints = self.page.locator("#problem, #stale").all_inner_texts()
+        assert not complaints, complaints
         return self.page.request.get(self.address + self.page.get_attribute("#report", "src")[1:-4] + "json").json()
 
     def run(self):

@@ -5,9 +5,9 @@ import { action, advice, box, button, checkbox, field, group, menu, plain, probl
 import { goTo, h } from "./dom.js";
 import { change, setLevels, setTerm, tick } from "./edits.js";
 import { activeTerms, asksForExposure, formsOf, isCategory, locked, roleOf } from "./formula.js";
-import { appliesTo, forms, OF_COLUMNS } from "./plan.js";
+import { applies, appliesTo, forms, OF_COLUMNS } from "./plan.js";
 import { rowId } from "./problems.js";
-import { column, declared, pair, redraw, setPair, state } from "./state.js";
+import { column, declared, pair, redraw, setPair, state, validating } from "./state.js";
 import { listed, values } from "./typed.js";
 
 const MOST_ROWS = 200;
@@ -113,7 +113,7 @@ export function details(name, model) {
     "div",
     { class: "grid more" },
     ["labels", "missing", "valid", "at", "describe_as"].map((option) => columnField(option, name, model)),
-    ordered && levelEditor(name),
+    ordered && applies("levels") && levelEditor(name),
   );
 }
 
@@ -168,7 +168,10 @@ function choices(name, model, term) {
 
 function row(own, model, terms) {
   const { name } = own;
-  const [role, fixed] = [!model.has(name) && roleOf(name), asksForExposure() && state.plan.options.exposure === name];
+  const [role, fixed] = [
+    !model.has(name) && !validating() && roleOf(name),
+    asksForExposure() && state.plan.options.exposure === name,
+  ];
   const job = role ? `Used for: ${declared.options[role]?.title ?? "Random intercept"}` : fixed && "The exposure";
   const set = settingsOf(name, model);
   return h(
@@ -177,10 +180,12 @@ function row(own, model, terms) {
     h(
       "div",
       { class: "about" },
-      checkbox(name, model.has(name), (on) => tick(name, on), {
-        id: rowId(name),
-        disabled: !terms || Boolean(role) || fixed,
-      }),
+      validating()
+        ? h("span", { id: rowId(name), class: "tick" }, name)
+        : checkbox(name, model.has(name), (on) => tick(name, on), {
+            id: rowId(name),
+            disabled: !terms || Boolean(role) || fixed,
+          }),
       h("span", { class: "hint" }, [job, own.label !== name && own.label, contents(own)].filter(Boolean).join(" · ")),
       set && h("span", { class: "hint set" }, set),
     ),
@@ -193,7 +198,7 @@ function row(own, model, terms) {
 
 // An opened plan may set something for a term, or for a column that these data lack.
 function strays() {
-  const all = OF_COLUMNS.flatMap((option) =>
+  const all = OF_COLUMNS.filter(applies).flatMap((option) =>
     (state.plan.options[option] ?? []).filter(([name]) => !column(name)).map((own) => [option, ...own]),
   );
   const line = ([option, name, value]) =>
@@ -258,9 +263,9 @@ export function predictorList() {
   const hidden = others.length - shown.length;
   return group(
     "predictors",
-    asksForExposure() ? "Adjust for" : "Predictors",
+    validating() ? "Your columns" : asksForExposure() ? "Adjust for" : "Predictors",
     "",
-    everything(others, model),
+    !validating() && everything(others, model),
     others.length > 20 && search(),
     h(
       "div",

@@ -2,7 +2,7 @@
 
 import { button, field, fileButton, fold, menu, plain, problemAt } from "./controls.js";
 import { goTo, h } from "./dom.js";
-import { clear, load, loadPlan, loadText } from "./loading.js";
+import { clear, load, loadPlan, loadText, saveExamples } from "./loading.js";
 import { given } from "./plan.js";
 import { cancel } from "./running.js";
 import { setting } from "./settings.js";
@@ -110,6 +110,7 @@ export function dataView() {
       fileButton("file", "Choose a file", take),
       fileButton("plan-file", "Open a plan", loadPlan, { accept: ".toml,.txt" }),
       !data && button("Load an example", () => load("example")),
+      !data && button("Download the manual's examples", saveExamples, { class: "link" }),
       (data || plan.outcome || plan.waitingFor) && button("Clear data and choices", startAgain, { class: "link" }),
     ),
     problemAt("data"),

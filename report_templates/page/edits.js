@@ -3,7 +3,7 @@
 import { conditionOf, levelsOf, subgroupOf } from "./conditions.js";
 import { formula, locked, outcomeIn, termOf, write } from "./formula.js";
 import { applies, OF_COLUMNS, READING } from "./plan.js";
-import { blankPlan, column, declared, names, pair, redraw, setPair, state } from "./state.js";
+import { blankPlan, column, declared, names, pair, redraw, setPair, state, validating } from "./state.js";
 import { columnOf, parts, replaced } from "./tokens.js";
 import { listed, values, valuesText } from "./typed.js";
 
@@ -12,11 +12,21 @@ const LISTS = ["missing", "valid", "at"];
 
 // Every control goes through here. A typed formula that the controls could say gives way once they say another.
 export function change(edit) {
-  const followed = state.table && !locked();
+  const followed = state.table && !locked() && !validating();
   edit(state.plan);
   if (followed && locked()) state.plan.written = null;
   state.plan.pinned = state.plan.pinned.filter((name) => state.plan.options[name]);
   redraw();
+}
+
+export function chooseQuestion(question) {
+  const { plan } = state;
+  const back = validating();
+  Object.assign(plan, { question, pinned: [] });
+  if (back && plan.written !== null && outcomeIn(plan.written) !== plan.outcome) {
+    forget(OF_THE_OUTCOME);
+    write(plan.written);
+  }
 }
 
 export function forget(options) {
@@ -186,8 +196,7 @@ export function applyRemedy(remedy) {
         key,
         LISTS.includes(option) ? valuesText([...new Set([...values(pair(option, key)), ...own])]) : own,
       );
-  } else if (shape === "one") plan.options[option] = held(option, value);
-  else plan.options[option] = [...(plan.options[option] ?? []), ...held(option, value)];
+  } else plan.options[option] = held(option, value);
   if (option === "exposure" && plan.question === "factors") plan.question = "exposure";
   pin([option]);
 }

@@ -4,7 +4,7 @@
 // it alone decides the terms, and the controls only show which columns it has.
 
 import { conditionOf, conditionText } from "./conditions.js";
-import { column, names, pair, state } from "./state.js";
+import { column, names, pair, state, validating } from "./state.js";
 import { columnOf, columnsIn, parts, same } from "./tokens.js";
 import { values } from "./typed.js";
 
@@ -69,7 +69,7 @@ export function roleOf(name) {
   return ROLES.find((role) => options[role] === name && !(role === "trials" && !takesTotals()));
 }
 
-export const isBinary = () => !["linear", "ordinal", "multinomial"].includes(state.plan.options.kind);
+export const isBinary = () => validating() || !["linear", "ordinal", "multinomial"].includes(state.plan.options.kind);
 export const takesTotals = () => isBinary() || state.plan.pinned.includes("trials");
 
 export function activeTerms() {
@@ -91,7 +91,7 @@ export function derived(without = []) {
   return `${left} ~ ${right.join(" + ")}`;
 }
 
-export const locked = () => state.plan.written !== null && !same(state.plan.written, derived());
+export const locked = () => !validating() && state.plan.written !== null && !same(state.plan.written, derived());
 export const formula = () => state.plan.written ?? derived();
 
 export function predictors() {

@@ -9,14 +9,15 @@ import { adjusters } from "./plan.js";
 import { optionControl } from "./settings.js";
 import { column, declared, names, state } from "./state.js";
 
-const named = (label) => ({ "aria-label": label });
-const into = (record, key) => (value) => {
+export const named = (label) => ({ "aria-label": label });
+export const into = (record, key) => (value) => {
   record[key] = value;
 };
-const columnMenu = (value, list, set, label) => menu(value, [["", "Choose…"], ...plain(list)], set, named(label));
+export const columnMenu = (value, list, set, label) =>
+  menu(value, [["", "Choose…"], ...plain(list)], set, named(label));
 
 // `line` draws one item. The focus goes to a new line, and from a removed one to the button that adds.
-function rows(list, set, noun, blank, line) {
+export function rows(list, set, noun, blank, line) {
   const add = ({ target }) => {
     change(() => set([...list, blank()]));
     target.previousElementSibling.querySelector("select, input")?.focus();

@@ -105,3 +105,5 @@ export const savePlan = () =>
     const named = { ...options, validation_data: options.validation_data?.name };
     await save(await ask("/plan", { formula, data: state.data.name, options: named }), "plan.toml");
   });
+
+export const saveExamples = () => attempt("data", async () => save(await ask("/examples.zip"), "examples.zip"));

@@ -4,7 +4,8 @@ import { columnField, columnProblem, contents, details, detailsButton, predictor
 import { hasWords, SIGNS } from "./conditions.js";
 import { action, button, checkbox, field, group, menu, plain, problemAt } from "./controls.js";
 import { goTo, h } from "./dom.js";
-import { change, chooseOutcome } from "./edits.js";
+import { change, chooseOutcome, chooseQuestion } from "./edits.js";
+import { existingView } from "./existing-view.js";
 import { formula, isBinary, locked, unlock, write } from "./formula.js";
 import { comparison, interactions } from "./lists.js";
 import { savePlan } from "./loading.js";
@@ -12,7 +13,7 @@ import { forms } from "./plan.js";
 import { isStale } from "./result-view.js";
 import { cancel, run } from "./running.js";
 import { questions, setting } from "./settings.js";
-import { column, declared, names, redraw, state } from "./state.js";
+import { column, declared, names, redraw, state, validating } from "./state.js";
 
 function aims() {
   const titles = new Map(declared.options.aim.choices);
@@ -20,9 +21,10 @@ function aims() {
     ["factors", "Which factors go with the outcome"],
     ["exposure", titles.get("association")],
     ["prediction", titles.get("prediction")],
+    ["validate", "Validate a saved or published model"],
   ];
   const radio = ([question, text]) => {
-    const onchange = () => change((plan) => Object.assign(plan, { question, pinned: [] }));
+    const onchange = () => change(() => chooseQuestion(question));
     return h(
       "label",
       { class: "tick" },
@@ -35,7 +37,7 @@ function aims() {
 
 function split() {
   const { plan } = state;
-  if (locked() || !isBinary() || (!plan.split && column(plan.outcome).distinct === 2)) return null;
+  if (locked() || validating() || !isBinary() || (!plan.split && column(plan.outcome).distinct === 2)) return null;
   const set = (on) => {
     plan.split = on ? { sign: hasWords(plan.outcome) ? "==" : ">=", value: "" } : null;
   };
@@ -65,7 +67,7 @@ function outcome() {
     h(
       "div",
       { class: "line" },
-      detailsButton(name, "The outcome's name, order and missing codes"),
+      detailsButton(name, validating() ? "The outcome's missing codes" : "The outcome's name, order and missing codes"),
       h("span", { class: "hint set" }, settingsOf(name, model)),
     ),
     columnProblem(name),
@@ -100,7 +102,7 @@ function bar() {
     "div",
     { class: "bar" },
     h("button", { id: "run", type: "submit", class: "main", "aria-disabled": running && "true" }, "Run"),
-    running ? button("Cancel", stop, { key: "cancel" }) : button("Save the plan", savePlan),
+    running ? button("Cancel", stop, { key: "cancel" }) : !validating() && button("Save the plan", savePlan),
     running &&
       h("progress", {
         key: running.share ? "share" : "busy",
@@ -121,11 +123,14 @@ export function modelView() {
     { id: "choices", novalidate: true, autocomplete: "off", onsubmit },
     h("h2", null, h("span", null, "2"), "What are you studying?"),
     aims(),
+    validating() && existingView(),
     outcome(),
     h("div", { class: "grid" }, setting("exposure")),
     predictorList(),
-    !locked() && group("interactions", "Does one predictor's effect depend on another?", "", interactions()),
-    formulaBox(),
+    !locked() &&
+      !validating() &&
+      group("interactions", "Does one predictor's effect depend on another?", "", interactions()),
+    !validating() && formulaBox(),
     h("h2", null, h("span", null, "3"), "More about the study", h("small", null, "All of this is optional.")),
     questions(),
     problemAt("run"),

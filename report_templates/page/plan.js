@@ -1,6 +1,7 @@
 // From the plan to the request. The views ask `applies` and `appliesTo` too, so an option is sent just when it is shown.
 
 import { conditionText, isWhole, subgroupText } from "./conditions.js";
+import { existingRequest, unfinishedModels } from "./existing.js";
 import {
   activeTerms,
   asksForExposure,
@@ -13,7 +14,7 @@ import {
   takesTotals,
   termText,
 } from "./formula.js";
-import { column, declared, pair, state } from "./state.js";
+import { column, declared, pair, state, validating } from "./state.js";
 import { number, values } from "./typed.js";
 
 export const READING = ["sheet", "table", "encoding", "decimal"];
@@ -33,7 +34,7 @@ export const NUMBERS = [
 const has = (name) => applies(name) && Boolean(state.plan.options[name]) && state.plan.options[name] !== "0";
 const predicts = () => state.plan.question === "prediction";
 const WHEN = {
-  event: () => isBinary() && !has("trials") && (!state.plan.split || locked()),
+  event: () => isBinary() && !has("trials") && (!state.plan.split || locked() || validating()),
   trials: takesTotals,
   exposure: asksForExposure,
   correlation: () => has("cluster"),
@@ -56,10 +57,16 @@ const WHEN = {
   subgroups: () => has("exposure") || predicts(),
 };
 
-export const applies = (name) => state.plan.pinned.includes(name) || (WHEN[name]?.() ?? true);
+export function applies(name) {
+  const { pinned, models } = state.plan;
+  const offered = models.length > 1 ? declared.comparing : declared.validating;
+  if (validating() && (name in declared.options || name === "groups") && !offered.includes(name)) return false;
+  return pinned.includes(name) || (WHEN[name]?.() ?? true);
+}
 
 // What the model makes of each predictor. Under a locked formula that is not known, which "own" stands for.
 export function forms() {
+  if (validating()) return new Map();
   return new Map(
     locked() ? predictors().map((name) => [name, "own"]) : activeTerms().map((term) => [term.column, formOf(term)]),
   );
@@ -67,6 +74,7 @@ export function forms() {
 
 export function appliesTo(option, name, model = forms()) {
   const [form, set, { plan }] = [model.get(name), pair(option, name) !== undefined, state];
+  if (!applies(option)) return false;
   if (!column(name)) return true; // a term that an opened plan names
   const numeric = column(name).type !== "category";
   if (option === "reference" && name === plan.outcome) return plan.options.kind === "multinomial";
@@ -134,21 +142,21 @@ export function given(name) {
   if (!own || !applies(name)) return undefined;
   const value =
     READ[name]?.(own) ?? (shape === "by name" ? byName(name, own) : shape === "many" ? own : single(name, own));
-  return value.length === 0 || value === usual ? undefined : value;
+  return value.length === 0 || (value === usual && !(validating() && name === "cutoff")) ? undefined : value;
 }
 
 export const optionsOf = (list) =>
   Object.fromEntries(list.map((name) => [name, given(name)]).filter(([, own]) => own !== undefined));
 
-function aim(options) {
-  const validates = ["holdout", "validation_data", "validate_by", "penalty"].some((name) => name in options);
-  const implied = options.exposure ? "association" : validates ? "prediction" : undefined;
-  const wanted = { exposure: "association", prediction: "prediction" }[state.plan.question];
-  return wanted && wanted !== implied ? { aim: wanted } : {};
+// An exposure implies its aim.
+function aim({ exposure }) {
+  const wanted = { exposure: !exposure && "association", prediction: "prediction" }[state.plan.question];
+  return wanted ? { aim: wanted } : {};
 }
 
 export function request() {
   const options = optionsOf(Object.keys(declared.options));
+  if (validating()) return { ...existingRequest(), options };
   return { formula: formula(), options: { ...options, ...aim(options) } };
 }
 
@@ -166,9 +174,11 @@ function isWholeChange({ what, value }) {
 export function unfinished() {
   const { plan } = state;
   const list = (name) => (applies(name) && plan.options[name]) || [];
-  const [free, model] = [!locked(), predictors()];
+  const [free, model] = [!locked() && !validating(), predictors()];
+  const models = validating() && unfinishedModels();
   const titles = list("sensitivity").map(({ name }) => name.trim());
   const checks = [
+    ["models", models, models],
     [
       "split",
       free && plan.split && isBinary() && !isWhole({ ...plan.split, column: plan.outcome }),

@@ -73,8 +73,8 @@ export function resultView() {
       h("span", { class: "hint", role: "status" }, making && `Making ${making}…`),
     ),
     problemAt("download"),
-    fold("predict", "Predict for new rows", () => newRows(disabled)),
-    fold("recipes", "Make this report again without the page", recipes),
+    result.predicts && fold("predict", "Predict for new rows, or save the model", () => newRows(disabled)),
+    result.call && fold("recipes", "Make this report again without the page", recipes),
     // A new frame for each run: a new address in the old one would be a step for the Back button.
     h("iframe", {
       key: result.run,

@@ -8,10 +8,15 @@ import { ask, askJson, copyOf, post, save, withFiles } from "./server.js";
 import { redraw, state } from "./state.js";
 
 function start() {
-  const [{ formula, options }, { data }] = [request(), state];
+  const [{ options, models, ...rest }, { data }] = [request(), state];
   const other = options.validation_data;
-  const body = () => ({ data: data.key, formula, options: { ...options, validation_data: other?.key } });
-  return withFiles([data, ...(other ? [other] : [])], () => askJson("/runs", body()));
+  const body = () => ({
+    ...rest,
+    data: data.key,
+    models: models?.map((own) => own.key ?? own),
+    options: { ...options, validation_data: other?.key },
+  });
+  return withFiles([data, other, ...(models ?? [])].filter(Boolean), () => askJson("/runs", body()));
 }
 
 const stop = (key) => ask(`/runs/${key}/cancel`, {}).catch(() => {});

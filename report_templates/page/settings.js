@@ -10,7 +10,7 @@ import { applies, given, inModel, NUMBERS } from "./plan.js";
 import { attempt } from "./problems.js";
 import { QUESTIONS } from "./questions.js";
 import { upload } from "./server.js";
-import { declared, names, state } from "./state.js";
+import { declared, names, state, validating } from "./state.js";
 import { listed } from "./typed.js";
 
 const COLUMNS = [
@@ -41,7 +41,11 @@ function choicesOf(name) {
       ["", BLANKS[name] ?? "None"],
       ...plain(names().filter((own) => name === "describe_by" || own !== state.plan.outcome)),
     ];
-  if (name === "event") return [["", "1, yes or positive"], ...plain(levelsOf(state.plan.outcome).slice(0, 12))];
+  if (name === "event")
+    return [
+      ["", validating() ? "As in the model" : "1, yes or positive"],
+      ...plain(levelsOf(state.plan.outcome).slice(0, 12)),
+    ];
   return name === "impute" ? IMPUTATIONS : declared.options[name].choices;
 }
 
@@ -49,7 +53,7 @@ export function optionControl(name, value, set, more) {
   const [{ usual }, choices] = [declared.options[name], choicesOf(name)];
   if (choices.length) return menu(value || usual, choices, set, more);
   return box(value, set, {
-    placeholder: PLACEHOLDERS[name] ?? usual,
+    placeholder: validating() ? "" : (PLACEHOLDERS[name] ?? usual),
     inputmode: NUMBERS.includes(name) && "decimal",
     ...more,
   });
@@ -97,8 +101,8 @@ function randomIntercepts() {
 }
 
 export function setting(name) {
-  if (name === "groups") return randomIntercepts();
   if (!applies(name)) return null;
+  if (name === "groups") return randomIntercepts();
   const [{ title, hint }, value] = [declared.options[name], state.plan.options[name]];
   const set = (own) => {
     state.plan.options[name] = own;
@@ -127,7 +131,7 @@ export function setting(name) {
 
 function answer(name) {
   if (name === "groups")
-    return state.plan.groups[0] && `Random intercept: ${state.plan.groups.filter(Boolean).join(", ")}`;
+    return applies(name) && state.plan.groups[0] && `Random intercept: ${state.plan.groups.filter(Boolean).join(", ")}`;
   const [value, { title }] = [given(name), declared.options[name]];
   if (value === undefined) return "";
   const words = Array.isArray(value)
@@ -142,6 +146,7 @@ function answer(name) {
 // A folded question says all that is set inside it, so nothing applies unseen.
 function question({ key, title, usual, groups }) {
   const options = groups.flatMap(([, ...own]) => own);
+  if (!options.some(applies)) return null;
   const answers = options.map(answer).filter(Boolean);
   const reset = (plan) => {
     forget(options);
@@ -159,7 +164,11 @@ function question({ key, title, usual, groups }) {
     );
   const summary = [
     h("span", { class: "asks" }, title),
-    h("span", { class: answers.length ? "answer set" : "answer" }, answers.join(" · ") || usual),
+    h(
+      "span",
+      { class: answers.length ? "answer set" : "answer" },
+      answers.join(" · ") || (validating() && key === "testing" ? "At the model's own cutoff" : usual),
+    ),
   ];
   const content = () =>
     h(

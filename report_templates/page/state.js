@@ -10,6 +10,8 @@ export const blankPlan = () => ({
   terms: [], // {column, form, text}, in the order in which they were ticked
   interactions: [],
   groups: ["", ""], // of random intercepts, the outer first
+  models: [], // to validate: files, and equations typed as {intercept, lines}
+  update: "",
   written: null, // the formula as the user typed it
   options: {}, // as typed. Those by name are lists of pairs
   pinned: [], // options from a plan or a remedy, which are shown and sent whatever the other choices
@@ -39,7 +41,13 @@ export function column(name) {
 }
 
 export const names = () => state.table.columns.map((own) => own.name);
-export const pair = (option, name) => state.plan.options[option]?.find(([key]) => key === name)?.[1];
+export const validating = () => state.plan.question === "validate";
+
+// An existing model brings its own labels and levels.
+export function pair(option, name) {
+  if (validating() && !declared.validating.includes(option)) return undefined;
+  return state.plan.options[option]?.find(([key]) => key === name)?.[1];
+}
 
 export function setPair(option, name, value) {
   const others = (state.plan.options[option] ?? []).filter(([key]) => key !== name);

@@ -132,7 +132,8 @@ def test_only_a_remedy_that_can_be_applied_gets_a_button():
 
 
 def test_an_opened_plans_paths_are_only_names(client):
-    text = 'formula = "y ~ x"\ndata = "../absent/a.csv"\nvalidation_data = \'C:\\b.csv\'\nlevels = {x = {1 = "b", 0 = "a"}}'
+    text = 'formula = "y ~ x"\ndata = "../absent/a.csv"\nvalidation_data = \'C:\\b.csv\'\n'
+    text += 'levels = {x = {1 = "b", 0 = "a"}}'
     assert client.post("/plan/open?name=plan.toml", data=text).json == {
         "formula": "y ~ x",
         "data": "a.csv",

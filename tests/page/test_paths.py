@@ -3,6 +3,7 @@
 import re
 import shutil
 import tomllib
+from pathlib import Path
 
 import pypdf
 import pytest
@@ -60,7 +61,10 @@ def test_by_keyboard_alone(user):
     keys.press("Enter")
     keys.press("Tab")
     keys.press("Enter")
-    keys.type("age\t\t18")
+    keys.type("age")
+    keys.press("Tab")
+    keys.press("Tab")
+    keys.type("18")
     keys.press("Enter")
     expect(page.locator("#result-heading")).to_be_focused()
     plan = tomllib.loads(user.result()["made_with"]["plan"])
@@ -87,7 +91,7 @@ def test_every_option_has_a_labelled_control_that_fits_a_phone(user):
     for name in ("an interaction", "a condition", "a step", "a subgroup", "an analysis", "a section"):
         user.press(f"Add {name}")
     seen += page.inner_text("main")
-    assert {name for name in ON_THE_PAGE if TITLES[name] not in seen} <= {"aim", "sheet", "outcome", "update"}
+    assert {name for name in ON_THE_PAGE if TITLES[name] not in seen} <= {"aim", "sheet"}
     unlabelled = "all => all.filter(control => !control.labels.length && !control.ariaLabel).length"
     assert page.eval_on_selector_all("input, select, textarea", unlabelled) == 0
     assert page.evaluate("document.documentElement.scrollWidth") <= 360
@@ -139,15 +143,18 @@ def test_a_paper_without_typing_a_formula(user, tmp_path):
     assert user.run() == expected
 
 
-@pytest.mark.parametrize("path", [*sorted((ROOT / "examples").glob("*.toml")), ROOT / "tests/reference/plan-v1.toml"])
-def test_a_plan_that_is_opened_is_saved_the_same(user, path):
+@pytest.mark.parametrize("name", ["cohort", "prediction", "stages", "teeth", "trial", "../tests/reference/plan-v1"])
+def test_a_plan_that_is_opened_is_saved_the_same(user, name, tmp_path):
     def meaning(plan):
         own = {name: value for name, value in plan.items() if name not in ("version", "formula", "data")}
-        options = DEFAULTS.changed(**own | {"validation_data": None})
+        options = DEFAULTS.changed(**own | {"validation_data": Path(own.get("validation_data", "")).name or None})
         return plan["formula"], options.chosen_aim, as_written(options.given()) | {"aim": None}
 
-    plan = tomllib.loads(path.read_text(encoding="utf-8"))
-    user.page.set_input_files("#plan-file", path)
+    path = ROOT / f"examples/{name}.toml"
+    text = re.sub(r"(?m)^(sheet|table|decimal) = .*", "", path.read_text(encoding="utf-8"))  # of other files
+    plan = tomllib.loads(text)
+    (tmp_path / "plan.toml").write_text(text, encoding="utf-8")
+    user.page.set_input_files("#plan-file", tmp_path / "plan.toml")
     expect(user.page.locator("#loaded")).to_contain_text("Now load its data")
     user.load(path.parent / plan["data"])
     assert meaning(user.plan()) == meaning(plan)
@@ -222,3 +229,26 @@ def test_two_tabs_keep_their_data_apart_and_pasted_text_stays_text(user, births)
     assert_same_fit(other.run(), lr.fit("low ~ lwt + age", births[100:], per={"age": 10}))
     expect(user.page.locator("#loaded")).to_contain_text("189 rows")
     assert (other.page.locator("img").count(), other.page.title()) == (0, "logitreport")
+
+
+def test_a_published_equation_is_typed_recalibrated_and_compared(user):
+    equation, data = ROOT / "examples/published.toml", data_file("pima_test.csv")
+    user.load(data)
+    user.page.get_by_label("Validate a saved").check()
+    assert "Choose a model's file" in user.refusal()
+    user.press("Type an equation")
+    user.set("Intercept", "−9,97")
+    for place, (name, value) in enumerate({"glu": "0.0313", "bmi": "0.077", "ped": "1.72", "age": "0.0586"}.items()):
+        if place:
+            user.press("Add a predictor")
+        user.set("Predictor", name)
+        user.set(f"Coefficient of {name}", value)
+    user.set("Recalibrate", "slope")
+    assert user.run() == lr.load(equation).update(data, refit="slope").report().to_dict()
+    user.set("Coefficient of age", "0")
+    user.page.set_input_files("#model-file", equation)
+    expect(user.page.locator("#models")).to_contain_text("type from glu, bmi, ped, age")
+    typed = lr.from_coefficients(
+        {"Intercept": -9.97, "glu": 0.0313, "bmi": 0.077, "ped": 1.72, "age": 0}, outcome="type"
+    )
+    assert user.run() == lr.compare(typed, lr.load(equation), validation_data=data).to_dict()

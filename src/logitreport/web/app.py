@@ -5,6 +5,7 @@ import mimetypes
 import secrets
 import threading
 import zipfile
+from collections.abc import Mapping
 from functools import partial
 from pathlib import PureWindowsPath
 from typing import Any
@@ -12,8 +13,8 @@ from typing import Any
 from flask import Flask, Response, request
 from werkzeug.exceptions import BadRequest, HTTPException, NotFound, RequestEntityTooLarge, TooManyRequests
 
-from ..api import Model, Report
-from ..api.examples import FILES
+from ..api import PredictionModel
+from ..api.examples import FILES, example_files
 from ..api.reports import PLAN, SUFFIXES
 from ..data.names import cleaned
 from ..data.overview import sheets_of
@@ -23,10 +24,11 @@ from ..errors import InputError, clipped
 from ..render.templates import environment, shipped, source
 from ..storage.plan import MAX_BYTES
 from .controls import declaration
+from .existing import model_view, models_of, tested
 from .guards import protect, refuse_strangers
 from .messages import refusal
 from .plans import opened_plan, plan_file
-from .runs import Run
+from .runs import Job, Result, Run, fitted
 from .store import Store
 from .tables import table_view
 from .wire import FOREIGN, checked, received
@@ -83,6 +85,14 @@ def _add_data(app: Flask, store: Store) -> None:
     def example() -> dict[str, Any]:
         return held(Upload(FILES["births"], (shipped("notebooks/data") / FILES["births"]).read_bytes()))
 
+    @app.get("/examples.zip")
+    def examples() -> Response:
+        return _zipped(example_files())
+
+    @app.post("/model")
+    def existing() -> dict[str, Any]:
+        return model_view(store.get(_asked().get("data"), Upload))
+
     @app.post("/columns")
     def columns() -> Any:
         asked = _asked()
@@ -101,11 +111,18 @@ def _add_data(app: Flask, store: Store) -> None:
         return _file(plan_file(asked["formula"], str(asked.get("data")), asked["options"]).encode(), PLAN)
 
 
+def _job(asked: Mapping[str, Any], store: Store) -> Job:
+    if "models" not in asked:
+        return partial(fitted, asked["formula"])
+    outcome = str(asked.get("outcome"))
+    return partial(tested, models_of(asked["models"], outcome, store), outcome, str(asked.get("update", "")))
+
+
 def _add_runs(app: Flask, store: Store) -> None:
     running = threading.Semaphore(MAX_RUNNING)
 
-    def finished(key: str, run: Run, size: int) -> None:
-        store.put(run, size, key)
+    def finished(key: str, run: Run) -> None:
+        store.put(run, run.result.size if run.result else 0, key)
         running.release()
 
     @app.post("/runs")
@@ -114,11 +131,12 @@ def _add_runs(app: Flask, store: Store) -> None:
         options, file = asked["options"], store.get(asked.get("data"), Upload)
         if options.get("validation_data") is not None:
             options["validation_data"] = store.get(options["validation_data"], Upload)
+        job = _job(asked, store)
         if not running.acquire(blocking=False):
             raise TooManyRequests("Other runs are still going. Wait for one to end.")
-        run = Run(asked["formula"], file, options, partial(finished, key))
+        run = Run()
         store.put(run, 0, key)
-        threading.Thread(target=run.work, daemon=True).start()
+        threading.Thread(target=run.work, args=(job, file, options, partial(finished, key)), daemon=True).start()
         return {"run": key, "state": "running", "step": "Starting"}
 
     @app.get("/runs/<key>")
@@ -134,38 +152,46 @@ def _add_runs(app: Flask, store: Store) -> None:
 
 
 def _add_downloads(app: Flask, store: Store) -> None:
-    def results(key: str) -> tuple[Model, Report]:
-        run = store.get(key, Run)
-        if run.model is None or run.report is None:
+    def result(key: str) -> Result:
+        if (own := store.get(key, Run).result) is None:
             raise NotFound("There is no such report.")
-        return run.model, run.report
+        return own
+
+    def model_of(key: str) -> PredictionModel:
+        if (own := result(key).model) is None:
+            raise NotFound("A comparison has no one model.")
+        return own
 
     @app.get("/runs/<key>/report<suffix>")
     def download(key: str, suffix: str) -> Response:
         if suffix not in (*SUFFIXES, PLAN):
             raise NotFound("There is no such report.")
-        return _file(results(key)[1].to_bytes(suffix), suffix)
+        return _file(result(key).report.to_bytes(suffix), suffix)
 
     @app.get("/runs/<key>/figures.zip")
     def figures(key: str) -> Response:
-        packed = io.BytesIO()
-        with zipfile.ZipFile(packed, "w") as archive:
-            for path, content in results(key)[1].figure_files("").items():
-                archive.writestr(path.name, content)
-        return _file(packed.getvalue(), ".zip")
+        return _zipped({path.name: content for path, content in result(key).report.figure_files("").items()})
 
     @app.get("/runs/<key>/model.json")
     def model(key: str) -> Response:
-        return _file(results(key)[0].to_json().encode(), ".json")
+        return _file(model_of(key).to_json().encode(), ".json")
 
     @app.post("/runs/<key>/predictions.csv")
     def predictions(key: str) -> Response:
-        scored = results(key)[0].scored_csv(_uploaded())
+        scored = model_of(key).scored_csv(_uploaded())
         return _file(scored.encode("utf-8" if scored.isascii() else "utf-8-sig"), ".csv")  # Excel needs the mark
 
 
 def _file(content: bytes, suffix: str) -> Response:
     return Response(content, mimetype=mimetypes.guess_type(f"file{suffix}")[0] or "application/octet-stream")
+
+
+def _zipped(files: Mapping[str, bytes]) -> Response:
+    packed = io.BytesIO()
+    with zipfile.ZipFile(packed, "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, content in files.items():
+            archive.writestr(name, content)
+    return _file(packed.getvalue(), ".zip")
 
 
 def _uploaded() -> Upload:

@@ -2,8 +2,10 @@
 
 from typing import Any
 
+from ..api.comparison import COMPARING
 from ..options import DEFAULTS, OPTIONS
 from ..options.declared import VARIABLE
+from ..options.validating import REPORTING, VALIDATING
 from ..present.sections import PARTS, SECTIONS
 
 ON_THE_PAGE = tuple(name for name in OPTIONS if name != "templates")  # a folder's path
@@ -167,6 +169,8 @@ def declaration() -> dict[str, Any]:
         "options": {name: _control(name) for name in ON_THE_PAGE},
         "sections": list(sections.items()),
         "parts": list(parts.items()),
+        "validating": [*VALIDATING, *REPORTING],
+        "comparing": [name for name in COMPARING if name != "validation_data"],
     }
 
 

@@ -45,9 +45,15 @@ _PHRASES = (
     *_verb("pass", "give", "(its|the|one)", r"\1"),
     (r"(“[^”]+”)([^“.]*?), (?:such as|as in) \1(?: of '[^']+')? set to", r"\1\2, such as"),
     (r"(?<=[Ss]et )(“[^”]+”)( to [^.]*? or) \1 set to", r"\1\2 to"),
+    (r": ('[^']+') entered as a curve", r" for \1, under “Enters as”"),
     (r"(as (?:categories|a curve|a number)) in the formula", r"\1"),
     (r" \(with a dot, write .*?\)(?=, or)", ""),
     (r"(?<=eave it out) of the formula", " of the model"),
+    (
+        r"model\.update(?: or logitreport validate --update)?",
+        "“Recalibrate”, under “Validate a saved or published model”",
+    ),
+    (r"Save its model first: logitreport run .*", "Open it, run it and save its model first."),
     (r"Leave it out of the option", "Untick it there"),
     (r"write the event as a condition, such as I\(.*?\) ~ \.\.\.", "tick “Split into two”."),
     (r"write I\(.*? > \.\.\.\)", "tick “Split into two”"),
@@ -111,7 +117,7 @@ def _label(remedy: Remedy) -> str:
 
 def _button(remedy: Remedy) -> dict[str, Any]:
     if isinstance(remedy, Rewrite):
-        return {"label": _label(remedy), **vars(remedy)}
+        return {"label": _label(remedy), "column": remedy.column, "term": remedy.term}
     return {"label": _label(remedy), "option": remedy.option, "value": sent(remedy.option, remedy.value)}
 
 
@@ -132,7 +138,5 @@ def advice(text: str, remedies: Collection[Remedy], columns: Collection[str]) ->
 def refusal(error: InputError, given: Collection[str] = (), columns: Collection[str] = ()) -> dict[str, Any]:
     """`option` is the control at fault: the one that the error knows, or else the first that it names and is set."""
     own = advice(str(error), error.remedies, columns)
-    if "sensitivity" in given and "sensitivity analysis" in str(error).lower():
-        return own | {"option": "sensitivity", "remedies": []}  # they would change the main analysis
     named = (name for name in own["controls"] if name in given and OPTIONS[name].shape != "by name")
     return own | {"option": error.option or next(named, None)}

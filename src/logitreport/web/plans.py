@@ -20,6 +20,8 @@ def plan_file(formula: str, data: str, given: Mapping[str, Any]) -> str:
 
 def opened_plan(content: bytes, name: str) -> dict[str, Any]:
     given = tables_of(text_of(content, name), name)
+    if "coefficients" in given:
+        raise InputError(f"{name} is an equation. Load your data, and choose “Validate a saved or published model”.")
     if given.pop("version", VERSION) != VERSION:
         raise InputError(f"{name} is in a version of the format that this logitreport cannot read. Upgrade it.")
     for key in given:

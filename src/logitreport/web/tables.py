@@ -8,6 +8,7 @@ from ..data.source import Source
 from ..data.terms import quoted
 from ..formula.functions import MAX_LEVELS
 from ..options import Options
+from ..remedy import remedies_in
 from ..stats.record import jsonable
 from .messages import advice, in_page_terms
 
@@ -22,7 +23,10 @@ def table_view(source: Source, options: Options) -> Any:
             "notes": [note for note in source.notes if note not in told],
             "warnings": [
                 *header_warnings(source),
-                *(in_page_terms(f"{own.message} {own.advice}", columns=source.names) for own in doubts),
+                *(
+                    in_page_terms(f"{own.message} {own.advice}", remedies_in(own.advice), source.names)
+                    for own in doubts
+                ),
             ],
             "columns": [_column(source, own) for own in described(source, options, MAX_LEVELS, strict=False)],
         }

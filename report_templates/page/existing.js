@@ -1,0 +1,46 @@
+// The models that are to be validated: files, and equations that were typed from a paper.
+
+import { column, state } from "./state.js";
+import { NUMBER, number } from "./typed.js";
+
+// A line is {column, value, categories, levels}. A column of categories has a coefficient for each, as pairs.
+export const byLevel = (line) =>
+  column(line.column)?.type === "category" || Boolean(line.categories && column(line.column)?.values.length);
+export const levelsIn = (line) =>
+  column(line.column).values.map((level) => [level, line.levels.find(([own]) => own === level)?.[1] ?? ""]);
+
+const coefficient = (text) => (NUMBER.test(number(text)) ? Number(number(text)) : Number.NaN);
+
+function equation({ intercept, lines }) {
+  const own = (line) =>
+    byLevel(line) ? levelsIn(line).map(([level, text]) => [level, coefficient(text)]) : coefficient(line.value);
+  return [["Intercept", coefficient(intercept)], ...lines.map((line) => [line.column, own(line)])];
+}
+
+export function existingRequest() {
+  const { models, outcome, update } = state.plan;
+  return {
+    outcome,
+    models: models.map((own) => (own.lines ? equation(own) : own)),
+    update: models.length > 1 ? "" : update,
+  };
+}
+
+function unfinished(typed) {
+  const [pairs, used] = [equation(typed), typed.lines.map((line) => line.column)];
+  if (!used.length || !used.every(column) || new Set(used).size < used.length)
+    return "Choose another column on each line of the equation.";
+  if (pairs.flat(3).some(Number.isNaN)) return "Give the intercept and every coefficient as a number.";
+  const unbased = pairs.find(([, own]) => Array.isArray(own) && !own.some(([, value]) => value === 0));
+  return unbased && `Give 0 for the reference category of ${unbased[0]}.`;
+}
+
+export function unfinishedModels() {
+  const { models } = state.plan;
+  return models.length
+    ? models
+        .filter((own) => own.lines)
+        .map(unfinished)
+        .find(Boolean)
+    : "Choose a model's file, or type its equation.";
+}
