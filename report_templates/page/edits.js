@@ -84,7 +84,8 @@ export function setLevels(name, pairs) {
 export function startAfresh() {
   const reading = READING.map((name) => [name, state.plan.options[name]]);
   state.plan = { ...blankPlan(), options: Object.fromEntries(reading) };
-  chooseOutcome(names().find((name) => levelsOf(name).length === 2) ?? names()[0]);
+  const binary = names().filter((name) => levelsOf(name).length === 2 && !/^(sex|gender|male|female)$/i.test(name));
+  chooseOutcome(binary.find((name) => /^(0,1|no,yes)$/i.test(levelsOf(name).join())) ?? binary[0] ?? names()[0]);
 }
 
 // New data keep the choices for the columns that they still have. `before` are the names that the old data had.

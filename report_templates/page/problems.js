@@ -27,6 +27,9 @@ export function reveal(option, name) {
 
 function placeOf({ option, columns = [], controls = [] }) {
   const name = columns.find(column);
+  const [first] = controls;
+  if (!option && name === state.plan.outcome && ["event", "kind"].includes(first) && controlOf(first))
+    return [first, first];
   if (option && !OF_COLUMNS.includes(option) && !(option === "formula" && name) && controlOf(option))
     return [option, option];
   if (name) return [rowId(name), [option, ...controls].find((own) => OF_COLUMNS.includes(own)), name];

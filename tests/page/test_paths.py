@@ -148,7 +148,7 @@ def test_a_plan_that_is_opened_is_saved_the_same(user, name, tmp_path):
     def meaning(plan):
         own = {name: value for name, value in plan.items() if name not in ("version", "formula", "data")}
         options = DEFAULTS.changed(**own | {"validation_data": Path(own.get("validation_data", "")).name or None})
-        return plan["formula"], options.chosen_aim, as_written(options.given()) | {"aim": None}
+        return as_written(options.given()) | {"formula": plan["formula"], "aim": options.chosen_aim}
 
     path = ROOT / f"examples/{name}.toml"
     text = re.sub(r"(?m)^(sheet|table|decimal) = .*", "", path.read_text(encoding="utf-8"))  # of other files

@@ -136,7 +136,7 @@ def advice(text: str, remedies: Collection[Remedy], columns: Collection[str]) ->
 
 
 def refusal(error: InputError, given: Collection[str] = (), columns: Collection[str] = ()) -> dict[str, Any]:
-    """`option` is the control at fault: the one that the error knows, or else the first that it names and is set."""
+    """`option` is the control at fault: the error's own, or else the first named that is set or is a column's."""
     own = advice(str(error), error.remedies, columns)
-    named = (name for name in own["controls"] if name in given and OPTIONS[name].shape != "by name")
+    named = (name for name in own["controls"] if name in given or (OPTIONS[name].shape == "by name" and own["columns"]))
     return own | {"option": error.option or next(named, None)}
