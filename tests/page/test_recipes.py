@@ -1,24 +1,13 @@
 """Each recipe's table of choices, followed on the page in a browser, gives the numbers that the recipe quotes."""
 
 import re
-import threading
 
 import pytest
 from manual import RECIPES, name_of, section, table_rows
-from werkzeug.serving import make_server
 
 from logitreport.api.examples import copy_examples
-from logitreport.web import create_app
 
 expect = pytest.importorskip("playwright.sync_api").expect
-
-
-@pytest.fixture(scope="module")
-def address():
-    server = make_server("127.0.0.1", 0, create_app(), threaded=True)
-    threading.Thread(target=server.serve_forever, daemon=True).start()
-    yield f"http://127.0.0.1:{server.server_port}/"
-    server.shutdown()
 
 
 def tick(place, names):
@@ -47,6 +36,17 @@ def set_control(control, value):
         control.fill(value)
 
 
+def type_equation(page, value):
+    (_, intercept), *lines = (own.split() for own in value.split(", "))
+    page.get_by_role("button", name="Type an equation").click()
+    page.get_by_label("Intercept", exact=True).fill(intercept)
+    for place, (name, coefficient) in enumerate(lines):
+        if place:
+            page.get_by_role("button", name="Add a predictor").click()
+        set_control(page.get_by_label("Predictor", exact=True).last, name)
+        page.get_by_label(f"Coefficient of {name}").fill(coefficient)
+
+
 def choose(page, path, value, folder):
     *folds, title = path.split(" › ")
     for fold in folds:
@@ -66,6 +66,8 @@ def choose(page, path, value, folder):
     elif title == "Steps of adjustment":
         for names in value.split("; then "):
             tick(add_line(group), names)
+    elif title == "Type an equation":
+        type_equation(page, value)
     elif value.endswith(".csv"):
         group.locator("input[type=file]").set_input_files(folder / value)
         expect(group).to_contain_text(value)
@@ -81,7 +83,7 @@ def follow(page, text, folder):
         choose(page, control, value, folder)
     page.get_by_role("button", name="Run", exact=True).click()
     report = page.frame_locator("#report").locator("body")
-    expect(report).to_contain_text("Made with logitreport", timeout=120_000)
+    expect(report).to_contain_text("Made with logitreport", timeout=60_000)
     return " ".join(report.inner_text().split())
 
 
@@ -89,7 +91,7 @@ def intervals(text):
     return [cell for row in table_rows(section(text, "The result")) for cell in row if re.search(r"\d to \d.*\)", cell)]
 
 
-@pytest.mark.parametrize("path", [own for own in RECIPES if "\n## On the page" in own.read_text("utf-8")], ids=name_of)
+@pytest.mark.parametrize("path", RECIPES, ids=name_of)
 def test_a_recipes_choices_give_its_numbers(path, page, address, tmp_path):
     text = path.read_text(encoding="utf-8")
     copy_examples(str(tmp_path))
