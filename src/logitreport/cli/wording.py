@@ -57,13 +57,11 @@ def _with_dots(value: Any) -> Any:
 
 
 def _flags(option: str, value: Any) -> str:
-    from ..present.recipes import _flagged, _means, _typed
+    from ..present.flags import flag_words
     from ..present.shells import command_line
 
-    typed = _typed(option, value)
-    if OPTIONS[option].shape == "by name" and not _means(option, typed, value):
+    if (words := flag_words(option, value)) is None:
         return f"{_line(option, value)} in a plan"
-    words = [part for word in typed for part in _flagged(option, word)]
     return command_line(words) or (subprocess.list2cmdline if os.name == "nt" else shlex.join)(words)
 
 

@@ -6,19 +6,16 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from ..data.names import cleaned, matches
+from ..data.names import matches
 from ..data.source import Upload
-from ..errors import InputError
 from ..formula.tokens import names_in, tight
-from ..options import OPTIONS, Options
-from ..options.option import typed_pair
-from ..options.typed import typed_options
+from ..options import Options
 from ..storage.plan_writing import as_written, encode, name_beside
 from .context import Context
+from .flags import PATHS, flag_words
 from .shells import command_line
 
 _BY_COLUMN = ("labels", "missing", "valid", "levels")
-_PATHS = ("validation_data", "templates")
 _NAMING = "formula subset exposure cluster strata weights trials survey_weights survey_strata survey_population".split()
 
 
@@ -59,7 +56,7 @@ def _given(c: Context) -> dict[str, Any]:
     given = _only_of(used, as_written(c.options.given()))
     if "sensitivity" in given:
         given["sensitivity"] = {name: _only_of(used, changes) for name, changes in given["sensitivity"].items()}
-    for name in _PATHS:
+    for name in PATHS:
         if (value := given.get(name)) is not None:
             given[name] = (
                 value.name
@@ -104,7 +101,7 @@ def _only_of(used: list[str], options: Mapping[str, Any]) -> dict[str, Any]:
 def _plan(formula: str, file: str, given: Mapping[str, Any]) -> str:
     run = "logitreport run plan.toml -o report.html"
     if "templates" in given:
-        flag = command_line(_flagged("templates", given["templates"]))
+        flag = command_line(flag_words("templates", given["templates"]) or [])
         run += f" {flag}" if flag else "\n# Add --templates and the folder of the templates."
     note = f"# Save this as plan.toml beside the data, and run: {run}\n"
     if file == "-":
@@ -115,48 +112,7 @@ def _plan(formula: str, file: str, given: Mapping[str, Any]) -> str:
 def _command(formula: str, file: str, given: Mapping[str, Any]) -> str | None:
     words = ["logitreport", "fit", formula, f"./{file}" if file.startswith("-") and file != "-" else file]
     for name, value in given.items():
-        typed = [value] if name in _PATHS else _typed(name, value)
-        if OPTIONS[name].shape == "by name" and not _means(name, typed, value):
+        if (own := flag_words(name, value)) is None:
             return None
-        words += [part for word in typed for part in _flagged(name, word)]
+        words += own
     return command_line([*words, "-o", "report.html"])
-
-
-def _flagged(name: str, word: str) -> list[str]:
-    """Standing alone, a word with a dash is taken for a flag, and Windows PowerShell drops an empty one."""
-    flag = "--" + name.replace("_", "-")
-    return [f"{flag}={word}"] if word[:1] in ("-", "") else [flag, word]
-
-
-def _typed(name: str, value: Any) -> list[str]:
-    """The words that follow this option's flag, one each time that it is repeated."""
-    if name == "levels" and value:
-        return [typed_pair(key, _typed_levels(levels)) for key, levels in value.items()]
-    if name == "sensitivity":
-        return [
-            f"{key}={'; '.join(f'{option}={word}' for option, own in changes.items() for word in _typed(option, own))}"
-            for key, changes in value.items()
-        ]
-    if isinstance(value, Mapping):
-        return [typed_pair(key, word) for key, own in value.items() for word in _typed("", own)] or [""]
-    return [cleaned(item) for item in (value if isinstance(value, list) else [value]) if item is not None] or [""]
-
-
-def _typed_levels(levels: Any) -> str:
-    parts = [f"{code}:{name}" for code, name in levels.items()] if isinstance(levels, Mapping) else _typed("", levels)
-    return (";" if any("," in part for part in parts) else ",").join(parts)
-
-
-def _means(name: str, typed: list[str], value: Any) -> bool:
-    """Whether the command line reads these words as that value."""
-    try:
-        read = as_written({name: OPTIONS[name].checked(name, typed_options({name: typed})[name])})[name]
-    except InputError:
-        return False
-    return bool(_as_text(read) == _as_text(value))
-
-
-def _as_text(value: Any) -> Any:
-    if isinstance(value, Mapping):
-        return {key: _as_text(own) for key, own in value.items()}
-    return _typed("", value)
