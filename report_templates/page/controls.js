@@ -2,9 +2,10 @@
 
 import { h } from "./dom.js";
 import { applyRemedy, change } from "./edits.js";
+import { applies } from "./plan.js";
 import { controlOf, reveal } from "./problems.js";
 import { run } from "./running.js";
-import { declared, redraw, state } from "./state.js";
+import { declared, redraw, state, validating } from "./state.js";
 
 export const plain = (list) => list.map((own) => [own, own]);
 export const button = (text, onclick, more) => h("button", { type: "button", onclick, ...more }, text);
@@ -70,7 +71,8 @@ export function toggle(key) {
   redraw();
 }
 
-export function advice({ message, remedies = [], controls = [], columns = [] }, { runs = true, place } = {}) {
+export function advice({ message, remedies: all = [], controls = [], columns = [] }, { runs = true, place } = {}) {
+  const remedies = all.filter(({ option }) => !validating() || (option && applies(option)));
   const apply = (remedy) => () => {
     state.problem = null;
     change(() => applyRemedy(remedy));

@@ -1,7 +1,7 @@
 // The changes to the plan that touch more than one choice.
 
 import { conditionOf, levelsOf, subgroupOf } from "./conditions.js";
-import { formula, locked, outcomeIn, termOf, write } from "./formula.js";
+import { formula, locked, outcomeIn, ROLES, termOf, write } from "./formula.js";
 import { applies, OF_COLUMNS, READING } from "./plan.js";
 import { blankPlan, column, declared, names, pair, redraw, setPair, state, validating } from "./state.js";
 import { columnOf, parts, replaced } from "./tokens.js";
@@ -85,7 +85,12 @@ export function startAfresh() {
   const reading = READING.map((name) => [name, state.plan.options[name]]);
   state.plan = { ...blankPlan(), options: Object.fromEntries(reading) };
   const binary = names().filter((name) => levelsOf(name).length === 2 && !/^(sex|gender|male|female)$/i.test(name));
-  chooseOutcome(binary.find((name) => /^(0,1|no,yes)$/i.test(levelsOf(name).join())) ?? binary[0] ?? names()[0]);
+  chooseOutcome(
+    names().find((name) => /^outcome$/i.test(name)) ??
+      binary.find((name) => /^(0,1|no,yes)$/i.test(levelsOf(name).join())) ??
+      binary[0] ??
+      names()[0],
+  );
 }
 
 // New data keep the choices for the columns that they still have. `before` are the names that the old data had.
@@ -188,6 +193,11 @@ export function applyRemedy(remedy) {
   const { plan } = state;
   if (!option) return rewrite(remedy);
   const { shape } = declared.options[option];
+  if (ROLES.includes(option)) {
+    // The column gives up its other job, and clusters take the place of random intercepts.
+    forget(ROLES.filter((role) => plan.options[role] === value));
+    if (option === "cluster" && !locked()) plan.groups = ["", ""];
+  }
   if (option === "aim") plan.question = value === "prediction" ? value : "exposure";
   else if (value === null) forget([option]);
   else if (shape === "by name" && option !== "sensitivity") {

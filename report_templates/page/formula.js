@@ -16,7 +16,7 @@ const CALLS = {
   fifths: (x) => `quantiles(${x}, 5)`,
   bands: (x, text) => `cut(${x}, c(-Inf, ${values(text).join(", ")}, Inf), right = FALSE)`,
 };
-const ROLES = [
+export const ROLES = [
   "cluster",
   "strata",
   "weights",

@@ -66,7 +66,7 @@ export function applies(name) {
 
 // What the model makes of each predictor. Under a locked formula that is not known, which "own" stands for.
 export function forms() {
-  if (validating()) return new Map();
+  if (validating() || !state.table) return new Map();
   return new Map(
     locked() ? predictors().map((name) => [name, "own"]) : activeTerms().map((term) => [term.column, formOf(term)]),
   );

@@ -4,7 +4,7 @@ import { levelsOf } from "./conditions.js";
 import { action, box, field, fileButton, fold, group, menu, plain, ticks } from "./controls.js";
 import { h } from "./dom.js";
 import { change, forget } from "./edits.js";
-import { locked, predictors } from "./formula.js";
+import { locked, predictors, ROLES } from "./formula.js";
 import { LISTS } from "./lists.js";
 import { applies, given, inModel, NUMBERS } from "./plan.js";
 import { attempt } from "./problems.js";
@@ -13,19 +13,7 @@ import { upload } from "./server.js";
 import { declared, names, state, validating } from "./state.js";
 import { listed } from "./typed.js";
 
-const COLUMNS = [
-  "exposure",
-  "cluster",
-  "strata",
-  "weights",
-  "trials",
-  "survey_weights",
-  "survey_strata",
-  "survey_population",
-  "imputed",
-  "validate_by",
-  "describe_by",
-];
+const namesAColumn = (name) => [...ROLES, "exposure", "validate_by", "describe_by"].includes(name);
 const IMPUTATIONS = [
   ["", "None: leave out rows with a gap"],
   ["auto", "Impute, as often as is needed"],
@@ -36,7 +24,7 @@ const BLANKS = { describe_by: "The exposure, or else the outcome", exposure: "Ch
 const PLACEHOLDERS = { bootstrap: "200", decimals: "2" };
 
 function choicesOf(name) {
-  if (COLUMNS.includes(name))
+  if (namesAColumn(name))
     return [
       ["", BLANKS[name] ?? "None"],
       ...plain(names().filter((own) => name === "describe_by" || own !== state.plan.outcome)),

@@ -90,6 +90,7 @@ class Wanderer:
         return self.user.set("Value", "100")
 
     def type(self):
+        self.user.set("Cluster", "")
         self.user.set("Formula", self.random.choice(["low~smoke+log(lwt)", "ui ~ age + smoke + age:smoke"]))
 
     def reload(self):

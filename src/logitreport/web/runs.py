@@ -56,7 +56,8 @@ class Run:
         except Cancelled:
             pass
         except InputError as error:
-            state = {"state": "failed", "problem": refusal(error, given, self.columns)}
+            named = [key for value in given.values() if isinstance(value, Mapping) for key in value]
+            state = {"state": "failed", "problem": refusal(error, given, self.columns or named)}
         except Exception:
             logging.getLogger(__name__).exception("A run failed")
             state = {"state": "failed", "problem": {"message": _FAULT}}

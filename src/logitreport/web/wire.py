@@ -42,12 +42,14 @@ def _levels(pairs: list[list[str]]) -> Any:
 
 
 def checked(given: Mapping[str, Any]) -> Options:
-    """One at a time, so that a refusal knows its option."""
+    """One at a time, so that a refusal knows its option and its column."""
     for name, value in given.items():
-        try:
-            DEFAULTS.changed(**{name: value})
-        except InputError as error:
-            raise InputError(str(error), *error.remedies, option=name) from None
+        by_column = isinstance(value, Mapping) and name != "sensitivity"
+        for key, own in [(key, {key: value[key]}) for key in value] if by_column else [("", value)]:
+            try:
+                DEFAULTS.changed(**{name: own})
+            except InputError as error:
+                raise InputError(f"For '{key}': {error}" if key else str(error), *error.remedies, option=name) from None
     return DEFAULTS.changed(**given)
 
 
