@@ -83,7 +83,8 @@ def follow(page, text, folder):
         choose(page, control, value, folder)
     page.get_by_role("button", name="Run", exact=True).click()
     report = page.frame_locator("#report").locator("body")
-    expect(report).to_contain_text("Made with logitreport", timeout=60_000)
+    expect(report).to_contain_text("Summary", timeout=60_000)
+    page.frames[-1].wait_for_load_state()
     return " ".join(report.inner_text().split())
 
 
