@@ -237,6 +237,7 @@ def test_the_command_takes_the_manuals_equation(tmp_path, capsys):
         ('[coefficients]\nIntercept = 1\noutcome = "y"', "move it above"),
         ("coefficients = 1", "needs a table"),
         ("", "has no coefficients"),
+        pytest.param("#" * 1_000_001, "over the limit of 1 MB", id="too long"),
     ],
 )
 def test_a_faulty_equation_is_refused(text, words, tmp_path):

@@ -8,7 +8,8 @@ from typing import Any
 import pandas as pd
 
 from ..data.overview import overview
-from ..data.read import Data, content_of, read
+from ..data.read import Data, check_bytes, content_of, read
+from ..data.source import Upload
 from ..importers.from_coefficients import Coefficients, published_equation
 from ..importers.from_statsmodels import adopt
 from ..models.combinations import family_of
@@ -151,9 +152,15 @@ def load(path: PathLike) -> PredictionModel:
     [0.405]
     """
     file = Path(path).expanduser()
-    if file.suffix.lower() == ".toml":
-        return from_coefficients(**published.decode(content_of(file, published.MAX_BYTES), file.name, _PUBLISHED))
-    equation, cutoff = saved_model.decode(content_of(file, saved_model.MAX_BYTES), file.name)
+    return model_in(Upload(file.name, content_of(file, saved_model.MAX_BYTES)))
+
+
+def model_in(file: Upload) -> PredictionModel:
+    typed = file.name.lower().endswith(".toml")
+    check_bytes(len(file.content), published.MAX_BYTES if typed else saved_model.MAX_BYTES)
+    if typed:
+        return from_coefficients(**published.decode(file.content, file.name, _PUBLISHED))
+    equation, cutoff = saved_model.decode(file.content, file.name)
     return PredictionModel(equation, DEFAULTS.changed(cutoff=cutoff))
 
 

@@ -85,7 +85,7 @@ def _opening(path: Path, limit: int) -> Iterator[None]:
     try:
         if "\0" in str(path):
             raise OSError(0, "embedded null byte")
-        _check_bytes(path.stat().st_size, limit)
+        check_bytes(path.stat().st_size, limit)
         yield
     except (OSError, UnicodeEncodeError) as error:
         cause = getattr(error, "strerror", error)
@@ -97,14 +97,14 @@ def _legible(name: str) -> str:
     return name.encode(errors="replace").decode()
 
 
-def _check_bytes(size: int, limit: int) -> None:
+def check_bytes(size: int, limit: int) -> None:
     if size > limit:
         raise InputError(f"The file is over the limit of {limit // 10**6:,} MB. Save only what the model needs.")
 
 
 def _parse(file: Upload, options: Options, verbatim: bool) -> Source:
     file = replace(file, name=_legible(file.name))
-    _check_bytes(len(file.content), MAX_BYTES)
+    check_bytes(len(file.content), MAX_BYTES)
     if not file.content:
         raise InputError("The file is empty. Check that it was saved or exported completely.")
     suffix = Path(file.name).suffix.lower()

@@ -6,26 +6,17 @@ from typing import Any
 from werkzeug.exceptions import BadRequest
 
 from ..api import PredictionModel, compare, from_coefficients
-from ..api.functions import _PUBLISHED
+from ..api.functions import model_in
 from ..data.source import Upload
 from ..findings.validation import validation_findings
-from ..options import DEFAULTS
 from ..options.validating import REPORTING
-from ..storage import published, saved_model
 from .runs import Result, Run
 from .store import Store
 from .wire import FOREIGN
 
 
-def _loaded(file: Upload) -> PredictionModel:
-    if file.name.lower().endswith(".toml"):
-        return from_coefficients(**published.decode(file.content, file.name, _PUBLISHED))
-    equation, cutoff = saved_model.decode(file.content, file.name)
-    return PredictionModel(equation, DEFAULTS.changed(cutoff=cutoff))
-
-
 def model_view(file: Upload) -> dict[str, Any]:
-    blueprint = _loaded(file)._equation.blueprint
+    blueprint = model_in(file)._equation.blueprint
     outcome = blueprint.outcome.name
     return {"outcome": outcome, "columns": [own.name for own in blueprint.variables if own.name != outcome]}
 
@@ -34,7 +25,7 @@ def models_of(asked: Any, outcome: str, store: Store) -> list[PredictionModel]:
     """Each is the key of an upload, or the pairs of a typed equation. A category's coefficients are pairs too."""
     if not isinstance(asked, list):
         raise BadRequest(FOREIGN)
-    return [_loaded(store.get(own, Upload)) if isinstance(own, str) else _typed(own, outcome) for own in asked]
+    return [model_in(store.get(own, Upload)) if isinstance(own, str) else _typed(own, outcome) for own in asked]
 
 
 def _typed(pairs: Any, outcome: str) -> PredictionModel:
