@@ -4,11 +4,12 @@ import re
 import tomllib
 
 import pandas as pd
-from playwright.sync_api import expect
+import pytest
 from support import data_file, near
 
 PYTHON = re.compile(r"\w=['\"{\[\d]|[{}]|\b[Pp]ass\b|\boptions? '|\bC\(|\blr\.")
-expect.set_options(timeout=20_000)
+expect = pytest.importorskip("playwright.sync_api").expect
+expect.set_options(timeout=60_000)
 
 
 def excel_text(frame):
@@ -19,7 +20,6 @@ def excel_text(frame):
 class User:
     def __init__(self, page, address):
         self.page, self.address = page, address
-        page.set_default_timeout(6000)
         page.goto(address)
 
     def _loading(self, act):

@@ -81,8 +81,9 @@ function control(option, name, model, more) {
   const tied = { id: `${rowId(name)}-${option}`, ...more, "aria-label": `${declared.options[option].title}: ${name}` };
   if (option === "describe_as") return menu(value ?? "", declared.options[option].choices, set, tied);
   const listable = levelsOf(name).length && (["categories", undefined].includes(model.get(name)) || isCategory(name));
-  if (option === "reference" && listable)
-    return menu(value ?? "", [["", `${levelsOf(name)[0]} (the first)`], ...plain(levelsOf(name))], set, tied);
+  const restricted = state.plan.options.subset?.length; // a condition may remove the first
+  const first = restricted ? "The first included" : `${levelsOf(name)[0]} (the first)`;
+  if (option === "reference" && listable) return menu(value ?? "", [["", first], ...plain(levelsOf(name))], set, tied);
   return box(value, set, { placeholder: { per: "1", labels: column(name).label }[option], ...tied });
 }
 

@@ -38,6 +38,9 @@ export function conditionText({ text, column: name, sign, value = "" }) {
   return `${x} ${sign} ${numeric ? number(value) : value.includes("'") ? `"${value}"` : `'${value}'`}`;
 }
 
+export const conditionWords = ({ text, column: name, sign, value }) =>
+  text ?? `${name || "…"} ${new Map(SIGNS).get(sign)} ${needsValue(sign) ? value || "…" : ""}`.trim();
+
 export function conditionOf(text) {
   const gap = /^\s*(!?)is\.na\((.+)\)\s*$/s.exec(text);
   if (gap && columnOf(gap[2])) return { column: columnOf(gap[2]), sign: gap[1] ? "present" : "absent", value: "" };

@@ -71,15 +71,21 @@ export function toggle(key) {
   redraw();
 }
 
+// An existing model cannot be changed, and a risk ratio's model makes no predictions.
+function suits({ option, value }) {
+  if (validating()) return option && applies(option);
+  return !(state.plan.question === "prediction" && value === "modified-poisson");
+}
+
 export function advice({ message, remedies: all = [], controls = [], columns = [] }, { runs = true, place } = {}) {
-  const remedies = all.filter(({ option }) => !validating() || (option && applies(option)));
+  const remedies = all.filter(suits);
   const apply = (remedy) => () => {
     state.problem = null;
     change(() => applyRemedy(remedy));
     if (runs && state.table) run();
   };
   const others = controls.filter((name) => ![undefined, place].includes(controlOf(name, columns[0])));
-  const links = others.filter((name) => !remedies.some(({ option }) => option === name));
+  const links = others.filter((name) => !all.some(({ option }) => option === name));
   return [
     h("p", null, message),
     remedies.length + links.length > 0 &&

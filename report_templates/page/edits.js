@@ -2,7 +2,7 @@
 
 import { conditionOf, levelsOf, subgroupOf } from "./conditions.js";
 import { formula, locked, outcomeIn, ROLES, termOf, write } from "./formula.js";
-import { applies, OF_COLUMNS, READING } from "./plan.js";
+import { applies, given, OF_COLUMNS, READING } from "./plan.js";
 import { blankPlan, column, declared, names, pair, redraw, setPair, state, validating } from "./state.js";
 import { columnOf, parts, replaced } from "./tokens.js";
 import { listed, values, valuesText } from "./typed.js";
@@ -176,8 +176,14 @@ function bindOpened() {
     if (!READING.includes(name)) plan.options[name] = held(name, value);
   write(text);
   pin(Object.keys(options));
-  state.notice =
-    data === state.data.name ? "" : `The plan was made for ${data}, and now applies to ${state.data.name}.`;
+  const idle = [...OF_COLUMNS, "keep", "trend"].filter((name) => options[name]?.length > (given(name)?.length ?? 0));
+  const titles = idle.map((name) => `“${declared.options[name].title}”`);
+  state.notice = [
+    data !== state.data.name && `The plan was made for ${data}, and now applies to ${state.data.name}.`,
+    idle.length && `What it sets under ${listed(titles)} for columns outside its model is left out.`,
+  ]
+    .filter(Boolean)
+    .join(" ");
 }
 
 function rewrite({ column: name, term }) {

@@ -37,7 +37,7 @@ const WHEN = {
   event: () => isBinary() && !has("trials") && (!state.plan.split || locked() || validating()),
   trials: takesTotals,
   exposure: asksForExposure,
-  correlation: () => has("cluster"),
+  correlation: () => has("cluster") && !has("survey_weights"),
   clusters_are: () => has("cluster") || /\(\s*1\s*\|/.test(formula()),
   survey_strata: () => has("survey_weights"),
   survey_population: () => has("survey_weights"),

@@ -46,7 +46,7 @@ function recipes() {
     h(
       "p",
       { class: "hint" },
-      "The plan, a command and a Python call. Run any of them in the folder of your file. Save pasted cells as pasted.tsv first.",
+      "Run any one of these in the folder of your file. Save pasted cells as pasted.tsv first.",
     ),
     ["plan", "command", "call"].map(code),
   ];

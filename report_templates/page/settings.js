@@ -1,12 +1,12 @@
 // One option as a labelled control, and the folded questions that hold them.
 
-import { levelsOf } from "./conditions.js";
+import { conditionWords, levelsOf } from "./conditions.js";
 import { action, box, field, fileButton, fold, group, menu, plain, ticks } from "./controls.js";
 import { h } from "./dom.js";
 import { change, forget } from "./edits.js";
 import { locked, predictors, ROLES } from "./formula.js";
 import { LISTS } from "./lists.js";
-import { applies, given, inModel, NUMBERS } from "./plan.js";
+import { applies, forms, given, inModel, NUMBERS } from "./plan.js";
 import { attempt } from "./problems.js";
 import { QUESTIONS } from "./questions.js";
 import { upload } from "./server.js";
@@ -14,12 +14,6 @@ import { declared, names, state, validating } from "./state.js";
 import { listed } from "./typed.js";
 
 const namesAColumn = (name) => [...ROLES, "exposure", "validate_by", "describe_by"].includes(name);
-const IMPUTATIONS = [
-  ["", "None: leave out rows with a gap"],
-  ["auto", "Impute, as often as is needed"],
-  ...["20", "50", "100"].map((own) => [own, `Impute ${own} times`]),
-  ["0", "None, even if the file has some"],
-];
 const BLANKS = { describe_by: "The exposure, or else the outcome", exposure: "Choose…" };
 const PLACEHOLDERS = { bootstrap: "200", decimals: "2" };
 
@@ -34,7 +28,7 @@ function choicesOf(name) {
       ["", validating() ? "As in the model" : "1, yes or positive"],
       ...plain(levelsOf(state.plan.outcome).slice(0, 12)),
     ];
-  return name === "impute" ? IMPUTATIONS : declared.options[name].choices;
+  return declared.options[name].choices;
 }
 
 export function optionControl(name, value, set, more) {
@@ -88,6 +82,13 @@ function randomIntercepts() {
   ];
 }
 
+// The predictors that have three groups or more.
+function graded() {
+  const has = ([name, form]) =>
+    form === "categories" ? levelsOf(name).length > 2 : !["number", "curve", "log"].includes(form);
+  return [...forms()].filter(has).map(([name]) => name);
+}
+
 export function setting(name) {
   if (!applies(name)) return null;
   if (name === "groups") return randomIntercepts();
@@ -97,7 +98,13 @@ export function setting(name) {
   };
   if (name in LISTS) return group(name, title, hint, LISTS[name]());
   if (name === "validation_data") return group(name, title, hint, otherData(set));
-  if (["keep", "trend"].includes(name)) return group(name, title, hint, ticks(predictors(), inModel(value ?? []), set));
+  if (["keep", "trend"].includes(name)) {
+    const offered = name === "keep" ? predictors() : graded();
+    return (
+      offered.length + inModel(value ?? []).length > 0 &&
+      group(name, title, hint, ticks(offered, inModel(value ?? []), set))
+    );
+  }
   if (["describe", "auxiliary"].includes(name)) {
     const used = [state.plan.outcome, ...predictors()];
     return group(
@@ -122,6 +129,7 @@ function answer(name) {
     return applies(name) && state.plan.groups[0] && `Random intercept: ${state.plan.groups.filter(Boolean).join(", ")}`;
   const [value, { title }] = [given(name), declared.options[name]];
   if (value === undefined) return "";
+  if (name === "subset") return `${title} ${listed(state.plan.options.subset.map(conditionWords), 3)}`;
   const words = Array.isArray(value)
     ? listed(
         value.map((own) => (Array.isArray(own) ? own[0] : own)),

@@ -2,7 +2,6 @@ import logging
 import threading
 
 import pytest
-from page_user import User
 from werkzeug.serving import make_server
 
 from logitreport.web import create_app
@@ -19,4 +18,6 @@ def address():
 
 @pytest.fixture
 def user(page, address):
+    from page_user import User  # which skips the test without Playwright
+
     return User(page, address)

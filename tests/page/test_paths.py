@@ -7,8 +7,7 @@ from pathlib import Path
 
 import pypdf
 import pytest
-from page_user import PYTHON, User, assert_same_fit
-from playwright.sync_api import expect
+from page_user import PYTHON, User, assert_same_fit, expect
 from support import ROOT, data_file
 
 import logitreport as lr
@@ -80,7 +79,7 @@ def test_every_option_has_a_labelled_control_that_fits_a_phone(user):
     user.set("Enters as: age", "curve")
     user.press("More: age")
     user.press("More: race")
-    chosen = {"Cluster": "ftv", "Survey weights": "bwt", "Imputations": "20", "Selection of predictors": "backward"}
+    chosen = {"Cluster": "ftv", "Imputations": "20", "Selection of predictors": "backward"}
     for label, value in chosen.items():
         user.set(label, value)
     page.get_by_label("A model that predicts").check()
@@ -88,6 +87,7 @@ def test_every_option_has_a_labelled_control_that_fits_a_phone(user):
     seen = page.inner_text("main")
     page.get_by_label("The effect of one exposure").check()
     user.set("Exposure", "smoke")
+    user.set("Survey weights", "bwt")
     for name in ("an interaction", "a condition", "a step", "a subgroup", "an analysis", "a section"):
         user.press(f"Add {name}")
     seen += page.inner_text("main")
@@ -151,7 +151,8 @@ def test_a_plan_that_is_opened_is_saved_the_same(user, name, tmp_path):
         return as_written(options.given()) | {"formula": plan["formula"], "aim": options.chosen_aim}
 
     path = ROOT / f"examples/{name}.toml"
-    text = re.sub(r"(?m)^(sheet|table|decimal) = .*", "", path.read_text(encoding="utf-8"))  # of other files
+    # The plan with every option has some that no one file or model could take.
+    text = re.sub(r"(?m)^(sheet|table|decimal|trend) = .*", "", path.read_text(encoding="utf-8"))
     plan = tomllib.loads(text)
     (tmp_path / "plan.toml").write_text(text, encoding="utf-8")
     user.page.set_input_files("#plan-file", tmp_path / "plan.toml")

@@ -1,8 +1,7 @@
 """What the page shows is what is fitted, whatever was done before."""
 
 import pandas as pd
-from page_user import PYTHON, assert_same_fit, excel_text
-from playwright.sync_api import expect
+from page_user import PYTHON, assert_same_fit, excel_text, expect
 from support import data_file
 
 import logitreport as lr

@@ -79,6 +79,12 @@ TITLES = {
 # "" is what the control shows while the option is not set.
 CHOICES = {
     "decimal": {"": "As detected", ".": "Point", ",": "Comma"},
+    "impute": {
+        "": "None: leave out rows with a gap",
+        "auto": "Impute, as often as is needed",
+        **{count: f"Impute {count} times" for count in ("20", "50", "100")},
+        "0": "None, even if the file has some",
+    },
     "kind": {
         "logistic": "Yes or no: odds ratios (logistic)",
         "modified-poisson": "Yes or no: risk ratios (modified Poisson)",
@@ -140,7 +146,7 @@ HINTS = {
     "trend": "For predictors whose groups have an order.",
     "keep": "",
     "sensitivity": "The whole analysis again, with something changed.",
-    "sections": "The report has the sections that suit your question, unless you change them here.",
+    "sections": "Your question decides the usual ones. Add Manuscript to get the text of Methods and Results.",
     "notes": "",
     "title": "",
     "author": "",

@@ -45,7 +45,7 @@ _PHRASES = (
     *_verb("pass", "give", "(its|the|one)", r"\1"),
     (r"(“[^”]+”)([^“.]*?), (?:such as|as in) \1(?: of '[^']+')? set to", r"\1\2, such as"),
     (r"(?<=[Ss]et )(“[^”]+”)( to [^.]*? or) \1 set to", r"\1\2 to"),
-    (r": ('[^']+') entered as a curve", r" for \1, under “Enters as”"),
+    (r"(?<=a curve): ('[^']+') entered as a curve\.?", r" for \1, under “Enters as”."),
     (r"(as (?:categories|a curve|a number)) in the formula", r"\1"),
     (r" \(with a dot, write .*?\)(?=, or)", ""),
     (r"(?<=eave it out) of the formula", " of the model"),
@@ -72,7 +72,7 @@ def _shown(option: str, value: Any) -> str:
         return listed(_shown(option, own) for own in value)
     if value is ... or value is None:
         return "…" if value is ... else "nothing"
-    choice = CHOICES.get(option, {}).get(value)
+    choice = CHOICES.get(option, {}).get(str(value))
     return f"“{choice}”" if choice else f"'{value}'" if isinstance(value, str) else cleaned(value)
 
 
@@ -112,7 +112,7 @@ def _label(remedy: Remedy) -> str:
     if remedy.option in ("missing", "valid"):
         meaning = "missing" if remedy.option == "missing" else "real"
         return "; ".join(f"Treat {_shown('', own)} in {key} as {meaning}" for key, own in remedy.value.items())
-    return "Set " + re.sub("[“”]", "", _say(remedy)).replace(" set to ", " to ")
+    return "Set " + re.sub("[“”]", "", _say(remedy), count=2).replace(" set to ", " to ")
 
 
 def _button(remedy: Remedy) -> dict[str, Any]:

@@ -13,6 +13,7 @@ from ..errors import InputError
 from ..findings.finding import Finding
 from ..models.combinations import family_of
 from ..models.study import fit_study
+from ..models.traits import Trait
 from ..present.context import Context
 from ..present.recipes import recipes
 from ..stats.analysis import Analysis
@@ -76,7 +77,8 @@ class Run:
             for own in result.findings
         ]
         self.result = replace(result, report=report)
-        return {"state": "done", "findings": findings, "predicts": result.model is not None, **result.recipes}
+        predicts = result.model is not None and _predicts(result.model)
+        return {"state": "done", "findings": findings, "predicts": predicts, **result.recipes}
 
     def step(self, step: str, share: float | None = None) -> None:
         if self.done.is_set():
@@ -108,3 +110,8 @@ def fitted(formula: str, file: Upload, given: Mapping[str, Any], run: Run) -> Re
         recipes=vars(recipes(Context(analysis))),
         size=4 * analysis.study.candidates.design.columns.nbytes,
     )
+
+
+def _predicts(model: PredictionModel) -> bool:
+    family = model._equation.family
+    return family.has(Trait.PREDICTS) or family.has(Trait.CATEGORIES)
