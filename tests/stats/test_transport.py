@@ -56,7 +56,7 @@ def limits(row, name):
 
 
 def test_the_bcg_trials_pool_as_in_metafor():
-    """dat.bcg: rma(measure = "RR", test = "knha")."""
+    """metafor 3.8.1 on dat.bcg: rma(measure = "RR", test = "knha")."""
     a = np.array([4, 6, 3, 62, 33, 180, 8, 505, 29, 17, 186, 5, 27])
     b = np.array([119, 300, 228, 13536, 5036, 1361, 2537, 87886, 7470, 1699, 50448, 2493, 16886])
     c = np.array([11, 29, 11, 248, 47, 372, 10, 499, 45, 65, 141, 3, 29])
@@ -64,7 +64,7 @@ def test_the_bcg_trials_pool_as_in_metafor():
     errors = np.sqrt(1 / a - 1 / (a + b) + 1 / c - 1 / (c + d))
     pooled = meta_analysis(np.log(a / (a + b) * (c + d) / c), errors, 0.95)
     seen = [pooled.estimate, pooled.tau**2, pooled.conf_low, pooled.conf_high]
-    assert seen == pytest.approx([-0.7145, 0.3132, -1.1084, -0.3206], abs=1e-4)
+    assert seen == pytest.approx([-0.71453235, 0.31324333, -1.10844372, -0.32062097], abs=1e-6)
     assert pooled.p_value == pytest.approx(stats.chi2.sf(152.233, 12), rel=1e-3)
 
 
