@@ -46,8 +46,10 @@ def browser():
     from playwright.sync_api import sync_playwright
 
     quiet = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"]
+    # Just after a scroll, a click can go to a frame that has a process of its own, where that frame was before.
+    together = ["--disable-site-isolation-trials"]
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=program, args=quiet)
+        yield playwright.chromium.launch(executable_path=program, args=[*quiet, *together])
 
 
 @pytest.fixture
