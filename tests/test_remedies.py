@@ -15,6 +15,7 @@ from logitreport.cli import main
 from logitreport.errors import InputError
 from logitreport.options import OPTIONS
 from logitreport.remedy import Advice, Rewrite, Setting, worded
+from logitreport.web.messages import in_page_terms
 
 SOURCE = Path(lr.__file__).parent
 SHARED = ("data", "formula", "models", "stats", "findings", "storage")  # what any front may reach
@@ -181,3 +182,16 @@ def test_a_setting_that_is_only_mentioned_is_a_flag_too(data, command):
 def test_the_option_at_fault_is_known_and_no_rewrite_is_offered_for_it(data, option, value, offered):
     error = refusal("y ~ z", data.assign(count=["two"] + ["2"] * 399), **{option: value})
     assert (error.option, [each.option for each in error.remedies]) == (option, offered)
+
+
+def test_the_page_names_no_function_in_a_refusal(tmp_path):
+    (tmp_path / "empty.json").write_text("{}")
+    for refused in (
+        lambda: lr.load(tmp_path / "empty.json"),
+        lambda: lr.fit("low ~ age + lwt", lr.example("births"), required_sensitivity=0.9).report(),
+        lambda: lr.fit("low ~ age + lwt", lr.example("births"), select="univariable", criterion="aic"),
+    ):
+        with pytest.raises(lr.InputError) as error:
+            refused()
+        said = in_page_terms(str(error.value), error.value.remedies)
+        assert not re.search(r"lr\.|model\.\w|\w=|\bcriterion\b", said), said

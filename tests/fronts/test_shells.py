@@ -99,3 +99,15 @@ def test_the_command_or_else_the_plan_gives_the_report_again(column, file, has_c
     Path("plan.toml").write_text(plan, encoding="utf-8-sig", newline="\r\n")  # as Notepad may save it
     assert main([*shlex.split(command or re.search("run: (.*)", plan)[1])[1:-1], "again.json"]) == 0
     assert json.loads(Path("again.json").read_bytes()) == numbers
+
+
+def test_a_name_in_backticks_keeps_its_command(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    simulated(120).rename(columns={"x": "dose=high (mg)", "y": "the end"}).to_csv("data.csv", index=False)
+    numbers = lr.report("`the end` ~ z + `dose=high (mg)`", "data.csv", per={"dose=high (mg)": 2}).to_dict()
+    words = shlex.split(numbers["made_with"]["command"])
+    assert words[2] == "Q('the end') ~ z + Q('dose=high (mg)')"
+    assert main([*words[1:-1], "again.json"]) == 0
+    again = json.loads(Path("again.json").read_bytes())
+    assert again["coefficients"] == numbers["coefficients"]
+    assert again["effects"] == numbers["effects"]

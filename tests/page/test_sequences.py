@@ -129,11 +129,10 @@ ACTIONS = "paste tick tick tick form form reference per outcome event cluster in
 @pytest.mark.parametrize("seed", range(5))
 def test_the_fitted_model_is_the_one_that_the_controls_show(user, births, seed):
     wanderer = Wanderer(user, births, seed)
-    for _ in range(2):
-        for action in wanderer.random.choices(ACTIONS, k=9):
-            getattr(wanderer, action)()
-            assert wanderer.terms(user.formula) == wanderer.terms(wanderer.model()[0]), action
+    for action in wanderer.random.choices(ACTIONS, k=12):
+        getattr(wanderer, action)()
         formula, options = wanderer.model()
+        assert wanderer.terms(user.formula) == wanderer.terms(formula), action
         try:
             expected = wanderer.can_run() and lr.fit(formula, wanderer.data, **options)
         except lr.InputError:

@@ -611,7 +611,7 @@ OMITTED = {
     ),
     "it needs one fitted value for each row, and there is one for each category": lambda r: r.graded,
     "its groups differ between imputations, so it has no pooled value": lambda r: r.graded and r.imputed,
-    "it was turned off with bootstrap=0": lambda r: r.o["bootstrap"] == 0,
+    "no resamples were asked for": lambda r: r.o["bootstrap"] == 0,
     "no score that is short enough for paper (25 bands for a predictor, 200 points in all) came within 5 percentage "
     "points of the model's risk for 95% of the sample": lambda r: r.predictors and not r.j.risk_score,
     "no predictor changes the prediction": lambda r: all(abs(row.estimate) < 1e-6 for row in r.j.effects),

@@ -210,3 +210,13 @@ def _function(name: str, vocabulary: Vocabulary) -> str:
         bare, [name for name in FUNCTIONS if name not in ("c", "is_missing")], "functions allowed"
     )
     raise InputError(Advice(f"A formula cannot call '{clipped(name)}'. ", advice))
+
+
+def without_backticks(formula: str) -> str:
+    """The same formula with Q('a b') for `a b`, which no quoting keeps safe in every shell."""
+
+    def spelt(token: re.Match[str]) -> str:
+        name = token["quoted"]
+        return token[0].replace(f"`{name}`", f"Q('{name}')") if name and "'" not in name else token[0]
+
+    return TOKEN.sub(spelt, formula)

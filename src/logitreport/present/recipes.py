@@ -8,7 +8,7 @@ from typing import Any
 
 from ..data.names import matches
 from ..data.source import Upload
-from ..formula.tokens import names_in, tight
+from ..formula.tokens import names_in, tight, without_backticks
 from ..options import Options
 from ..storage.plan_writing import as_written, encode, name_beside
 from .context import Context
@@ -110,7 +110,8 @@ def _plan(formula: str, file: str, given: Mapping[str, Any]) -> str:
 
 
 def _command(formula: str, file: str, given: Mapping[str, Any]) -> str | None:
-    words = ["logitreport", "fit", formula, f"./{file}" if file.startswith("-") and file != "-" else file]
+    path = f"./{file}" if file.startswith("-") and file != "-" else file
+    words = ["logitreport", "fit", without_backticks(formula), path]
     for name, value in given.items():
         if (own := flag_words(name, value)) is None:
             return None

@@ -65,7 +65,7 @@ class Bootstrap(Record):
 def resamples_for(study: Study) -> int:
     asked = study.options.bootstrap
     if asked == 0:
-        raise NotApplicable("it was turned off with bootstrap=0")
+        raise NotApplicable("no resamples were asked for")
     if asked is None and len(study.fit.sample.y) > AUTOMATIC_ROWS:
         raise NotApplicable(f"above {AUTOMATIC_ROWS:,} rows it runs only when asked for, as with bootstrap=200")
     if not study.candidates.slopes:

@@ -34,7 +34,7 @@ class Shrinkage(Record):
 def penalized(study: Study) -> ShrunkFit:
     """With every candidate, whether or not a lasso kept it."""
     if not isinstance(study.candidates, ShrunkFit):
-        raise NotApplicable("the model has no penalty; pass penalty='ridge' or 'lasso' to lr.fit")
+        raise NotApplicable("the model has no penalty; pass penalty='ridge' or 'lasso'")
     return study.candidates
 
 
