@@ -57,7 +57,7 @@ def test_checks_are_judged_at_five_percent(p, clear):
 @pytest.mark.parametrize(("low", "failed"), [(0.5, True), (0.501, False), (None, False)])
 def test_an_auc_whose_interval_reaches_chance_has_failed(monkeypatch, low, failed):
     monkeypatch.setattr(performance, "miscalibration", lambda *_: [])
-    assert performance.has_failed(Fake(analysis=None), Fake(auc_low=low)) == failed
+    assert performance.has_failed(Fake(fit=Fake(family=None)), Fake(auc_low=low)) == failed
 
 
 @pytest.mark.parametrize(

@@ -58,6 +58,7 @@ def test_every_helper(fitted):
         "predict": [data],
         "scored_csv": [data],
         "validate": [data],
+        "update": [data],
         "contrast": [{}, {}],
         **dict.fromkeys(("plot_s_curve", "plot_probability", "plot_stacked"), terms[:1]),
     }
