@@ -26,7 +26,7 @@ class Stability(Record):
 
 def followed(eta: Array, order: Array) -> Array:
     """Ties fall in the `order` given, which does not depend on the file's."""
-    ranked = order[np.argsort(eta[order].astype(np.float32), kind="stable")]
+    ranked = order[_rising(eta[order])]
     return np.asarray(ranked[np.linspace(0, len(eta) - 1, min(FOLLOWED, len(eta))).round().astype(np.intp)])
 
 
@@ -35,4 +35,9 @@ def stability(equation: Equation, eta: Array, moves: Array, difference: float) -
     inverse = equation.family.kind.link.inverse
     low, high = np.quantile(inverse(eta + moves), [0.025, 0.975], axis=0)
     ranges = pd.DataFrame({"prediction": inverse(eta), "low": low, "high": high})
-    return Stability(difference, ranges.sort_values("prediction", kind="stable", ignore_index=True))
+    return Stability(difference, ranges.iloc[_rising(eta)].reset_index(drop=True))
+
+
+def _rising(eta: Array) -> Array:
+    """Values that only rounding has split keep their order."""
+    return np.argsort(np.round(eta / (np.abs(eta).max() or 1), 7), kind="stable")
