@@ -50,6 +50,7 @@ OPTIONS = {
     "design": (0.3, ["cohort", "cross-sectional", "trial", "case-control"]),
     "subset": (0.15, ["x > -1", "g != 'a'"]),
     "holdout": (0.05, [0.3]),
+    "update": (0.1, [None, "intercept", "slope"]),
     "describe": (0.15, ["dose", "choice"]),
     "layout": (0.2, ["manuscript"]),
     "sections": (0.5, ["all"]),
@@ -103,6 +104,8 @@ def study(seed):
         options = json.loads(json.dumps(options).replace("{} ~", f"{outcome} ~"))
     if kind in ("logistic", "probit", "cloglog", "linear") and "strata" not in options:
         options["bootstrap"] = 8
+    if "update" in options:
+        options["validation_data"] = data_of(rng)
     terms += [f"(1 | {options.pop('random')})"] if "random" in options else []
     return f"{outcome} ~ {' + '.join(terms)}", data, options
 

@@ -100,7 +100,8 @@ def test_the_practice_files_never_replace_a_changed_one(tmp_path, capsys):
 
 def test_the_prediction_study_and_its_validation(tmp_path):
     plan, new, model = ROOT / "examples/prediction.toml", data_file("gbsg.csv"), tmp_path / "model.json"
-    files = ["-o", str(tmp_path / "first.json"), "--save", str(model)]
+    updated = tmp_path / "updated.json"
+    files = ["-o", str(tmp_path / "first.json"), "--save", str(model), "--save-updated", str(updated)]
     assert main(["run", str(plan), "--bootstrap", "0", *files]) == 0
     rows, loaded = pd.read_csv(new).dropna(), lr.load(model)
     rows["risk"] = loaded.predict(rows)["probability"].to_numpy()
@@ -108,8 +109,8 @@ def test_the_prediction_study_and_its_validation(tmp_path):
     external = json.loads((tmp_path / "first.json").read_text("utf-8"))["validation"]["external"]
     assert (external["n"], external["events"]) == (623, 165)
     assert [external["calibration_slope"], external["observed_expected"]] == near([slope, 165 / rows["risk"].sum()])
-    reports = lr.run(plan, bootstrap=20), loaded.update(new, refit="slope").report()
-    lists = (next(table for table in own.document.tables if table.name == "checklist") for own in reports)
-    first, second = ({row.cells[0]: row.cells[2] != "Not in this report" for row in own.rows} for own in lists)
+    assert lr.load(updated).predict(rows)["probability"].sum() == near(165)
+    assert json.loads((tmp_path / "first.json").read_text("utf-8"))["validation"]["update"]["slope"] == near(slope)
+    [checklist] = (table for table in lr.run(plan, bootstrap=20).document.tables if table.name == "checklist")
     for_the_author = {"9a", "13", "16", "18e"}
-    assert {item for item in first if not (first[item] or second.get(item))} == for_the_author
+    assert {row.cells[0] for row in checklist.rows if row.cells[2] == "Not in this report"} == for_the_author

@@ -1,20 +1,16 @@
 // The controls of the question "Validate a saved or published model".
 
-import { action, box, checkbox, field, fileButton, group, menu } from "./controls.js";
+import { action, box, checkbox, fileButton, group } from "./controls.js";
 import { h } from "./dom.js";
 import { change, chooseOutcome } from "./edits.js";
 import { byLevel, levelsIn } from "./existing.js";
 import { columnMenu, into, named, rows } from "./lists.js";
 import { attempt } from "./problems.js";
 import { askJson, upload } from "./server.js";
+import { setting } from "./settings.js";
 import { column, names, state } from "./state.js";
 import { listed } from "./typed.js";
 
-const UPDATES = [
-  ["", "No, only test it"],
-  ["intercept", "A new intercept"],
-  ["slope", "A new intercept and slope"],
-];
 const blankLine = () => ({ column: "", value: "", categories: false, levels: [] });
 
 const take = (file) =>
@@ -89,13 +85,6 @@ export function existingView() {
       plan.models.map(model),
       h("div", { class: "buttons" }, adders),
     ),
-    plan.models.length < 2 &&
-      h(
-        "div",
-        { class: "grid" },
-        field("update", "Recalibrate", "If its risks are too high or too low in your patients.", (more) =>
-          menu(plan.update, UPDATES, into(plan, "update"), more),
-        ),
-      ),
+    h("div", { class: "grid" }, setting("update")),
   ];
 }

@@ -18,12 +18,8 @@ function equation({ intercept, lines }) {
 }
 
 export function existingRequest() {
-  const { models, outcome, update } = state.plan;
-  return {
-    outcome,
-    models: models.map((own) => (own.lines ? equation(own) : own)),
-    update: models.length > 1 ? "" : update,
-  };
+  const { models, outcome } = state.plan;
+  return { outcome, models: models.map((own) => (own.lines ? equation(own) : own)) };
 }
 
 function unfinished(typed) {

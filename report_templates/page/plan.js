@@ -49,6 +49,7 @@ const WHEN = {
   strength: () => has("penalty"),
   holdout: predicts,
   validation_data: predicts,
+  update: () => validating() || has("validation_data"),
   validate_by: predicts,
   cutoff: isBinary,
   required_sensitivity: isBinary,

@@ -33,7 +33,7 @@ export const QUESTIONS = [
     title: "How well does it predict?",
     usual: "Checked by the bootstrap, where that applies",
     groups: [
-      ["", "bootstrap", "holdout", "validate_by", "validation_data"],
+      ["", "bootstrap", "holdout", "validate_by", "validation_data", "update"],
       ["Classing people as positive", "cutoff", "required_sensitivity"],
     ],
   },

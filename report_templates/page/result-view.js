@@ -36,6 +36,7 @@ function newRows(disabled) {
   const buttons = [
     fileButton("new-rows", "Choose a file of new rows", predict, { disabled }),
     button("Save the model", () => download("model.json"), { disabled }),
+    state.result.updated && button("Save the updated model", () => download("updated.json"), { disabled }),
   ];
   return [h("p", { class: "hint" }, text), h("div", { class: "buttons" }, buttons), problemAt("predict")];
 }

@@ -140,7 +140,8 @@ function answer(name) {
 }
 
 // A folded question says all that is set inside it, so nothing applies unseen.
-function question({ key, title, usual, groups }) {
+function question({ key, title, usual, groups: all }) {
+  const groups = all.map((own) => own.filter((name) => name !== "update" || !validating())); // it is beside the model
   const options = groups.flatMap(([, ...own]) => own);
   if (!options.some(applies)) return null;
   const answers = options.map(answer).filter(Boolean);

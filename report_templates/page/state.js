@@ -11,7 +11,6 @@ export const blankPlan = () => ({
   interactions: [],
   groups: ["", ""], // of random intercepts, the outer first
   models: [], // to validate: files, and equations typed as {intercept, lines}
-  update: "",
   written: null, // the formula as the user typed it
   options: {}, // as typed. Those by name are lists of pairs
   pinned: [], // options from a plan or a remedy, which are shown and sent whatever the other choices

@@ -84,6 +84,8 @@ def test_every_option_has_a_labelled_control_that_fits_a_phone(user):
         user.set(label, value)
     page.get_by_label("A model that predicts").check()
     user.set("Shrinkage", "ridge")
+    page.set_input_files("#validation-file", data_file("birthwt.csv"))
+    user.control("Recalibrate").wait_for()
     seen = page.inner_text("main")
     page.get_by_label("The effect of one exposure").check()
     user.set("Exposure", "smoke")

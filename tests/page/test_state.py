@@ -1,6 +1,9 @@
 """What the page shows is what is fitted, whatever was done before."""
 
+import json
+
 import pandas as pd
+import pytest
 from page_user import PYTHON, assert_same_fit, excel_text, expect
 from support import data_file
 
@@ -133,7 +136,12 @@ def test_nothing_carries_over_unseen(user):
     user.page.set_input_files("#validation-file", data_file("birthwt.csv"))
     expect(user.page.locator("#testing > summary")).to_contain_text("External data: birthwt.csv")
     assert user.plan()["validation_data"] == "validation-birthwt.csv"
+    user.set("Recalibrate", "slope")
+    assert user.run()["validation"]["update"]["slope"] == pytest.approx(1)  # these are the data that were fitted
+    user.unfold("Predict for new rows")
+    assert json.loads(user.download("Save the updated model").read_text("utf-8"))["updated"] == "slope"
     user.press("Remove the external data")
+    assert "update" not in user.plan()
     user.set("Cutoff", "0.3")
     user.set("Share set aside", "0.3")
     user.page.get_by_label("Which factors").check()

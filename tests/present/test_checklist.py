@@ -39,7 +39,11 @@ MODELS = {
         "birthwt.csv",
         {"holdout": 0.3, "select": "backward", "keep": "lwt", "bootstrap": 0},
     ),
-    "external": ("low ~ lwt", "birthwt.csv", {"validation_data": data_file("birthwt.csv"), "bootstrap": 0}),
+    "external": (
+        "low ~ lwt",
+        "birthwt.csv",
+        {"validation_data": data_file("birthwt.csv"), "update": "slope", "bootstrap": 0},
+    ),
 }
 ALL = " ".join(MODELS)
 BINARY = ALL.replace("linear", "")
@@ -104,6 +108,9 @@ WHERE = {
             "methods": (PROBABLE, "AUC"),
             **PERFORMANCE,
         },
+        "12f": {"manuscript": ("external", "We then updated")},
+        "20c": {"validation": ("external", "development and external samples")},
+        "24": {"update": ("external", "before and after")},
         "12g": {"equation": (UNSEEN, "z =")},
         "15": {
             "classification": (CLASSIC, "cutoff"),

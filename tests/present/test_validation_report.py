@@ -110,11 +110,64 @@ def test_an_update_is_that_of_r_and_survives_saving(refit, line, tmp_path):
     assert cells(report, "update")["Brier score"] == ("0.154 (0.132 to 0.179)", f"{brier:.3f}")
     assert cells(report, "update")["Calibration intercept"][1] == "0.000"
     assert f"adding {line[0]:.5f} to the intercept" in prose(report)
-    assert f"was 0.154 before the update and {brier:.3f} after it" in prose(report)
+    assert f"was 0.154 before it and {brier:.3f} after it" in prose(report)
     assert [float(x) for x in cells(report, "coefficients")["glu"]] == near(
         [MODEL.coefficients()["estimate"][1] * each for each in (1, line[1])], 1e-4
     )
     assert "apparent" in repr(updated)
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        {},
+        {"kind": "probit", "select": "backward"},
+        {"penalty": "lasso", "holdout": 0.2},
+        {"cluster": "g", "subset": "age > 22"},
+        {"cluster": "g", "survey_weights": "w"},
+        {"weights": "w"},
+        {"impute": 3},
+    ],
+)
+def test_the_option_updates_as_the_method_does(options):
+    train, test = (own.assign(g=own.index // 4, w=1 + own.index % 3) for own in (TRAIN, TEST))
+    train["bmi"] = train["bmi"].mask(train.index % 9 == 0)
+    model = lr.fit("type ~ glu + bmi + bp", train, validation_data=test, update="slope", bootstrap=0, **options)
+    apart = model.update(test, refit="slope", subset=options.get("subset"))
+    assert model.updated().to_json() == apart.to_json()
+    report = model.report()
+    assert cells(report, "update") == cells(apart.report(), "update")
+    assert cells(report, "samples") == cells(apart.report(), "samples")
+    assert "The coefficients before" in str(report)
+    assert model.report(update="intercept").to_dict()["validation"]["update"]["slope"] == 1
+
+
+@pytest.mark.parametrize(
+    ("formula", "options", "words"),
+    [
+        ("y ~ x", {"validation_data": None}, "no effect without 'validation_data'"),
+        ("y ~ x", {"design": "case-control"}, "cannot be combined with 'design'"),
+        ("y ~ x", {"kind": "modified-poisson"}, "cannot be combined with kind="),
+        ("y ~ x + (1 | id)", {}, "cannot be combined with the random intercept"),
+        ("y ~ x - 1", {}, "no intercept to update"),
+        ("y ~ x", {"validation_data": cohort(500, slope=-1)}, "reverse every effect"),
+    ],
+)
+def test_the_option_is_refused_by_name(formula, options, words):
+    with pytest.raises(InputError, match=words) as caught:
+        lr.fit(formula, cohort(300), **{"validation_data": cohort(300, 1), "update": "slope", **options})
+    assert re.search("'update'|'validation_data'", str(caught.value))
+
+
+def test_a_model_with_validation_data_has_the_findings_of_a_validation():
+    def findings(data):
+        return {own.code: own for own in lr.fit("y ~ x", cohort(1000), validation_data=data).findings}
+
+    assert not {"few-validation-events", "same-data", "many-excluded"} & set(findings(cohort(1000, 1)))
+    assert "few-validation-events" in findings(cohort(200, 1))
+    assert "same-data" in findings(cohort(1000))
+    for data, refit in ((cohort(1000, 1, intercept=0), "intercept"), (cohort(1000, 1, slope=0.4), "slope")):
+        assert [str(own) for own in findings(data)["poor-calibration"].remedies] == [f"update='{refit}'"]
 
 
 def test_a_linear_model_is_validated_and_updated():
@@ -187,6 +240,19 @@ def test_other_findings():
     assert "same-data" in codes(MODEL.validate(TRAIN))
     assert "same-data" in codes(MODEL.update(TEST).validate(TEST))
     assert "same-data" not in codes(MODEL.update(TEST).validate(TEST[1:]))
+
+
+def test_a_binary_mixed_model_is_validated_by_its_average_over_the_groups():
+    visits = lr.example("respiratory")
+    model, new = lr.fit("outcome ~ treat + age + (1 | patient)", visits[:300]), visits[300:]
+    b, (sd,) = model.coefficients()["estimate"], model.random_effects()["sd"]
+    eta = b[0] + b[1] * (new["treat"] == model.coefficients()["level"][1]) + b[2] * new["age"]
+    nodes, weights = np.polynomial.hermite_e.hermegauss(80)
+    risk = special.expit(np.add.outer(eta.to_numpy(), sd * nodes)) @ weights / weights.sum()
+    tested, event = model.validate(new), new["outcome"] == model.report().to_dict()["model"]["event"]
+    assert (tested.observed_expected, tested.brier) == near((event.sum() / risk.sum(), np.mean((event - risk) ** 2)))
+    assert "averaging over its random intercepts" in prose(tested.report())
+    assert tested.design == "clusters"
 
 
 def test_one_centre_is_no_clustering():

@@ -12,13 +12,14 @@ _OWN = {
     "prediction": f"{_APPARENT} bootstrap stability new-figures manuscript tools syntax checklist",
 }
 _EVERY = {*" ".join([_ALWAYS, *_OWN.values()]).split(), "methods", "distributions", "marginal", "influence-plot"}
-_PREDICTION = "summary validation calibration discrimination net-benefit equation tools"
+_PREDICTION = "summary validation calibration discrimination net-benefit equation tools update"
 _BODY = "sample effects proportional-odds random-effects interactions curves risks imputation predictions"
 ORDER = {
-    None: f"summary {_BODY} coefficients clusters selection fit classification assumptions validation manuscript "
+    None: f"summary {_BODY} coefficients clusters selection fit classification assumptions validation update "
+    "manuscript "
     "| tools syntax checklist methods",
     "association": f"summary {_BODY} assumptions manuscript "
-    "| coefficients clusters selection fit classification validation tools syntax checklist methods",
+    "| coefficients clusters selection fit classification validation update tools syntax checklist methods",
     "prediction": f"{_PREDICTION} {_BODY} manuscript "
     "| coefficients clusters selection fit assumptions syntax checklist methods",
 }

@@ -269,12 +269,17 @@ def much_power(r, n, points):
 
 @finding(
     "poor-calibration",
-    f"In {NEW}, the predictions were ~ (calibration ~). Report this, and do not use the predictions in that "
-    "population as they stand.< To recalibrate them, use model.update or logitreport validate --update.|>",
+    f"In {NEW}, the predictions were ~ (calibration ~). <Report this, and do not use the predictions in that "
+    "population as they stand.< To recalibrate them, <use model.update or logitreport validate --update|pass "
+    "update='~'>.|>|This was before the update. Report it, and test the updated model on other data.>",
 )
-def miscalibrated(r, where, text, figures, update):
+def miscalibrated(r, where, text, figures, advised):
     found = r.validation[where.split()[0]]
-    assert not update or found.calibration_slope > 0
+    assert "recalibrate" not in advised or found.calibration_slope > 0
+    iff("before the update" in advised, "update" in r.o and where == "external data")
+    if "pass" in advised:
+        assert where == "external data"
+        iff("'slope'" in advised, any("average" not in fault for fault in items(text)))
     assert items(text) == faults(r, found)
     for name, number in map(str.split, items(figures)):
         same(number, found[f"calibration_{name}"])

@@ -111,8 +111,9 @@ def no_better_than_chance(r, where):
     assert like_chance(new(r, where, "chance"))
 
 
-@says("The <holdout sample|external data> had ~< and # events| and 1 event|><, after leaving out ~|>.")
-def new_rows(r, where, n, events, lost):
+@says("The <holdout sample|external data> had ~< and # events| and 1 event|>@<, after leaving out ~|>.")
+def new_rows(r, where, n, events, table, lost):
+    r.cited(table, *["samples"] * (where == "external data"))
     found = new(r, where, "rows")
     r.counted(n, found.n)
     same(events.split()[1] if events else "–", found.events)
@@ -310,7 +311,11 @@ def calibration(r, where, ci, points, band):
     drawn = r.section == "validation" and r.validation[where.split()[1]].calibration_curve
     assert band == (f" The shaded band is the line's pointwise {r.ci}." if drawn else "")
     assert ci in ("", f" with {r.ci}s")
-    if r.section == "validation":
+    if r.block.name == "updated calibration":
+        assert where == "the external data after the update (apparent)"
+        groups = r.validation["update"].apparent.calibration_groups
+        same(points, 100 * max(abs(x.observed - x.expected) for x in groups))
+    elif r.section == "validation":
         name = where.split()[1]
         assert r.block.name == f"{name} calibration"
         same(points, 100 * max(abs(x.observed - x.expected) for x in r.validation[name].calibration_groups))

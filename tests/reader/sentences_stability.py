@@ -35,7 +35,7 @@ def moved(r, who, what, size, units, figure):
 
 
 @says(
-    "Stability of the predictions. Each vertical line is one ~, and spans the middle 95% of its predictions from the "
+    "Stability of the predictions. Each vertical line is one ~, and spans the middle 95% of the predictions from the "
     "models of # bootstrap resamples. Shorter lines mean a more stable model.< Of # lines, 200 are drawn, evenly "
     "spaced in the order of their predictions.|>< The lines leave out the uncertainty of the imputed values.|>",
     "validation:stability",

@@ -164,6 +164,9 @@ SHAPES = {
     ),
     "good validation": ("y ~ age + dose + smoke", {"validation_data": unchanged, "holdout": 0.25}, unchanged),
     "failed validation": ("y ~ age + dose + smoke", {"validation_data": commoner}, unchanged),
+    "updated": ("y ~ age + dose + site", {"validation_data": commoner, "update": "slope"}, unchanged),
+    "new intercept": ("y ~ log(dose) + smoke", {"validation_data": unchanged, "update": "intercept"}, with_gaps),
+    "linear updated": ("score ~ age + sex", {**LINEAR, "validation_data": commoner, "update": "slope"}, unchanged),
     "useless model": ("y ~ age + dose + smoke + sex", {"validation_data": unrelated, "bootstrap": 0}, unchanged),
     "risk ratios": ("y ~ age + smoke + site", POISSON, with_gaps),
     "joint risk ratios": ("y ~ smoke * sex + dose", {**POISSON, "exposure": "smoke"}, unchanged),
@@ -188,7 +191,14 @@ SHAPES = {
 BY_AIM = {
     None: ["plain", "many predictors", "curve by group", "three-way", "probit", "linear", "matched", "risk ratios"],
     "association": ["exposure", "two binary factors", "spline", "two arms", "named rows", "risk factors", "no labels"],
-    "prediction": ["good validation", "failed validation", "linear validated", "case-control", "no new data"],
+    "prediction": [
+        "good validation",
+        "failed validation",
+        "linear validated",
+        "case-control",
+        "no new data",
+        "updated",
+    ],
 }
 USUAL = [shape for shapes in BY_AIM.values() for shape in shapes]
 

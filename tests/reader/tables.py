@@ -9,6 +9,7 @@ import numpy as np
 from . import tables_comparison as comparison
 from . import tables_described as described
 from . import tables_effects as effects
+from . import tables_elsewhere as elsewhere
 from . import tables_first_page as first_page
 from . import tables_missing as missing
 from . import tables_model as model
@@ -88,7 +89,7 @@ def due(t, view="all"):
         filled = len(t.people.groupby([a, b])) == 4
         caption = f"Joint {t.effect}s for {t.noun(a)} and {t.noun(b)}"
         tables.append((caption, partial(effects.joint, a=a, b=b), filled and "additive" in parts))
-    tables += [*screening.due(t, parts), *missing.due(t)]
+    tables += [*screening.due(t, parts), *missing.due(t), *elsewhere.due(t)]
     return {caption: reader for caption, reader, applies in tables if applies}
 
 

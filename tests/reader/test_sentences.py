@@ -14,6 +14,7 @@ from . import (  # noqa: F401
     sentences_category_sections,
     sentences_described,
     sentences_designs,
+    sentences_elsewhere,
     sentences_findings,
     sentences_further,
     sentences_imputed,

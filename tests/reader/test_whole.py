@@ -14,7 +14,7 @@ from .studies import BY_AIM, SHAPES, USUAL, study
 from .tables import READ_ELSEWHERE
 from .tables_page import Page
 
-DESCRIBING = ("sample", "included and excluded")
+DESCRIBING = ("sample", "samples", "included and excluded")
 
 
 def exhibits(*sections):
@@ -92,12 +92,12 @@ def precisions(table):
                 re.search(r"(^|: )p( when removed)?$", column)
                 or "reference" in text
                 or line.label == "Missing, n"
-                or line.label.startswith("Omnibus")
+                or line.label.startswith(("Omnibus", "Outside the model's range"))
             ):
                 continue
             quantity = (line.under or line.label) if is_own else ""
             numbers = [x for x in re.findall(NUMBER, text) if "∞" not in x and not re.search("10[⁻⁰¹²³⁴⁵⁶⁷⁸⁹]", x)]
-            numbers = numbers[1:] if table.name in DESCRIBING and quantity.endswith("n (%)") else numbers
+            numbers = numbers[1:] if table.name in DESCRIBING and quantity.endswith(("n (%)", "Events")) else numbers
             is_ratio = re.search(r"[OPR]R\b|ratio", column) or (column.endswith("% CI") and "exp(B)" in table.note)
             least = 0.05 if "%" in text else 0.01 if is_ratio else 0
             numbers = [x for x in numbers if not 0 < value(x)[0] < least]
@@ -107,6 +107,7 @@ def precisions(table):
 
 @pytest.mark.parametrize("shape", SHAPES)
 def test_a_column_has_one_precision(shape):
-    tables = [table for table in study(shape).report().document.tables if table.name not in READ_ELSEWHERE]
+    unlike = (*READ_ELSEWHERE, "updated coefficients")  # an equation keeps five significant digits
+    tables = [table for table in study(shape).report().document.tables if table.name not in unlike]
     mixed = {(table.name, *key): own for table in tables for key, own in precisions(table).items() if len(own) > 1}
     assert mixed == {}

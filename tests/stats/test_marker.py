@@ -219,3 +219,9 @@ def test_the_manuals_example(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     exec(code, names)
     assert " ".join(printed.split()) in " ".join(str(names["result"]).split())
+
+
+@pytest.mark.parametrize("outcome", [[0, 1, 2] * 10, list(range(30)), list("abc") * 10])
+def test_an_outcome_of_many_values_is_not_advised_another_model(outcome):
+    with pytest.raises(lr.InputError, match="a ROC curve needs two"):
+        lr.roc(outcome, range(30))

@@ -27,6 +27,7 @@ from ..present.build import numbered, titled
 from ..present.marker import MarkerText, records
 from ..present.performance import auc_parts
 from ..present.plots.canvas import panels
+from ..remedy import Setting
 from ..stats import marker as markers
 from ..stats.analysis import Analysis
 from .keywords import showing
@@ -190,7 +191,15 @@ def roc(
     table, names = _table({"outcome": outcome, "marker": marker, **design})
     chosen = DEFAULTS.only(_OPTIONS, **options).changed(**{role: names[role] for role in design})
     family, name = family_of(chosen), names["marker"]
-    sample = sample_of(f"{quoted(names['outcome'])} ~ {quoted(name)}", read(table, chosen), family, chosen)
+    try:
+        sample = sample_of(f"{quoted(names['outcome'])} ~ {quoted(name)}", read(table, chosen), family, chosen)
+    except InputError as error:
+        if not any(isinstance(each, Setting) and each.option == "kind" for each in error.remedies):
+            raise
+        raise InputError(  # the usual advice is another kind of model
+            f"The outcome '{names['outcome']}' has more than two values, and a ROC curve needs two. Give it as true "
+            "or false, such as grade >= 2. The outcome comes first, and the marker second."
+        ) from None
     if sample.sampling.residual_df(0) < 1:
         raise InputError("'cluster' has too few groups to give an interval. Check it, or leave it out.")
     column = next(own for own in sample.dataset.columns.values() if own.variable.name == cleaned(name))

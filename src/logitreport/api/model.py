@@ -53,7 +53,7 @@ from .missing import MissingHelpers
 from .mixed import MixedHelpers
 from .paper import PaperHelpers
 from .plan import plan_text
-from .prediction import PredictionModel, plotted
+from .prediction import PredictionModel, UpdatedModel, plotted
 from .reports import Report, paths_of
 from .shrinkage import ShrinkageHelpers
 from .survey import SurveyHelpers
@@ -460,6 +460,18 @@ class Model(
         if self._analysis.holdout is None:
             raise NotApplicable("no holdout was set aside; pass holdout=0.3 to lr.fit")
         return self._analysis.holdout
+
+    def updated(self) -> UpdatedModel:
+        """The model as the option `update` recalibrated it to `validation_data`, to predict with or save.
+
+        >>> import logitreport as lr
+        >>> train, test = lr.example("diabetes"), lr.example("diabetes_test")
+        >>> round(lr.fit("type ~ glu + bmi", train, validation_data=test, update="slope").updated().slope, 3)
+        1.016
+        """
+        if not (tested := self._analysis.elsewhere) or not tested.update:
+            raise NotApplicable('there was no update; pass validation_data and update="intercept" to lr.fit')
+        return UpdatedModel(tested, self._inputs)
 
     def shrunken(self) -> PredictionModel:
         """The model with its slopes shrunk by the bootstrap's calibration slope, to predict with or save.

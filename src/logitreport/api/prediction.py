@@ -35,7 +35,7 @@ from ..render.html import render_html
 from ..render.pictures import Pictures
 from ..render.sheets import render_csv
 from ..render.text import render_text
-from ..stats import coefficients, effects, predict, validation
+from ..stats import coefficients, effects, predict
 from ..stats.contrasts import At, points_of
 from ..stats.effect import Effect, effect_table
 from ..stats.effects import Contrast
@@ -242,17 +242,15 @@ class PredictionModel:
         1.016
         """
         check_update(self._equation, refit)
-        study = self._tested_on(data, outcome, options).with_update(refit, development_of(self._estimator, FEW))
+        study = self._tested_on(data, outcome, options).with_update(refit)
         return UpdatedModel(study, self._inputs + paths_of(data))
 
     def _tested_on(self, data: Data, outcome: str | None, options: Mapping[str, Any]) -> ValidationStudy:
         chosen = self._for_new_data().only(VALIDATING, **options)
         source = read(data, chosen)
         check_weighting(chosen, source)
-        sample = validation.predicted_external(self._equation, source, chosen, outcome)
-        tested = validation.judged(self._equation, sample, chosen.cutoff)
         words = {name: getattr(self._options, name) for name in ("rows_are", "clusters_are", "paper", "templates")}
-        return ValidationStudy(model=self._estimator, sample=sample, tested=tested, options=replace(chosen, **words))
+        return ValidationStudy.of(self._estimator, source, replace(chosen, **words), outcome)
 
     def _for_new_data(self) -> Options:
         own = self._options

@@ -71,6 +71,9 @@ def _deliver(arguments: argparse.Namespace, fitting: Callable[[], "Model"], *rea
 
     inputs = paths_of(*read)
     targets, saved = _targets(arguments, inputs)
+    updated = arguments.save_updated and files.check_target(arguments.save_updated, [".json"], inputs)
+    if updated and updated.resolve() in [target.resolve() for target in (*targets, saved) if target]:
+        raise InputError("--save-updated names a file that --save or -o does too. Give each its own name.")
     plan = arguments.save_plan and files.check_target(arguments.save_plan, [PLAN], inputs)
     model = fitting()
     report = model.report()
@@ -78,8 +81,12 @@ def _deliver(arguments: argparse.Namespace, fitting: Callable[[], "Model"], *rea
     contents |= _contents(arguments, report, targets)
     if saved:
         contents[saved] = model.to_json().encode()
+    if updated:
+        if not model._options.update:
+            raise InputError("--save-updated writes the updated model. Add --update intercept or --update slope.")
+        contents[updated] = model.updated().to_json().encode()
     files.write(contents)
-    _conclude(arguments, model._brief, lambda: model.findings, arguments.save_plan)
+    _conclude(arguments, model._brief, lambda: model.findings, arguments.save_updated, arguments.save_plan)
 
 
 def _targets(arguments: argparse.Namespace, inputs: tuple[Path, ...]) -> tuple[list[Path], Path | None]:
@@ -104,7 +111,7 @@ def _conclude(
     arguments: argparse.Namespace,
     brief: Callable[[], "Document"],
     findings: Callable[[], "Findings"],
-    plan: str | None = None,
+    *others: str | None,
 ) -> None:
     from ..console import printable
     from ..render.text import render_text
@@ -116,13 +123,14 @@ def _conclude(
         if finding.severity != "note":
             advice = say(finding.advice, finding.remedies)
             print(f"{finding.severity.capitalize()} [{finding.code}] {say(finding.message)} {advice}", file=sys.stderr)
-    if written := [*arguments.output, *filter(None, (arguments.save, plan, arguments.figures))]:
+    if written := [*arguments.output, *filter(None, (arguments.save, *others, arguments.figures))]:
         _show(f"Wrote {', '.join(written)}")
 
 
 def validate(arguments: argparse.Namespace) -> None:
     options = _options(arguments)
-    if arguments.save and not arguments.update:
+    update = options.pop("update", "").lower()
+    if arguments.save and not update:
         raise InputError("--save writes the updated model. Add --update intercept or --update slope.")
     from .. import api
     from ..api.reports import paths_of
@@ -132,7 +140,7 @@ def validate(arguments: argparse.Namespace) -> None:
 
     targets, saved = _targets(arguments, paths_of(arguments.model, arguments.data))
     model, reporting = api.load(arguments.model), {name: options.pop(name) for name in REPORTING if name in options}
-    test = partial(model.update, refit=arguments.update) if arguments.update else model.validate
+    test = partial(model.update, refit=update) if update else model.validate
     result: Any = test(arguments.data, arguments.outcome, **options)
     contents = _contents(arguments, result.report(**reporting), targets)
     files.write(contents | ({saved: result.to_json().encode()} if saved else {}))

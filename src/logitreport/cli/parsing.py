@@ -7,7 +7,7 @@ from typing import Any
 from .. import __version__
 from ..options import DEFAULTS, OPTIONS, READING_A_FILE
 from ..options.describing import TABLE_ONE_OPTIONS
-from ..options.validating import REPORTING, VALIDATING
+from ..options.validating import VALIDATION_OPTIONS
 from ..present.shells import command_line
 from . import actions
 
@@ -41,6 +41,7 @@ def _add_reports(command: argparse.ArgumentParser) -> None:
 def _add_outputs(command: argparse.ArgumentParser) -> None:
     _add_reports(command)
     command.add_argument("--save", metavar="MODEL.json", help="Save the model, for logitreport predict.")
+    command.add_argument("--save-updated", metavar="MODEL.json", help="Save the model as --update recalibrated it.")
     command.add_argument("--save-plan", metavar="PLAN.toml", help="Save the analysis as a plan, for logitreport run.")
     _add_figures(command)
 
@@ -50,13 +51,10 @@ def _add_validation(command: argparse.ArgumentParser) -> None:
     command.add_argument("model", help=_MODEL)
     command.add_argument("data", help=_DATA)
     command.add_argument("--outcome", metavar="COLUMN", help="The outcome's column, if it is not the model's.")
-    command.add_argument(
-        "--update", choices=("intercept", "slope"), help="Fit the intercept again, or the intercept and slope."
-    )
     command.add_argument("--save", metavar="MODEL.json", help="Save the updated model.")
     _add_reports(command)
     _add_figures(command)
-    _add_options(command, (*VALIDATING, *REPORTING))
+    _add_options(command, VALIDATION_OPTIONS)
 
 
 def _add_figures(command: argparse.ArgumentParser) -> None:

@@ -2,7 +2,7 @@
 
 from ..stats.analysis import Analysis
 from ..stats.statistic import maybe
-from . import categories, coding, design, fit, missing, mixed, shrinkage, size, survey, transport
+from . import categories, coding, design, fit, missing, mixed, shrinkage, size, survey, transport, validation
 from .finding import SEVERITIES, Finding, Findings
 
 __all__ = ["Finding", "Findings", "findings_of"]
@@ -37,6 +37,7 @@ CHECKS = (
     fit.influential_rows,
     fit.calibration,
     fit.new_data_calibration,
+    validation.external_findings,
     *transport.CHECKS,
     fit.residuals,
     design.common_outcome,

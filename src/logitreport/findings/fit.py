@@ -9,8 +9,8 @@ from ..data.terms import quoted
 from ..errors import NotApplicable, listed
 from ..models.family import Family
 from ..models.traits import Trait
-from ..remedy import Advice, Rewrite
-from ..stats.analysis import Analysis
+from ..remedy import Advice, Rewrite, Setting
+from ..stats.analysis import EXTERNAL, Analysis
 from ..stats.calibration import HosmerLemeshow
 from ..stats.validation import Validation
 from .finding import Finding, p_clause
@@ -169,10 +169,18 @@ def miscalibration(family: Family, tested: Validation) -> list[str]:
 
 def new_data_calibration(analysis: Analysis) -> Iterator[Finding]:
     for where, tested in analysis.unseen:
-        yield from poor_calibration(analysis.fit.family, where, tested)
+        updated = where == EXTERNAL and bool(analysis.options.update)
+        yield from poor_calibration(analysis.fit.family, where, tested, updated)
 
 
-def poor_calibration(family: Family, where: str, tested: Validation) -> Iterator[Finding]:
+def _recalibrating(where: str, faults: list[str]) -> str:
+    if where != EXTERNAL:
+        return " To recalibrate them, use model.update or logitreport validate --update."
+    refit = "intercept" if all("on average" in fault for fault in faults) else "slope"
+    return Advice(" To recalibrate them, pass ", Setting("update", refit), ".")
+
+
+def poor_calibration(family: Family, where: str, tested: Validation, updated: bool) -> Iterator[Finding]:
     if faults := miscalibration(family, tested):
         names = ("slope", "intercept") if family.has(Trait.POPULATION) else ("slope",)
         figures = [f"{n} {x:.2f}".replace("-", "−") for n in names if np.isfinite(x := tested[f"calibration_{n}"])]
@@ -182,8 +190,12 @@ def poor_calibration(family: Family, where: str, tested: Validation) -> Iterator
             severity="warning",
             variables=(),
             message=f"In {where}, the predictions were {' and '.join(faults)} (calibration {', '.join(figures)}).",
-            advice="Report this, and do not use the predictions in that population as they stand."
-            + (" To recalibrate them, use model.update or logitreport validate --update." if mendable else ""),
+            advice="This was before the update. Report it, and test the updated model on other data."
+            if updated
+            else Advice(
+                "Report this, and do not use the predictions in that population as they stand.",
+                _recalibrating(where, faults) if mendable else "",
+            ),
         )
 
 

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from ..models.description import update_of
+from ..stats.analysis import Analysis
 from ..stats.validation_study import ValidationStudy
 from .finding import Finding, Findings, counted
 from .fit import poor_calibration
@@ -18,6 +19,12 @@ def validation_findings(study: ValidationStudy) -> Findings:
     return Findings(
         finding for check in (_same, _few, _chance, _calibration, _excluded, _doubts) for finding in check(study)
     )
+
+
+def external_findings(analysis: Analysis) -> Iterator[Finding]:
+    """For a model's own report. Its other checks cover the calibration, and doubts about the file."""
+    if study := analysis.elsewhere:
+        yield from (*_same(study), *_few(study), *_excluded(study))
 
 
 def _warning(code: str, message: str, advice: str, variables: tuple[str, ...] = ()) -> Finding:
@@ -35,7 +42,7 @@ def _same(study: ValidationStudy) -> Iterator[Finding]:
     if all(np.allclose(shares, new.shares[name]) for name, shares in old.shares.items()):
         yield _warning(
             "same-data",
-            "These data have the same size and mean outcome as those that the model was developed on.",
+            "The validation data have the same size and mean outcome as those that the model was developed on.",
             advice,
         )
 
@@ -66,9 +73,7 @@ def _chance(study: ValidationStudy) -> Iterator[Finding]:
 
 
 def _calibration(study: ValidationStudy) -> Iterator[Finding]:
-    for finding in poor_calibration(study.equation.family, WHERE, study.tested):
-        advice = "This was before the update. Report it, and test the updated model on other data."
-        yield _warning(finding.code, finding.message, advice if study.update else finding.advice)
+    return poor_calibration(study.equation.family, WHERE, study.tested, bool(study.update))
 
 
 def _excluded(study: ValidationStudy) -> Iterator[Finding]:
@@ -77,7 +82,7 @@ def _excluded(study: ValidationStudy) -> Iterator[Finding]:
     if sample.incomplete > EXCLUDED * eligible:
         yield _warning(
             "many-excluded",
-            f"Of {eligible:,} eligible rows, {sample.incomplete:,} had a missing value and were left out.",
+            f"Of {eligible:,} eligible rows in {WHERE}, {sample.incomplete:,} had a missing value and were left out.",
             "Say why the values are missing. Performance may differ in those who were left out.",
         )
 

@@ -17,6 +17,7 @@ _NEEDS = {
     "clusters_are": "cluster",
     "auxiliary": "impute",
     "strength": "penalty",
+    "update": "validation_data",
     "survey_strata": "survey_weights",
     "survey_population": "survey_weights",
 }
@@ -45,6 +46,7 @@ _NOT_MIXED = {
     "strata": "the conditional likelihood already allows for the matched sets",
     "survey_weights": "a multilevel model needs a weight for each level; give the sampling units as 'cluster'",
     "penalty": "the penalty is for models without one, and 'cluster' keeps its folds whole",
+    "update": "it would have to be fitted again to the new data",
     "select": "selection is for models without one, so choose the terms with 'cluster' in its place",
 }
 _STRUCTURES = {"survey_weights": SURVEYED, "strata": MATCHED, "correlation": EXCHANGEABLE, "cluster": CLUSTERED}
@@ -66,6 +68,7 @@ _TRAITS: dict[tuple[str, object], tuple[Trait, ...]] = {
     ("validate_by", None): (Trait.PREDICTS,),
     ("holdout", None): (Trait.PREDICTS,),
     ("validation_data", None): (Trait.PREDICTS,),
+    ("update", None): FOR_ONE_PERSON,
 }
 
 _NOT_FOR = {

@@ -314,6 +314,9 @@ class ReportOptions(PaperOptions):
     validation_data: Any = option(
         None, REPORT, "Another data set to validate the model on.", lambda data: data, example="FILE"
     )
+    update: Literal["intercept", "slope"] | None = option(
+        None, REPORT, "Recalibrate the model to the validation data: a new intercept, or a new intercept and slope."
+    )
     validate_by: str | None = option(
         None, REPORT, "Leave out each of this column's groups in turn, and test the model on it.", example="centre"
     )

@@ -30,6 +30,7 @@ _TITLES = {
     "classification": "Classification",
     "assumptions": "Checks",
     "validation": "Validation",
+    "update": "Updating the model",
     "tools": "Using the model",
     "syntax": "The same model in R, Stata and SPSS",
     "checklist": "Reporting checklist",
@@ -51,19 +52,20 @@ _AIMS = {
     None: (
         "summary sample effects proportional-odds random-effects adjustment interactions curves risks subgroups "
         "sensitivity imputation predictions coefficients clusters selection fit classification assumptions validation "
-        "manuscript",
+        "update manuscript",
         "tools syntax checklist methods",
         "distributions risks cutoffs decision-curve influence-plot manuscript tools syntax checklist",
     ),
     "association": (
         "summary sample effects proportional-odds random-effects adjustment interactions curves risks subgroups "
         "sensitivity imputation predictions assumptions manuscript",
-        "coefficients clusters selection fit classification validation tools syntax checklist methods",
+        "coefficients clusters selection fit classification validation update tools syntax checklist methods",
         "distributions marginal-effects influence-plot classification validation tools",
     ),
     "prediction": (
-        "summary validation calibration discrimination net-benefit equation tools sample effects proportional-odds "
-        "random-effects adjustment interactions curves risks subgroups sensitivity imputation predictions manuscript",
+        "summary validation calibration discrimination net-benefit equation tools update sample effects "
+        "proportional-odds random-effects adjustment interactions curves risks subgroups sensitivity imputation "
+        "predictions manuscript",
         "coefficients clusters selection fit assumptions syntax checklist methods",
         "distributions forest additive risks categories influence-plot",
     ),
@@ -73,7 +75,7 @@ _FOR_ORDERED = "shift proportional-odds stacked concordance"
 _FOR_NO_PENALTY = "coefficient-table clusters"
 _FOR_ONE_VALUE = (
     "additive marginal-effects model-curve anova hosmer-lemeshow archer-lemeshow calibration roc cutoffs marker "
-    "decision-curve residuals influence-plot validation tools"
+    "decision-curve residuals influence-plot validation update tools"
 )
 
 
@@ -122,7 +124,7 @@ def usual_parts(options: Options, family: Family) -> set[str]:
     if options.chosen_aim != "prediction":
         parts -= {"stability", "new-roc", "new-decision-curve"}
     if options.holdout or options.validation_data is not None:
-        parts |= {"new-data", "new-calibration"}
+        parts |= {"new-sample", "new-data", "new-calibration"}
         if options.chosen_aim == "prediction":  # the figures of the data that were fitted would only flatter it
             parts -= {"calibration", "roc", "accuracy", "cutoffs", "decision-curve"}
     asked = {"bootstrap": {"bootstrap"}, "cutoff": {"accuracy", "roc"}, "checklist": {"checklist"}}

@@ -4,6 +4,7 @@ from ..findings.finding import counted
 from ..findings.fit import miscalibration
 from ..models.traits import Trait
 from ..phrases import joined
+from ..stats.analysis import EXTERNAL
 from ..stats.statistic import maybe
 from ..stats.validation import Validation
 from . import mixed_text, numbers
@@ -100,6 +101,7 @@ def new_rows(c: Context, where: str, tested: Validation) -> str:
     """Who was in a validation, and who was not."""
     text = f"{where.capitalize()} had {c.counted(tested.n)}"
     text += "" if tested.events is None else f" and {counted(tested.events, 'event')}"
+    text += c.cite("samples") if where == EXTERNAL else ""
     lost = [
         f"{counted(count, 'row')} {why}"
         for count, why in (

@@ -69,11 +69,14 @@ from .rerun import stacked
 from .stability import Stability
 from .statistic import STATISTICS, in_each, statistic
 from .transport import WithinSubgroups
+from .validation_study import ValidationStudy
 
 _RANKED = (Trait.BINARY, Trait.PREDICTS)
 _DESCRIBING = ("describe", "describe_by", "describe_as", "describe_p", "percentages")
+_ELSEWHERE = ("cutoff", "validation_data", "update")
 _NO_POOLED_TEST = "its groups differ between imputations, so it has a range and no pooled value"
 _NO_POOLED_VALUE = "its groups differ between imputations, so it has no pooled value"
+EXTERNAL = "the external data"
 RISKS = (Trait.BINARY, Trait.POPULATION)
 
 
@@ -512,15 +515,30 @@ class Analysis:
         sample = self.study.preparation.holdout
         return validation.holdout(self.fit.equation, sample, self.options.cutoff) if sample else None
 
-    @statistic(options=("cutoff", "validation_data"), key="validation.external")
-    def external(self) -> validation.Validation | None:
+    @statistic(options=_ELSEWHERE)
+    def elsewhere(self) -> ValidationStudy | None:
+        """The model in `validation_data`, with any update."""
         if self.options.validation_data is None:
             return None
         try:
             options = replace(self.options, sheet=None, table=None, event=None, cluster=self.study.cluster)
-            return validation.external(self.fit.equation, read(options.validation_data, options), options)
+            tested = ValidationStudy.of(self.fit, read(options.validation_data, options), options)
         except InputError as error:
             raise error.apart("In validation_data", "validation_data") from None
+        return tested.as_asked()
+
+    @statistic(options=_ELSEWHERE, key="validation.external")
+    def external(self) -> validation.Validation | None:
+        return self.elsewhere.tested if self.elsewhere else None
+
+    @statistic(options=_ELSEWHERE, key="validation.samples")
+    def samples(self) -> dict[str, Any] | None:
+        own = self.elsewhere
+        return {"development": own.old, "external": {**vars(own.new), "quartiles": own.quartiles}} if own else None
+
+    @statistic(options=_ELSEWHERE, key="validation.update")
+    def update(self) -> dict[str, Any] | None:
+        return self.elsewhere.update.numbers() if self.elsewhere and self.elsewhere.update else None
 
     @statistic(options=("validate_by",), key="validation.transport")
     def transport(self) -> transport.Transport | None:
@@ -541,7 +559,7 @@ class Analysis:
     @property
     def unseen(self) -> list[tuple[str, validation.Validation]]:
         """Each validation on new rows with the name of its data, the sterner test first."""
-        named = (("the external data", self.external), ("the holdout sample", self.holdout))
+        named = ((EXTERNAL, self.external), ("the holdout sample", self.holdout))
         return [(where, result) for where, result in named if result]
 
     @statistic(*_RANKED, key="risk_score")

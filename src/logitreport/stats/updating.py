@@ -1,6 +1,7 @@
 """Recalibrate a model to new data, as R's `glm(y ~ offset(eta))` or `glm(y ~ eta)` does."""
 
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 
@@ -23,6 +24,10 @@ class Update:
     slope: float
     equation: KeptEquation
     after: Validation
+
+    def numbers(self) -> dict[str, Any]:
+        own = {name: getattr(self, name) for name in ("refit", "intercept", "slope")}
+        return own | {"coefficients": self.equation.coefficients, "apparent": self.after}
 
 
 def check_update(equation: Equation, refit: str) -> None:

@@ -140,10 +140,6 @@ def predicted_holdout(equation: Equation, sample: Sample) -> Predicted:
     )
 
 
-def external(equation: Equation, source: Source, options: Options, outcome: str | None = None) -> Validation:
-    return judged(equation, predicted_external(equation, source, options, outcome), options.cutoff)
-
-
 def judged(equation: Equation, sample: NewSample, cutoff: float) -> Validation:
     tested = performance(equation, sample, cutoff)
     outside = sum(condition.excluded for condition in sample.conditions)

@@ -4,11 +4,13 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 from ..data.arrays import Array, Distribution
-from ..models.description import Description, described, development_of
+from ..data.source import Source
+from ..errors import InputError, NotApplicable
+from ..models.description import FEW, Description, described, development_of
 from ..models.equation import Equation, Estimator
 from ..options import Options
-from .updating import Update, updated
-from .validation import NewSample, Validation
+from .updating import Update, check_update, updated
+from .validation import NewSample, Validation, judged, predicted_external
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -18,6 +20,11 @@ class ValidationStudy:
     tested: Validation
     options: Options
     update: Update | None = None
+
+    @classmethod
+    def of(cls, model: Estimator, source: Source, options: Options, outcome: str | None = None) -> "ValidationStudy":
+        sample = predicted_external(model.equation, source, options, outcome)
+        return cls(model=model, sample=sample, tested=judged(model.equation, sample, options.cutoff), options=options)
 
     @property
     def equation(self) -> Equation:
@@ -41,6 +48,19 @@ class ValidationStudy:
             for each in measured
         }
 
-    def with_update(self, refit: str, development: Description | None) -> "ValidationStudy":
+    def with_update(self, refit: str) -> "ValidationStudy":
+        development = development_of(self.model, FEW)  # the updated model may be saved
         update = updated(self.equation, self.sample, self.tested, refit, development, self.options.cutoff)
         return replace(self, update=update)
+
+    def as_asked(self) -> "ValidationStudy":
+        """With the update that the option of that name asks for."""
+        if not (refit := self.options.update):
+            return self
+        try:
+            check_update(self.equation, refit)
+            return self.with_update(refit)
+        except NotApplicable as why:
+            raise InputError(f"The option 'update' does not apply: {why.reason}.", option="update") from None
+        except InputError as error:
+            raise error.within("In the option 'update'", "update") from None

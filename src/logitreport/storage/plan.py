@@ -22,7 +22,7 @@ _NEEDED = {"formula": "low ~ age + smoke", "data": "births.csv"}
 _ELSEWHERE = {
     "templates": "A plan names no templates, since they can run code. Give --templates when you run it.",
     **dict.fromkeys(
-        ("o", "out", "output", "outputs", "save", "save_plan", "figures", "figure_format"),
+        ("o", "out", "output", "outputs", "save", "save_updated", "save_plan", "figures", "figure_format"),
         "A plan names no files to write. Give them when you run it: logitreport run plan.toml -o paper.docx",
     ),
 }

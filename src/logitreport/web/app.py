@@ -115,7 +115,7 @@ def _job(asked: Mapping[str, Any], store: Store) -> Job:
     if "models" not in asked:
         return partial(fitted, asked["formula"])
     outcome = str(asked.get("outcome"))
-    return partial(tested, models_of(asked["models"], outcome, store), outcome, str(asked.get("update", "")))
+    return partial(tested, models_of(asked["models"], outcome, store), outcome)
 
 
 def _add_runs(app: Flask, store: Store) -> None:
@@ -175,6 +175,12 @@ def _add_downloads(app: Flask, store: Store) -> None:
     @app.get("/runs/<key>/model.json")
     def model(key: str) -> Response:
         return _file(model_of(key).to_json().encode(), ".json")
+
+    @app.get("/runs/<key>/updated.json")
+    def updated(key: str) -> Response:
+        if (own := result(key).updated) is None:
+            raise NotFound("There was no update.")
+        return _file(own.to_json().encode(), ".json")
 
     @app.post("/runs/<key>/predictions.csv")
     def predictions(key: str) -> Response:

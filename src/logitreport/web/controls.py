@@ -5,7 +5,7 @@ from typing import Any
 from ..api.comparison import COMPARING
 from ..options import DEFAULTS, OPTIONS
 from ..options.declared import VARIABLE
-from ..options.validating import REPORTING, VALIDATING
+from ..options.validating import VALIDATION_OPTIONS
 from ..present.sections import PARTS, SECTIONS
 
 ON_THE_PAGE = tuple(name for name in OPTIONS if name != "templates")  # a folder's path
@@ -68,6 +68,7 @@ TITLES = {
     "bootstrap": "Bootstrap resamples",
     "holdout": "Share set aside",
     "validation_data": "External data",
+    "update": "Recalibrate",
     "validate_by": "Leave out each",
     "seed": "Random seed",
     "layout": "Layout",
@@ -115,6 +116,7 @@ CHOICES = {
         "association": "The effect of one exposure or treatment",
         "prediction": "A model that predicts the outcome",
     },
+    "update": {"": "No, only test it", "intercept": "A new intercept", "slope": "A new intercept and slope"},
     "s_curves": {"standardized": "Averaged over everyone", "profile": "For one typical person"},
     "layout": {"report": "A report to read", "manuscript": "A manuscript to submit"},
     "paper": {"a4": "A4", "letter": "US Letter"},
@@ -159,6 +161,7 @@ HINTS = {
     "rows_are": "Such as patients, teeth or visits.",
     "clusters_are": "Such as patients or clinics.",
     "holdout": "Such as 0.3, to test the model on 30% of the rows.",
+    "update": "If its risks are too high or too low in the new patients.",
     "confidence": "",
     "design": "It sets the words and the checklist.",
     "describe_by": "",
@@ -175,7 +178,7 @@ def declaration() -> dict[str, Any]:
         "options": {name: _control(name) for name in ON_THE_PAGE},
         "sections": list(sections.items()),
         "parts": list(parts.items()),
-        "validating": [*VALIDATING, *REPORTING],
+        "validating": VALIDATION_OPTIONS,
         "comparing": [name for name in COMPARING if name != "validation_data"],
     }
 

@@ -36,9 +36,7 @@ def _typed(pairs: Any, outcome: str) -> PredictionModel:
     return from_coefficients(coefficients, outcome=outcome)
 
 
-def tested(
-    models: Sequence[PredictionModel], outcome: str, update: str, file: Upload, given: Mapping[str, Any], run: Run
-) -> Result:
+def tested(models: Sequence[PredictionModel], outcome: str, file: Upload, given: Mapping[str, Any], run: Run) -> Result:
     """One model is validated, and perhaps updated. Several are compared."""
     size = len(file.content)
     run.step("Testing the model")
@@ -46,7 +44,7 @@ def tested(
         report = compare(*models, outcome=outcome, **{**given, "validation_data": file})
         return Result(model=None, report=report, size=size)
     reading = {name: own for name, own in given.items() if name not in REPORTING}
-    [model] = models
+    [model], update = models, reading.pop("update", None)
     result = model.update(file, outcome, update, **reading) if update else model.validate(file, outcome, **reading)
     return Result(
         model=result if isinstance(result, PredictionModel) else model,

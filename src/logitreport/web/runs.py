@@ -33,6 +33,7 @@ class Result:
     """`model` is the one that predicts new rows, and `size` is about how many bytes all this holds."""
 
     model: PredictionModel | None
+    updated: PredictionModel | None = None  # where `model` is the one that was developed
     report: Report
     findings: Sequence[Finding] = ()
     recipes: Mapping[str, Any] = field(default_factory=dict)
@@ -78,7 +79,8 @@ class Run:
         ]
         self.result = replace(result, report=report)
         predicts = result.model is not None and _predicts(result.model)
-        return {"state": "done", "findings": findings, "predicts": predicts, **result.recipes}
+        offers = {"predicts": predicts, "updated": result.updated is not None}
+        return {"state": "done", "findings": findings, **offers, **result.recipes}
 
     def step(self, step: str, share: float | None = None) -> None:
         if self.done.is_set():
@@ -105,6 +107,7 @@ def fitted(formula: str, file: Upload, given: Mapping[str, Any], run: Run) -> Re
     model = Model(analysis)
     return Result(
         model=model,
+        updated=model.updated() if options.update else None,
         report=model.report(),
         findings=model.findings,
         recipes=vars(recipes(Context(analysis))),

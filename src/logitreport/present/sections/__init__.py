@@ -19,6 +19,7 @@ from . import (
     coefficients,
     distributions,
     effects,
+    elsewhere,
     equation,
     fit,
     flow,
@@ -165,6 +166,7 @@ SECTIONS = {
         "influence-plot": Part("Plot of influence", assumptions.influence_plot),
     },
     "validation": {
+        "new-sample": Part("The external sample", elsewhere.samples),
         "new-data": Part("New data", validation.new_data),
         "new-calibration": Part("Calibration in new data", validation.new_calibration),
         "new-roc": Part("ROC curve in new data", validation.new_roc),
@@ -174,6 +176,7 @@ SECTIONS = {
         "by-group": Part("Leaving out each group", transport.by_group),
         "subgroup-performance": Part("Performance in subgroups", transport.within_subgroups),
     },
+    "update": {"update": Part("Update", elsewhere.update)},
     "tools": {
         "calculator": Part("Calculator", tools.calculator),
         "risk-score": Part("Risk score", tools.score),

@@ -167,6 +167,7 @@ def tripod(c: Context) -> list[Item]:
     account, predicts, resampled = c.fit.sample.account, c.has(Trait.PREDICTS), "bootstrap" in c.numbers
     evaluated = bool(c.options.holdout) or c.options.validation_data is not None
     grouped, apart = "by-group" in c.numbers, "subgroup-performance" in c.numbers
+    beside, updated = "samples" in c.numbers, bool(c.options.update)
     discriminates = c.has(Trait.BINARY, Trait.PREDICTS) and bool(c.predictors)
     performance = dict.fromkeys(("validation", "calibration", "discrimination", "net-benefit"), True)
     measures = {"manuscript": discriminates, **performance, "methods": "roc" in c.numbers}
@@ -236,8 +237,10 @@ def tripod(c: Context) -> list[Item]:
         Item(
             number="12f",
             topic="Methods of updating",
-            sections={},
-            left="Describe any recalibration; logitreport validate --update makes and reports one.",
+            sections={"manuscript": updated},
+            left="Say why this recalibration was chosen."
+            if updated
+            else "Describe any recalibration; the option update makes and reports one.",
         ),
         Item(
             number="12g",
@@ -287,8 +290,8 @@ def tripod(c: Context) -> list[Item]:
         Item(
             number="20c",
             topic="Participants in the evaluation beside those in development",
-            sections={},
-            left="Tabulate both; logitreport validate does.",
+            sections={"validation": beside},
+            left="Add variables outside the model." if beside else "Tabulate both; the option validation_data does.",
         ),
         Item(
             number="21",
@@ -316,7 +319,14 @@ def tripod(c: Context) -> list[Item]:
             if grouped
             else "Report it, if it was examined; the option validate_by does.",
         ),
-        Item(number="24", topic="Results of updating", sections={}, left="Give any updated model and its performance."),
+        Item(
+            number="24",
+            topic="Results of updating",
+            sections={"update": True},
+            left="Validate the updated model on other data."
+            if updated
+            else "Give any updated model and its performance.",
+        ),
     ]
 
 

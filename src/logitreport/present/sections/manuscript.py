@@ -34,7 +34,7 @@ from ..abbreviations import spelt_out
 from ..citations import Citations
 from ..context import Context
 from ..wording import term_noun
-from . import marker, transport
+from . import elsewhere, marker, transport
 from .classification import useful_thresholds
 from .interactions import nonlinearity, reri
 from .predictions import across
@@ -265,6 +265,7 @@ def _checks(c: Context, cite: _Citations) -> Iterator[str]:
     if analysis.unseen:
         level = ", and by the calibration intercept with the slope held at 1" if c.has(Trait.POPULATION) else ""
         yield f"Calibration in new data was measured by the calibration slope{level}."
+    yield from elsewhere.methods(c, cite)
     yield from transport.methods(c, cite)
     yield from marker.methods(c, cite)
     if _benefit(c):
@@ -348,6 +349,7 @@ def _performance(c: Context) -> Iterator[str]:
     yield from transport.results(c)
     yield from marker.results(c)
     yield _benefit(c)
+    yield from elsewhere.results(c)
 
 
 def _results(c: Context) -> list[list[str]]:

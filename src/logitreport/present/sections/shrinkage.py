@@ -137,7 +137,7 @@ def stability(c: Context) -> Iterator[Block]:
     yield from c.unless_in_manuscript(shrinkage.instability(c))
     unit = "row of the data" if c.fit.sampling.counted else c.unit[0]
     caption = (
-        f"Stability of the predictions. Each vertical line is one {unit}, and spans the middle 95% of its predictions "
+        f"Stability of the predictions. Each vertical line is one {unit}, and spans the middle 95% of the predictions "
         f"from the models of {c.analysis.bootstrap.used:,} bootstrap resamples. Shorter lines mean a more stable model."
     )
     if drawn < rows:

@@ -40,11 +40,11 @@ def flow(study: ValidationStudy, people: str) -> Figure:
     return Figure("flow", f"Flow of rows in {WHERE}.", partial(flow_figure, Flow(stages)))
 
 
-def calibration(study: ValidationStudy, words: Wording, after: bool = False) -> Figure:
+def calibration(study: ValidationStudy, words: Wording, after: bool = False, data: str = WHERE) -> Figure:
     """After an update the band is left off, since the predictions were then fitted to these rows."""
     update = study.update if after else None
     tested, name = (update.after, "updated calibration") if update else (study.tested, "calibration")
-    where = f"{WHERE} after the update (apparent)" if update else WHERE
+    where = f"{data} after the update (apparent)" if update else data
     if tested.calibration_groups is None or tested.calibration_curve is None:
         eta = update.intercept + update.slope * study.sample.eta if update else study.sample.eta
         return _agreement(study, name, where, eta)

@@ -168,14 +168,7 @@ def validation_dict(study: ValidationStudy) -> dict[str, Any]:
         "flow": [{"reason": reason, "excluded": count} for reason, count in figures.losses(study).items()],
         "development": study.old,
         "validation": {"external": study.tested},
-        "update": update
-        and {
-            "refit": update.refit,
-            "intercept": update.intercept,
-            "slope": update.slope,
-            "coefficients": update.equation.coefficients,
-            "apparent": update.after,
-        },
+        "update": update and update.numbers(),
         "findings": validation_findings(study),
         "made_with": {"logitreport": __version__},
     }

@@ -36,6 +36,13 @@ def measures(equation: Equation, tested: Validation, like: Validation | None = N
     return first
 
 
+def named(measure: str) -> str:
+    """In the middle of a sentence."""
+    if measure == "R²":
+        return measure
+    return f"the {measure if measure in ('AUC', 'Brier score') else measure.lower()}"
+
+
 def performance_table(study: ValidationStudy, words: Wording) -> Table:
     before = measures(study.equation, study.tested)
     note = "The ideal calibration slope is 1; below it, predictions are too extreme."

@@ -18,18 +18,14 @@ from ..sections.classification import useful_thresholds
 from ..sections.manuscript import SOURCES
 from ..units import group_unit_of, unit_of
 from ..wording import Wording
+from . import updating
 from .figures import losses
-from .tables import measures
+from .tables import measures, named
 
 _CALIBRATION = (
     "Van Calster B, McLernon DJ, van Smeden M, Wynants L, Steyerberg EW. Calibration: the Achilles heel of predictive "
     "analytics. BMC Med 2019;17:230."
 )
-_UPDATING = (
-    "Steyerberg EW, Borsboom GJ, van Houwelingen HC, Eijkemans MJ, Habbema JD. Validation and updating of predictive "
-    "logistic regression models: a study on sample size and shrinkage. Stat Med 2004;23:2567–86."
-)
-_REFITTED = {"intercept": "intercept", "slope": "intercept and slope"}
 
 
 @dataclass(frozen=True, eq=False)
@@ -68,7 +64,7 @@ class Text:
             events = "" if old.events is None else f" with {counted(old.events, 'event')}"
             text += f" It had been developed on {self.people(old.n)}{events}."
         if earlier := update_of(equation):
-            text += f" Its {_REFITTED[earlier]} had since been updated."
+            text += f" Its {updating.REFITTED[earlier]} had since been updated."
         return text
 
     def methods(self) -> Iterator[str]:
@@ -78,11 +74,7 @@ class Text:
         yield text + (" Rows with a missing value were left out, and none was imputed." if sample.incomplete else "")
         yield " ".join(self._measures())
         if update := self.study.update:
-            yield (
-                f"We then updated the model by fitting its {_REFITTED[update.refit]} again to {WHERE}, keeping the "
-                f"predictors' {'relative weights' if update.refit == 'slope' else 'coefficients'}"
-                f"{self.citations.of([_UPDATING])}."
-            )
+            yield updating.method(update, WHERE, self.citations)
         yield f"The analysis used logitreport {__version__}."
 
     def _measures(self) -> Iterator[str]:
@@ -133,7 +125,7 @@ class Text:
         if tested.auc_low is not None and tested.auc_low <= 0.5:
             sentences.append("There was no clear evidence that the model discriminated better than chance.")
         said = [
-            f"{_named(name)}{'' if place else ' was'} {estimate} ({self.words.limits(low, high)})"
+            f"{named(name)}{'' if place else ' was'} {estimate} ({self.words.limits(low, high)})"
             for place, (name, (estimate, low, high)) in enumerate(measures(self.study.equation, tested).items())
             if estimate != numbers.NONE
         ]
@@ -154,25 +146,7 @@ class Text:
         return f"At no threshold did the model have more {policies}{self.cite('decision curve')}."
 
     def update(self) -> str:
-        if not (update := self.study.update):
-            return ""
-        change = f"adding {numbers.significant(update.intercept, 4)} to the intercept"
-        if update.refit == "slope":
-            change = f"multiplying every coefficient by {numbers.significant(update.slope, 4)} and then {change}"
-        name = "Root mean squared error" if self.study.tested.events is None else "Brier score"
-        equation, tested = self.study.equation, self.study.tested
-        before, after = (measures(equation, own, tested)[name][0] for own in (tested, update.after))
-        return (
-            f"The model was updated by {change}{self.cite('coefficients')}. In the same data, {_named(name)} was "
-            f"{before} before the update and {after} after it{self.cite('update', 'updated calibration')}. The second "
-            "figure is apparent, and so optimistic: the updated model has not been validated."
-        )
+        return updating.result(self.study, self.cite("coefficients"), self.cite("update", "updated calibration"))
 
     def results(self) -> list[str]:
         return list(filter(None, (self.sample(), f"{self.performance()} {self.net_benefit()}".strip(), self.update())))
-
-
-def _named(measure: str) -> str:
-    if measure == "R²":
-        return measure
-    return f"the {measure if measure in ('AUC', 'Brier score') else measure.lower()}"
