@@ -1,6 +1,7 @@
 // The changes to the plan that touch more than one choice.
 
 import { conditionOf, levelsOf, subgroupOf } from "./conditions.js";
+import { heldModel } from "./existing.js";
 import { formula, locked, outcomeIn, ROLES, termOf, write } from "./formula.js";
 import { applies, given, OF_COLUMNS, READING } from "./plan.js";
 import { blankPlan, column, declared, names, pair, redraw, setPair, state, validating } from "./state.js";
@@ -81,16 +82,20 @@ export function setLevels(name, pairs) {
   if (split && name === outcome) split.value = follow(split.value);
 }
 
+function likelyOutcome() {
+  const binary = names().filter((name) => levelsOf(name).length === 2 && !/^(sex|gender|male|female)$/i.test(name));
+  return (
+    names().find((name) => /^outcome$/i.test(name)) ??
+    binary.find((name) => /^(0,1|no,yes)$/i.test(levelsOf(name).join())) ??
+    binary[0] ??
+    names()[0]
+  );
+}
+
 export function startAfresh() {
   const reading = READING.map((name) => [name, state.plan.options[name]]);
   state.plan = { ...blankPlan(), options: Object.fromEntries(reading) };
-  const binary = names().filter((name) => levelsOf(name).length === 2 && !/^(sex|gender|male|female)$/i.test(name));
-  chooseOutcome(
-    names().find((name) => /^outcome$/i.test(name)) ??
-      binary.find((name) => /^(0,1|no,yes)$/i.test(levelsOf(name).join())) ??
-      binary[0] ??
-      names()[0],
-  );
+  chooseOutcome(likelyOutcome());
 }
 
 // New data keep the choices for the columns that they still have. `before` are the names that the old data had.
@@ -159,22 +164,27 @@ export function openPlan(opened) {
   state.plan = { ...blankPlan(), options: Object.fromEntries([...reading, ...codes]), waitingFor: opened };
 }
 
+function questionOf(aim, options) {
+  const validates = ["holdout", "validation_data", "validate_by", "penalty"].some((name) => name in options);
+  return (
+    { association: "exposure", prediction: "prediction" }[aim] ??
+    (options.exposure ? "exposure" : validates ? "prediction" : "factors")
+  );
+}
+
 function bindOpened() {
   const { plan } = state;
-  const {
-    formula: text,
-    data,
-    options: { aim, ...options },
-  } = plan.waitingFor;
-  if (!outcomeIn(text)) return;
-  const validates = ["holdout", "validation_data", "validate_by", "penalty"].some((name) => name in options);
-  plan.question =
-    { association: "exposure", prediction: "prediction" }[aim] ??
-    (options.exposure ? "exposure" : validates ? "prediction" : "factors");
-  plan.waitingFor = null;
+  const { formula: text, models, outcome, data } = plan.waitingFor;
+  const { aim, ...options } = plan.waitingFor.options;
+  if (models ? outcome && !column(outcome) : !outcomeIn(text)) return;
+  Object.assign(plan, { question: models ? "validate" : questionOf(aim, options), waitingFor: null });
   for (const [name, value] of Object.entries(options))
     if (!READING.includes(name)) plan.options[name] = held(name, value);
-  write(text);
+  if (models) {
+    const named = [outcome, ...models.map((own) => own.outcome)].find(column);
+    Object.assign(plan, { outcome: named ?? likelyOutcome(), outcomeGiven: Boolean(outcome) });
+    plan.models = models.map(heldModel);
+  } else write(text);
   pin(Object.keys(options));
   const idle = [...OF_COLUMNS, "keep", "trend"].filter((name) => options[name]?.length > (given(name)?.length ?? 0));
   const titles = idle.map((name) => `“${declared.options[name].title}”`);

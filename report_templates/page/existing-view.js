@@ -3,7 +3,7 @@
 import { action, box, checkbox, fileButton, group } from "./controls.js";
 import { h } from "./dom.js";
 import { change, chooseOutcome } from "./edits.js";
-import { byLevel, levelsIn } from "./existing.js";
+import { byLevel, isFile, levelsIn } from "./existing.js";
 import { columnMenu, into, named, rows } from "./lists.js";
 import { attempt } from "./problems.js";
 import { askJson, upload } from "./server.js";
@@ -18,8 +18,12 @@ const take = (file) =>
     const held = await upload(file);
     Object.assign(held, await askJson("/model", { data: held.key }));
     change((plan) => {
-      plan.models.push(held);
-      if (column(held.outcome) && held.outcome !== plan.outcome) chooseOutcome(held.outcome);
+      const awaited = plan.models.filter((own) => isFile(own) && !own.key);
+      const place = plan.models.indexOf(awaited.find((own) => own.name === held.name) ?? awaited[0]);
+      plan.models.splice(place < 0 ? plan.models.length : place, 1, held);
+      if (!column(held.outcome) || held.outcome === plan.outcome) return;
+      if (place < 0) chooseOutcome(held.outcome);
+      else if (!plan.outcomeGiven) plan.outcome = held.outcome; // the plan's event and cutoff are for that outcome
     });
   });
 
@@ -64,13 +68,16 @@ const equation = (own) =>
     rows(own.lines, into(own, "lines"), "predictor", blankLine, line),
   );
 
+const described = ({ name, outcome, columns }) =>
+  columns ? `${name}: ${outcome} from ${listed(columns)}` : `${name}, which is not loaded yet`;
+
 export function existingView() {
   const { plan } = state;
   const model = (own, at) =>
     h(
       "div",
       { class: "line" },
-      own.lines ? equation(own) : h("span", null, `${own.name}: ${own.outcome} from ${listed(own.columns)}`),
+      own.lines ? equation(own) : h("span", null, described(own)),
       action("Remove", () => plan.models.splice(at, 1), { class: "link", ...named(`Remove model ${at + 1}`) }),
     );
   const adders = [

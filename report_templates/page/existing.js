@@ -17,6 +17,26 @@ function equation({ intercept, lines }) {
   return [["Intercept", coefficient(intercept)], ...lines.map((line) => [line.column, own(line)])];
 }
 
+export const isFile = (model) => !Array.isArray(model) && !model.lines && !model.equation;
+
+// An equation of an opened plan goes into the boxes, if they can hold all of it.
+export function heldModel({ pairs, ...model }) {
+  const given = new Map(pairs);
+  const lines = [...given]
+    .filter(([name]) => name !== "Intercept")
+    .map(([name, own]) =>
+      Array.isArray(own)
+        ? { column: name, value: "", categories: true, levels: own.map(([level, value]) => [level, String(value)]) }
+        : { column: name, value: String(own), categories: false, levels: [] },
+    );
+  const fits = (line) =>
+    column(line.column) &&
+    byLevel(line) === line.categories &&
+    (!line.categories || line.levels.length === column(line.column).values.length);
+  const typed = { intercept: String(given.get("Intercept")), lines };
+  return pairs && lines.every(fits) && !unfinished(typed) ? typed : model;
+}
+
 export function existingRequest() {
   const { models, outcome } = state.plan;
   return { outcome, models: models.map((own) => (own.lines ? equation(own) : own)) };

@@ -2,7 +2,7 @@
 
 import { fitToData, openPlan } from "./edits.js";
 import { locked } from "./formula.js";
-import { optionsOf, READING, request, unfinished } from "./plan.js";
+import { optionsOf, READING, unfinished, withFilesAs } from "./plan.js";
 import { attempt, show } from "./problems.js";
 import { ask, askJson, copyOf, post, save, upload, withFiles } from "./server.js";
 import { blankPlan, names, redraw, state } from "./state.js";
@@ -101,9 +101,7 @@ export const savePlan = () =>
   attempt("run", async () => {
     await settled();
     if (unfinished()) return show(unfinished());
-    const { formula, options } = request();
-    const named = { ...options, validation_data: options.validation_data?.name };
-    await save(await ask("/plan", { formula, data: state.data.name, options: named }), "plan.toml");
+    await save(await ask("/plan", withFilesAs("name")), "plan.toml");
   });
 
 export const saveExamples = () => attempt("data", async () => save(await ask("/examples.zip"), "examples.zip"));

@@ -102,7 +102,7 @@ function bar() {
     "div",
     { class: "bar" },
     h("button", { id: "run", type: "submit", class: "main", "aria-disabled": running && "true" }, "Run"),
-    running ? button("Cancel", stop, { key: "cancel" }) : !validating() && button("Save the plan", savePlan),
+    running ? button("Cancel", stop, { key: "cancel" }) : button("Save the plan", savePlan),
     running &&
       h("progress", {
         key: running.share ? "share" : "busy",

@@ -1,7 +1,7 @@
 // From the plan to the request. The views ask `applies` and `appliesTo` too, so an option is sent just when it is shown.
 
 import { conditionText, isWhole, subgroupText } from "./conditions.js";
-import { existingRequest, unfinishedModels } from "./existing.js";
+import { existingRequest, isFile, unfinishedModels } from "./existing.js";
 import {
   activeTerms,
   asksForExposure,
@@ -159,6 +159,17 @@ export function request() {
   const options = optionsOf(Object.keys(declared.options));
   if (validating()) return { ...existingRequest(), options };
   return { formula: formula(), options: { ...options, ...aim(options) } };
+}
+
+// The request, with each file as its "key" for a run, or as its "name" for a plan.
+export function withFilesAs(field) {
+  const { options, models, ...rest } = request();
+  return {
+    ...rest,
+    data: state.data[field],
+    models: models?.map((own) => (isFile(own) ? own[field] : own)),
+    options: { ...options, validation_data: options.validation_data?.[field] },
+  };
 }
 
 // What a result is the result of. A file keeps its id when it has to be sent again under another key.

@@ -47,7 +47,7 @@ function recipes() {
     h(
       "p",
       { class: "hint" },
-      "Run any one of these in the folder of your file. Save pasted cells as pasted.tsv first.",
+      "Run any one of these in the folder of your files. Save pasted cells as pasted.tsv first.",
     ),
     ["plan", "command", "call"].map(code),
   ];
@@ -75,7 +75,7 @@ export function resultView() {
     ),
     problemAt("download"),
     result.predicts && fold("predict", "Predict for new rows, or save the model", () => newRows(disabled)),
-    result.call && fold("recipes", "Make this report again without the page", recipes),
+    (result.call || result.plan) && fold("recipes", "Make this report again without the page", recipes),
     // A new frame for each run: a new address in the old one would be a step for the Back button.
     h("iframe", {
       key: result.run,

@@ -1,22 +1,25 @@
 // A run, from the press of the button to its result.
 
 import { goTo } from "./dom.js";
+import { isFile } from "./existing.js";
 import { settled } from "./loading.js";
-import { request, signature, unfinished } from "./plan.js";
+import { request, signature, unfinished, withFilesAs } from "./plan.js";
 import { attempt, show } from "./problems.js";
 import { ask, askJson, copyOf, post, save, withFiles } from "./server.js";
 import { redraw, state } from "./state.js";
 
 function start() {
-  const [{ options, models, ...rest }, { data }] = [request(), state];
-  const other = options.validation_data;
-  const body = () => ({
-    ...rest,
-    data: data.key,
-    models: models?.map((own) => own.key ?? own),
-    options: { ...options, validation_data: other?.key },
-  });
-  return withFiles([data, other, ...(models ?? [])].filter(Boolean), () => askJson("/runs", body()));
+  const { options, models = [] } = request();
+  const files = [state.data, options.validation_data, ...models].filter(Boolean);
+  return withFiles(files, () => askJson("/runs", withFilesAs("key")));
+}
+
+// An opened plan names its files, and the user has to choose them.
+function lacking() {
+  const { options, models = [] } = request();
+  const files = [["validation_data", options.validation_data], ...models.filter(isFile).map((own) => ["models", own])];
+  const [option, file] = files.find(([, own]) => own && !own.key) ?? [];
+  return file && { option, message: `Choose the file ${file.name}, or remove it.` };
 }
 
 const stop = (key) => ask(`/runs/${key}/cancel`, {}).catch(() => {});
@@ -41,10 +44,7 @@ export async function follow(running) {
 async function work(running) {
   await settled();
   if (!state.table || state.running !== running) return;
-  const other = request().options.validation_data;
-  const lacking = other &&
-    !other.key && { option: "validation_data", message: `Choose the file ${other.name}, or remove it.` };
-  if (unfinished() || lacking) return show(unfinished() || lacking);
+  if (unfinished() || lacking()) return show(unfinished() || lacking());
   running.asked = signature();
   running.run = (await start()).run;
   await (state.running === running ? follow(running) : stop(running.run));

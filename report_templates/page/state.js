@@ -11,6 +11,7 @@ export const blankPlan = () => ({
   interactions: [],
   groups: ["", ""], // of random intercepts, the outer first
   models: [], // to validate: files, and equations typed as {intercept, lines}
+  outcomeGiven: false, // by an opened plan, in place of the outcome that its model names
   written: null, // the formula as the user typed it
   options: {}, // as typed. Those by name are lists of pairs
   pinned: [], // options from a plan or a remedy, which are shown and sent whatever the other choices

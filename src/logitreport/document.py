@@ -124,6 +124,13 @@ class Document:
             self, sections=tuple(replace(own, blocks=tuple(map(block, own.blocks))) for own in self.sections)
         )
 
+    def without_figures(self) -> "Document":
+        sections = (
+            replace(own, blocks=tuple(block for block in own.blocks if not isinstance(block, Figure)))
+            for own in self.sections
+        )
+        return replace(self, sections=tuple(sections))
+
     def blocks(self) -> Iterator[Block]:
         return (block for section in self.sections for block in section.blocks)
 

@@ -141,6 +141,9 @@ def test_an_opened_plans_paths_are_only_names(client):
     }
     for wrong in ('templates = "x"\n' + text, "version = 2\n" + text, "kind = 3\n" + text, "x,y\n1,2", ""):
         assert client.post("/plan/open?name=plan.toml", data=wrong).status_code == 400
+    assert "line 2, kind" in client.post("/plan/open?name=plan.toml", data="\nkind = 3\n" + text).json["message"]
+    opened = client.post("/plan/open?name=plan.toml", data='model = "/absent/m.json"\ndata = "a.csv"').json
+    assert opened["models"] == [{"name": "m.json"}]
 
 
 @pytest.mark.parametrize("options", [[], {"per": [1]}, {"levels": [["a", [1]]]}, {"sensitivity": [["a", 1]]}])

@@ -255,3 +255,53 @@ def test_a_published_equation_is_typed_recalibrated_and_compared(user):
         {"Intercept": -9.97, "glu": 0.0313, "bmi": 0.077, "ped": 1.72, "age": 0}, outcome="type"
     )
     assert user.run() == lr.compare(typed, lr.load(equation), validation_data=data).to_dict()
+
+
+def reopened(user, folder, data):
+    """Saves the plan beside its data, and opens it on a cleared page."""
+    plan = folder / "plan.toml"
+    plan.write_bytes(user.download("Save the plan").read_bytes())
+    user.press("Clear data and choices")
+    user.page.set_input_files("#plan-file", plan)
+    expect(user.page.locator("#loaded")).to_contain_text(f"Now load its data, {data.name}")
+    user.load(data)
+    return plan
+
+
+def test_a_validation_is_saved_and_opened_as_a_plan(user, tmp_path):
+    data, model = Path(shutil.copy(data_file("birthwt.csv"), tmp_path)), tmp_path / "model.json"
+    lr.fit("ui ~ lwt", data, cutoff=0.2).save(model)
+    user.load(data)
+    user.page.get_by_label("Validate a saved").check()
+    user.press("Type an equation")
+    user.set("Intercept", "-1.5")
+    user.set("Predictor", "smoke")
+    user.set("Coefficient of smoke: no", "0")
+    user.set("Coefficient of smoke: yes", "0.7")
+    user.set("Recalibrate", "intercept")
+    first = user.run()
+    plan = reopened(user, tmp_path, data)
+    expect(user.control("Coefficient of smoke: yes")).to_have_value("0.7")
+    assert user.run() == first == lr.run(plan).to_dict()
+
+    user.page.set_input_files("#model-file", model)
+    expect(user.page.locator("#models")).to_contain_text("ui from lwt")
+    user.set("Outcome", "low")
+    both = user.run()
+    plan = reopened(user, tmp_path, data)
+    assert "Choose the file model.json" in user.refusal()
+    user.page.set_input_files("#model-file", model)
+    expect(user.page.locator("#models")).to_contain_text("ui from lwt")
+    assert user.run() == both == lr.run(plan).to_dict()
+
+
+def test_an_equation_that_the_boxes_cannot_hold_is_kept_whole(user, tmp_path):
+    data, plan = Path(shutil.copy(data_file("birthwt.csv"), tmp_path)), tmp_path / "typed.toml"
+    plan.write_text(
+        'data = "birthwt.csv"\n[model]\noutcome = "ui"\nkind = "probit"\n'
+        '[model.coefficients]\nIntercept = 2\n"log(lwt)" = -0.6\n'
+    )
+    user.load(data)
+    user.page.set_input_files("#plan-file", plan)
+    expect(user.page.locator("#models")).to_contain_text("The plan's equation: ui from lwt")
+    assert user.run() == lr.run(plan).to_dict() == lr.run(reopened(user, tmp_path, data)).to_dict()

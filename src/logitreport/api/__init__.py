@@ -4,7 +4,8 @@ from ..stats.samplesize import sample_size
 from ..stats.twobytwo import two_by_two
 from .arrays import auc, brier_score, classification, hosmer_lemeshow
 from .examples import example
-from .functions import columns, compare, fit, from_coefficients, from_statsmodels, load, report, run
+from .existing import from_coefficients, load
+from .functions import columns, compare, fit, from_statsmodels, report, run
 from .marker import roc
 from .model import Model
 from .prediction import PredictionModel

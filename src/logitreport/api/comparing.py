@@ -3,20 +3,20 @@
 import os
 import tomllib
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from ..data.read import content_of
-from ..document import Document, Figure
 from ..errors import InputError, clipped
 from ..options import DEFAULTS
+from ..options.validating import FOR_NEW_DATA, PRESENTING
 from ..render import files
 from ..render.text import render_text
 from ..stats.comparison import MAX_MODELS
 from ..storage.plan import MAX_BYTES
-from .comparison import FOR_NEW_DATA, PRESENTING, comparison_report
-from .functions import fit, fit_plan, load
+from .comparison import comparison_report
+from .existing import load
+from .functions import fit, fit_plan
 from .plan import open_plan
 from .prediction import PredictionModel
 from .reports import SUFFIXES, paths_of
@@ -39,7 +39,7 @@ def compare_command(words: Sequence[str], outputs: Sequence[str], options: Mappi
         passed = {name: own for name, own in options.items() if name not in fitting or name in shared}
     report = comparison_report(models, None, passed)
     if not targets:
-        return _text(report.document)
+        return render_text(report.document.without_figures())
     report.save(*targets)
     return f"Wrote {', '.join(outputs)}"
 
@@ -76,7 +76,9 @@ def _model(word: str, data: str | None, options: Mapping[str, Any]) -> Predictio
         return fit(word, data, **options)
     if Path(word).suffix.lower() == ".json" or _is_equation(word):
         return load(word)
-    return fit_plan(open_plan(word), options)
+    if (plan := open_plan(word)).models:
+        raise InputError(f"'{clipped(word)}' tests a model, and fits none. Name the model's own file in its place.")
+    return fit_plan(plan, options)
 
 
 def _is_equation(path: str) -> bool:
@@ -85,11 +87,3 @@ def _is_equation(path: str) -> bool:
         return "coefficients" in tomllib.loads(content_of(Path(path).expanduser(), MAX_BYTES).decode("utf-8-sig"))
     except (InputError, ValueError, RecursionError):
         return False
-
-
-def _text(document: Document) -> str:
-    sections = (
-        replace(section, blocks=tuple(block for block in section.blocks if not isinstance(block, Figure)))
-        for section in document.sections
-    )
-    return render_text(replace(document, sections=tuple(sections)))

@@ -12,7 +12,8 @@ from ..data.source import Source
 from ..data.weights import check_weighting
 from ..errors import InputError, NotApplicable
 from ..models.traits import Trait
-from ..options import DEFAULTS, READING_A_FILE, Options
+from ..options import DEFAULTS, Options
+from ..options.validating import COMPARING, FOR_NEW_DATA
 from ..phrases import joined
 from ..present.comparison import comparison_document, described
 from ..present.export import comparison_dict
@@ -22,11 +23,6 @@ from ..stats.validation import Predicted, predicted_external
 from .model import Model
 from .prediction import PredictionModel
 from .reports import Report, paths_of
-
-PRESENTING = ("title", "author", "notes", "paper", "decimals", "templates")
-_DESIGN = ("event", "weights", "weighting", "trials", "cluster", "survey_weights", "survey_strata", "survey_population")
-FOR_NEW_DATA = tuple(dict.fromkeys((*READING_A_FILE, *_DESIGN)))
-COMPARING = ("validation_data", *PRESENTING, *FOR_NEW_DATA)
 
 
 def comparison_report(models: Sequence[PredictionModel], outcome: str | None, options: Mapping[str, Any]) -> Report:

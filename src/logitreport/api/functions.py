@@ -1,33 +1,29 @@
 """The ways to get a model or a report."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
 from ..data.overview import overview
-from ..data.read import Data, check_bytes, content_of, read
-from ..data.source import Upload
-from ..importers.from_coefficients import Coefficients, published_equation
+from ..data.read import Data, read
 from ..importers.from_statsmodels import adopt
 from ..models.combinations import family_of
 from ..models.study import fit_study
 from ..options import DEFAULTS, READING_A_FILE, Options
+from ..options.validating import COMPARING
 from ..render.files import PathLike
 from ..stats.analysis import Analysis
-from ..storage import published, saved_model
 from ..storage.plan import Plan
-from .comparison import COMPARING, comparison_report
+from .comparison import comparison_report
+from .existing import tested_by
 from .keywords import keywords_of, showing
 from .model import Model
 from .plan import open_plan
 from .prediction import PredictionModel
 from .progress import Bar
 from .reports import Report, paths_of
-
-_PUBLISHED = ("kind", "per", "labels", "confidence", "cutoff", "design", "at", "decimals")
 
 
 @dataclass
@@ -71,7 +67,7 @@ def report(formula: str, data: Data, **options: Any) -> Report:
 
 @keywords_of(_Running)
 def run(path: PathLike, **options: Any) -> Report:
-    """The report of a plan: a TOML file of `formula`, `data` and options. Those given here are laid over its own.
+    """The report of a plan: a TOML file of `formula` or `model`, `data` and options. Those given here overlay its own.
 
     >>> import logitreport as lr
     >>> lr.example("births").to_csv("births.csv", index=False)
@@ -79,7 +75,8 @@ def run(path: PathLike, **options: Any) -> Report:
     >>> lr.run("plan.toml", title="Smoking").document.title
     'Smoking'
     """
-    return fit_plan(open_plan(path), options).report()
+    plan = open_plan(path)
+    return tested_by(plan, options).report if plan.models else fit_plan(plan, options).report()
 
 
 def fit_plan(plan: Plan, options: Mapping[str, Any]) -> Model:
@@ -116,52 +113,6 @@ def from_statsmodels(result: Any, **options: Any) -> Model:
     [0.95, 1.0, 2.0]
     """
     return Model(Analysis(adopt(result, DEFAULTS.changed(**options)), Bar()))
-
-
-@showing(_PUBLISHED)
-def from_coefficients(
-    coefficients: Coefficients,
-    *,
-    outcome: str = "outcome",
-    std_errors: Coefficients | None = None,
-    covariance: Any = None,
-    ranges: Mapping[str, Sequence[float]] | None = None,
-    **options: Any,
-) -> PredictionModel:
-    """A model from a published equation. A categorical predictor lists all its levels, with 0 for the reference.
-
-    `std_errors` gives intervals for single coefficients, and `covariance` for everything. `ranges` are needed to draw.
-
-    >>> import logitreport as lr
-    >>> model = lr.from_coefficients({"Intercept": -0.143, "arm": {"standard": 0, "new": 0.716}, "score": -0.025})
-    >>> round(float(model.predict({"arm": "new", "score": 10})["probability"].iloc[0]), 3)
-    0.58
-    """
-    chosen = DEFAULTS.only(_PUBLISHED, **options)
-    return PredictionModel(
-        published_equation(coefficients, outcome, chosen, std_errors, covariance, ranges or {}), chosen
-    )
-
-
-def load(path: PathLike) -> PredictionModel:
-    """Read a model that `model.save` wrote, or a published equation in a .toml file.
-
-    >>> import logitreport as lr
-    >>> lr.fit("low ~ smoke", lr.example("births")).save("model.json")
-    >>> lr.load("model.json").predict({"smoke": "yes"})["probability"].round(3).tolist()
-    [0.405]
-    """
-    file = Path(path).expanduser()
-    return model_in(Upload(file.name, content_of(file, saved_model.MAX_BYTES)))
-
-
-def model_in(file: Upload) -> PredictionModel:
-    typed = file.name.lower().endswith(".toml")
-    check_bytes(len(file.content), published.MAX_BYTES if typed else saved_model.MAX_BYTES)
-    if typed:
-        return from_coefficients(**published.decode(file.content, file.name, _PUBLISHED))
-    equation, cutoff = saved_model.decode(file.content, file.name)
-    return PredictionModel(equation, DEFAULTS.changed(cutoff=cutoff))
 
 
 @showing(READING_A_FILE)

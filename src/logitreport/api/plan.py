@@ -1,7 +1,9 @@
 """Plans as files: opening one, and writing the plan of an analysis."""
 
 import os
+from collections.abc import Mapping, Sequence
 from pathlib import Path
+from typing import Any
 
 from ..data.read import content_of
 from ..data.source import Upload
@@ -10,7 +12,7 @@ from ..models.study import Study
 from ..options import Options
 from ..render.files import PathLike
 from ..storage import plan
-from ..storage.plan_writing import as_written, encode, name_beside
+from ..storage.plan_writing import as_written, encode, encode_testing, name_beside
 
 
 def open_plan(path: PathLike) -> plan.Plan:
@@ -43,6 +45,20 @@ def plan_text(study: Study, options: Options, inputs: tuple[Path, ...], folder: 
         path = other.name if isinstance(other, Upload) else _path_from(folder, inputs[-1])
         given["validation_data"] = path if folder else name_beside(path, str(file))
     return encode(sample.formula.text, _path_from(folder, inputs[0]) if inputs else str(file), given)
+
+
+def testing_plan_text(
+    models: Sequence[Any], data: Any, outcome: str | None, given: Mapping[str, Any], folder: Path | None
+) -> str:
+    """Each model is a file, or an equation that the plan is to hold. `given` are checked options."""
+    if data == "-":
+        raise InputError("A plan names its data by a file's path, and these came from standard input. Save them first.")
+
+    def path(file: Any) -> str:
+        return file.name if isinstance(file, Upload) else _path_from(folder, Path(file).expanduser().absolute())
+
+    named = [own if isinstance(own, Mapping) else path(own) for own in models]
+    return encode_testing(named, path(data), outcome, as_written(given))
 
 
 def _path_from(folder: Path | None, file: Path) -> str:

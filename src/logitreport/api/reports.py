@@ -63,6 +63,9 @@ class Report:
         """The same report, whose findings advise in the terms of the command or the page."""
         return Report(lambda: self.document.reworded(say), self._numbers, self._templates, self._inputs, self._plan)
 
+    def _planned(self, plan: Callable[[Path | None], str], inputs: tuple[Path, ...]) -> "Report":
+        return Report(self._document, self._numbers, self._templates, inputs, plan)
+
     def to_dict(self) -> dict[str, Any]:
         """Every number, unrounded: what a .json file holds.
 
@@ -117,7 +120,10 @@ class Report:
         ['version = 1', 'formula = "low ~ smoke"', 'data = "../births.csv"', 'exposure = "smoke"']
         """
         if self._plan is None:
-            raise InputError("Only the report of one fitted model has a plan. Save this one in another format.")
+            raise InputError(
+                "This report has no plan, as its models came from Python. Save it in another format. For a model in a "
+                "file, logitreport validate --save-plan writes one."
+            )
         return self._plan(None if folder is None else Path(folder).expanduser())
 
     def save(self, *paths: PathLike) -> None:

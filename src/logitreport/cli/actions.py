@@ -5,6 +5,7 @@ import gc
 import sys
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
+from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -12,11 +13,11 @@ from typing import TYPE_CHECKING, Any
 from ..errors import InputError
 from ..options import DEFAULTS, OPTIONS
 from ..options.typed import typed_options
-from ..options.validating import REPORTING
 from .wording import in_command_terms
 
 if TYPE_CHECKING:
     from ..api import Model, Report
+    from ..api.existing import Tested
     from ..document import Document
     from ..findings.finding import Findings
 
@@ -51,67 +52,76 @@ def fit(arguments: argparse.Namespace) -> None:
     from .. import api
 
     fitting = partial(api.fit, arguments.formula, arguments.data, **options)
-    _deliver(arguments, fitting, arguments.data, options.get("validation_data"))
+    _deliver(arguments, fitting, "update" in options, arguments.data, options.get("validation_data"))
 
 
 def run(arguments: argparse.Namespace) -> None:
     options = _options(arguments)
+    from ..api.existing import tested_by
     from ..api.functions import fit_plan
     from ..api.plan import open_plan
 
     plan = open_plan(arguments.plan)
-    others = (each.get("validation_data") for each in (plan.options, options))
-    _deliver(arguments, partial(fit_plan, plan, options), plan.path, plan.data, *others)
+    updates, read = "update" in plan.overlaid(options), (plan.path, plan.data, *plan.models)
+    if plan.models:
+        _deliver_tested(arguments, partial(tested_by, plan, options), updates, *read)
+    else:
+        others = (each.get("validation_data") for each in (plan.options, options))
+        _deliver(arguments, partial(fit_plan, plan, options), updates, *read, *others)
 
 
-def _deliver(arguments: argparse.Namespace, fitting: Callable[[], "Model"], *read: object) -> None:
-    """Check where the files will go, fit the model, and write them all. None may replace a file that is `read`."""
-    from ..api.reports import PLAN, paths_of
-    from ..render import files
+@dataclass(frozen=True, kw_only=True)
+class _Outputs:
+    """Where the files will go, checked before the work. None may replace a file that is read."""
 
-    inputs = paths_of(*read)
-    targets, saved = _targets(arguments, inputs)
-    updated = arguments.save_updated and files.check_target(arguments.save_updated, [".json"], inputs)
-    if updated and updated.resolve() in [target.resolve() for target in (*targets, saved) if target]:
-        raise InputError("--save-updated names a file that --save or -o does too. Give each its own name.")
-    plan = arguments.save_plan and files.check_target(arguments.save_plan, [PLAN], inputs)
-    model = fitting()
-    report = model.report()
-    contents = {plan: report.to_plan(plan.parent).encode()} if plan else {}
-    contents |= _contents(arguments, report, targets)
-    if saved:
-        contents[saved] = model.to_json().encode()
-    if updated:
-        if not model._options.update:
+    reports: list[Path]
+    saved: Path | None
+    updated: Path | None
+    plan: Path | None
+
+    @classmethod
+    def of(cls, arguments: argparse.Namespace, read: Iterable[object], updates: bool) -> "_Outputs":
+        from ..api.reports import PLAN, SUFFIXES, paths_of
+        from ..render import files
+
+        def target(path: str | None, suffix: str) -> Path | None:
+            return files.check_target(path, [suffix], inputs) if path else None
+
+        inputs = paths_of(*read)
+        reports = [files.check_target(path, SUFFIXES, inputs) for path in arguments.output]
+        saved, updated = target(arguments.save, ".json"), target(arguments.save_updated, ".json")
+        if updated and not updates:
             raise InputError("--save-updated writes the updated model. Add --update intercept or --update slope.")
-        contents[updated] = model.updated().to_json().encode()
-    files.write(contents)
-    _conclude(arguments, model._brief, lambda: model.findings, arguments.save_updated, arguments.save_plan)
+        flags = {path.resolve(): "-o" for path in reports}
+        for flag, path in (("--save", saved), ("--save-updated", updated)):
+            if path and (other := flags.setdefault(path.resolve(), flag)) != flag:
+                raise InputError(f"{flag} and {other} name the same file. Give each a name of its own.")
+        return cls(reports=reports, saved=saved, updated=updated, plan=target(arguments.save_plan, PLAN))
 
 
-def _targets(arguments: argparse.Namespace, inputs: tuple[Path, ...]) -> tuple[list[Path], Path | None]:
-    """Those of the reports, and of the saved model."""
-    from ..api.reports import SUFFIXES
+def _deliver(arguments: argparse.Namespace, fitting: Callable[[], "Model"], updates: bool, *read: object) -> None:
     from ..render import files
 
-    targets = [files.check_target(path, SUFFIXES, inputs) for path in arguments.output]
-    saved = files.check_target(arguments.save, [".json"], inputs) if arguments.save else None
-    if saved and saved.resolve() in [target.resolve() for target in targets]:
-        raise InputError("--save and -o name the same file. Give the model and the report different names.")
-    return targets, saved
+    outputs = _Outputs.of(arguments, read, updates)
+    model = fitting()
+    contents = _contents(arguments, model.report(), outputs)
+    if outputs.saved:
+        contents[outputs.saved] = model.to_json().encode()
+    if outputs.updated:
+        contents[outputs.updated] = model.updated().to_json().encode()
+    files.write(contents)
+    _conclude(arguments, model._brief, lambda: model.findings)
 
 
-def _contents(arguments: argparse.Namespace, report: "Report", targets: Iterable[Path]) -> dict[Path, bytes]:
+def _contents(arguments: argparse.Namespace, report: "Report", outputs: _Outputs) -> dict[Path, bytes]:
+    plan = {outputs.plan: report.to_plan(outputs.plan.parent).encode()} if outputs.plan else {}
     report = report._reworded(partial(in_command_terms, arguments))
     figures = report.figure_files(arguments.figures, arguments.figure_format) if arguments.figures else {}
-    return figures | {target: report.to_bytes(target.suffix) for target in targets}
+    return plan | figures | {target: report.to_bytes(target.suffix) for target in outputs.reports}
 
 
 def _conclude(
-    arguments: argparse.Namespace,
-    brief: Callable[[], "Document"],
-    findings: Callable[[], "Findings"],
-    *others: str | None,
+    arguments: argparse.Namespace, brief: Callable[[], "Document"], findings: Callable[[], "Findings"]
 ) -> None:
     from ..console import printable
     from ..render.text import render_text
@@ -123,29 +133,32 @@ def _conclude(
         if finding.severity != "note":
             advice = say(finding.advice, finding.remedies)
             print(f"{finding.severity.capitalize()} [{finding.code}] {say(finding.message)} {advice}", file=sys.stderr)
-    if written := [*arguments.output, *filter(None, (arguments.save, *others, arguments.figures))]:
+    others = (arguments.save, arguments.save_updated, arguments.save_plan, arguments.figures)
+    if written := [*arguments.output, *filter(None, others)]:
         _show(f"Wrote {', '.join(written)}")
 
 
 def validate(arguments: argparse.Namespace) -> None:
     options = _options(arguments)
-    update = options.pop("update", "").lower()
-    if arguments.save and not update:
-        raise InputError("--save writes the updated model. Add --update intercept or --update slope.")
-    from .. import api
-    from ..api.reports import paths_of
-    from ..findings.validation import validation_findings
-    from ..present.validating.report import validation_brief
+    from ..api.existing import tested
+
+    testing = partial(tested, [arguments.model], arguments.data, arguments.outcome, options)
+    _deliver_tested(arguments, testing, "update" in options, arguments.model, arguments.data)
+
+
+def _deliver_tested(
+    arguments: argparse.Namespace, testing: Callable[[], "Tested"], updates: bool, *read: object
+) -> None:
     from ..render import files
 
-    targets, saved = _targets(arguments, paths_of(arguments.model, arguments.data))
-    model, reporting = api.load(arguments.model), {name: options.pop(name) for name in REPORTING if name in options}
-    test = partial(model.update, refit=update) if update else model.validate
-    result: Any = test(arguments.data, arguments.outcome, **options)
-    contents = _contents(arguments, result.report(**reporting), targets)
-    files.write(contents | ({saved: result.to_json().encode()} if saved else {}))
-    study = result._validation
-    _conclude(arguments, partial(validation_brief, study), partial(validation_findings, study))
+    outputs = _Outputs.of(arguments, read, updates)
+    if outputs.saved and not updates:
+        raise InputError("--save writes the updated model. Add --update intercept or --update slope.")
+    result = testing()
+    models = [own for own in (outputs.saved, outputs.updated) if own]
+    saved = dict.fromkeys(models, result.model.to_json().encode()) if models and result.model else {}
+    files.write(_contents(arguments, result.report, outputs) | saved)
+    _conclude(arguments, result.brief, lambda: result.findings)
 
 
 def compare(arguments: argparse.Namespace) -> None:

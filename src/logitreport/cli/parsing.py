@@ -38,9 +38,9 @@ def _add_reports(command: argparse.ArgumentParser) -> None:
     )
 
 
-def _add_outputs(command: argparse.ArgumentParser) -> None:
+def _add_outputs(command: argparse.ArgumentParser, saving: str = "Save the model, for logitreport predict.") -> None:
     _add_reports(command)
-    command.add_argument("--save", metavar="MODEL.json", help="Save the model, for logitreport predict.")
+    command.add_argument("--save", metavar="MODEL.json", help=saving)
     command.add_argument("--save-updated", metavar="MODEL.json", help="Save the model as --update recalibrated it.")
     command.add_argument("--save-plan", metavar="PLAN.toml", help="Save the analysis as a plan, for logitreport run.")
     _add_figures(command)
@@ -51,9 +51,7 @@ def _add_validation(command: argparse.ArgumentParser) -> None:
     command.add_argument("model", help=_MODEL)
     command.add_argument("data", help=_DATA)
     command.add_argument("--outcome", metavar="COLUMN", help="The outcome's column, if it is not the model's.")
-    command.add_argument("--save", metavar="MODEL.json", help="Save the updated model.")
-    _add_reports(command)
-    _add_figures(command)
+    _add_outputs(command, "Save the updated model, as --save-updated does.")
     _add_options(command, VALIDATION_OPTIONS)
 
 
@@ -84,7 +82,7 @@ def parser() -> argparse.ArgumentParser:
     _add_options(fit, OPTIONS)
     plan = command("run", "Run a plan. Options given here are laid over its own.", actions.run)
     plan.usage = "logitreport run PLAN.toml [-o FILE] [options]"
-    plan.add_argument("plan", help="a TOML file of formula, data and options, such as fit --save-plan writes")
+    plan.add_argument("plan", help="a TOML file of a formula or a model, data and options, as --save-plan writes")
     _add_outputs(plan)
     _add_options(plan, OPTIONS)
     table = command("table-one", "Describe a sample, overall and in groups, with no model.", actions.table_one)

@@ -1,25 +1,30 @@
-"""Read a plan: a TOML file of a formula, the data's path and options. Nothing in it is run."""
+"""Read a plan: a TOML file of a formula or an existing model, the data's path and options. Nothing in it is run."""
 
 import os
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from difflib import get_close_matches
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 from ..errors import InputError, clipped, suggestion
 from ..options import OPTIONS
 from ..options.declared import VARIABLE
+from ..options.validating import COMPARING, VALIDATION_OPTIONS
+from . import published
 from .toml_text import BACKSLASH, Keys, Statement, dotted, leaves, statements, tables_of, text_of
 
 VERSION = 1
 MAX_BYTES = 1_000_000
 PATHS = ("data", "validation_data")
 KEYS = ("version", "formula", "data", *(name for name in OPTIONS if name != "templates"))
+_OF_EXISTING = ("model", "outcome")  # not among KEYS, since a column is often called one of these
 _NEEDED = {"formula": "low ~ age + smoke", "data": "births.csv"}
 _ELSEWHERE = {
+    "outcome": "The formula names the outcome, before its ~. This key is for a plan that tests a model.",
     "templates": "A plan names no templates, since they can run code. Give --templates when you run it.",
     **dict.fromkeys(
         ("o", "out", "output", "outputs", "save", "save_updated", "save_plan", "figures", "figure_format"),
@@ -83,8 +88,12 @@ def _meant(message: str, entries: Mapping[Keys, Any]) -> list[Keys]:
 
 @dataclass(frozen=True, kw_only=True)
 class Plan:
+    """It fits a `formula`, or else tests `models`: files, or published equations as `from_coefficients` takes them."""
+
     path: Path
     formula: str
+    models: tuple[Path | Mapping[str, Any], ...]
+    outcome: str | None
     data: Path
     options: Mapping[str, Any]
     places: Places
@@ -99,23 +108,58 @@ class Plan:
         return options
 
 
-def decode(content: bytes, path: Path) -> Plan:
-    """`path` is where the plan is, which its own paths start from."""
-    text = text_of(content, path.name)
+def decode(content: bytes, path: Path, locate: Callable[[str], Path] | None = None) -> Plan:
+    """`path` is where the plan is. Its own paths start from there and must be of files, unless `locate` reads them."""
+    text, locate = text_of(content, path.name), locate or partial(_file, folder=path.absolute().parent)
     given = tables_of(text, path.name)
+    if "coefficients" in given:
+        raise InputError(f'{path.name} is an equation. To test it, a plan has: model = "{path.name}"', option="models")
     places = Places(path.name, tuple(statements(text)))
     with places.at(("version",)):
         _check_version(given.pop("version", VERSION))
     _check_headers(places)
+    existing = {name: given.pop(name) for name in _OF_EXISTING if name in given} if "model" in given else {}
     for name, value in given.items():
         _check_entry(places, (name,), value)
     for name, example in _NEEDED.items():
-        if name not in given:
+        if name not in given and not (existing and name == "formula"):
             raise InputError(f'{path.name} has no {name}. Above any [table] line, add one like: {name} = "{example}"')
     for name in (name for name in PATHS if name in given):
         with places.at((name,)):
-            given[name] = _file(given[name], path.absolute().parent)
-    return Plan(path=path, formula=given.pop("formula"), data=given.pop("data"), options=given, places=places)
+            given[name] = locate(given[name])
+    data, models = given.pop("data"), _models(places, existing, locate) if existing else ()
+    if models:
+        _check_testing(places, given, len(models))
+    return Plan(
+        path=path,
+        formula=given.pop("formula", ""),
+        models=models,
+        outcome=existing.get("outcome"),
+        data=data,
+        options=given,
+        places=places,
+    )
+
+
+def _models(
+    places: Places, existing: Mapping[str, Any], locate: Callable[[str], Path]
+) -> tuple[Path | Mapping[str, Any], ...]:
+    if not isinstance(existing.get("outcome", ""), str):
+        raise places.refusal(("outcome",), 'It needs the name of a column in quotes, such as "died".')
+    named = existing["model"] if isinstance(existing["model"], list) else [existing["model"]]
+    with places.at(("model",)):
+        if not named or not all(own and isinstance(own, str | Mapping) for own in named):
+            raise InputError('It needs a file in quotes, such as "model.json", or a table [model.coefficients].')
+        return tuple(locate(own) if isinstance(own, str) else published.checked(own) for own in named)
+
+
+def _check_testing(places: Places, given: Mapping[str, Any], models: int) -> None:
+    allowed, doing = (VALIDATION_OPTIONS, "tests a model") if models == 1 else (COMPARING, "compares models")
+    for name in given:
+        if name == "formula":
+            raise places.refusal((name,), "A plan fits a formula or tests a model, and this has both. Delete one.")
+        if name not in allowed or name == "validation_data":
+            raise places.refusal((name,), f"It has no effect in a plan that {doing} on its data. Delete the line.")
 
 
 def _check_version(version: Any) -> None:
@@ -134,13 +178,13 @@ def _in_analysis(table: Keys) -> bool:
 
 def takes_names(table: Keys) -> bool:
     """Whether the keys under this header are the user's own names, and not options."""
-    return bool(table) and not _in_analysis(table)
+    return bool(table) and not _in_analysis(table) and table != ("model",)
 
 
 def _check_headers(places: Places) -> None:
     """TOML gives a table every line below its header. Quotes tell a column named like an option from a slip."""
     for each in places.statements:
-        if each.bare not in KEYS or not each.table or each.table[0] not in KEYS:
+        if each.bare not in KEYS or each.table in ((), ("model",)) or each.table[0] not in (*KEYS, "model"):
             continue
         below = f"This line is below [{dotted(each.table)}], so it belongs to that table"
         if each.table == ("sensitivity",):
@@ -180,7 +224,7 @@ def _check_key(keys: Keys) -> None:
     if name in _ELSEWHERE:
         raise InputError(_ELSEWHERE[name])
     if len(keys) == 1 and name not in KEYS:
-        raise InputError(f"A plan has no key '{clipped(name)}'. {suggestion(name, KEYS, 'keys')}")
+        raise InputError(f"A plan has no key '{clipped(name)}'. {suggestion(name, (*KEYS, 'model'), 'keys')}")
     if len(keys) > 1 and name not in ("formula", *VARIABLE):
         OPTIONS["sensitivity"].checked("sensitivity", {keys[1]: {name: None}})  # which says why it is refused
 

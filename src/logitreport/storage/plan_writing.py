@@ -2,7 +2,7 @@
 
 import re
 import tomllib
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 import tomli_w
@@ -47,8 +47,20 @@ def name_beside(name: str, data: str) -> str:
 
 def encode(formula: str, data: str, options: Mapping[str, Any], folded: bool = False) -> str:
     """`options` are `as_written`. `folded` is for a page, which has no room for a long line."""
+    return _text({"formula": formula, "data": data}, options, folded)
+
+
+def encode_testing(
+    models: Sequence[str | Mapping[str, Any]], data: str, outcome: str | None, options: Mapping[str, Any]
+) -> str:
+    """Each model is a file's path, or a published equation."""
+    first = {"model": models[0] if len(models) == 1 else list(models), "data": data}
+    return _text(first | ({"outcome": outcome} if outcome else {}), options, folded=False)
+
+
+def _text(first: Mapping[str, Any], options: Mapping[str, Any], folded: bool) -> str:
     own = {name: value for name, value in options.items() if name in KEYS}
-    text = tomli_w.dumps(_blanked({"version": VERSION, "formula": formula, "data": data, **own}))
+    text = tomli_w.dumps(_blanked({"version": VERSION, **first, **own}))
     text = "".join(map(_visible, text.encode(errors="replace").decode()))
     lines = _names_quoted(_LIST.sub(_on_one_line, text).split("\n"))
     return "\n".join(map(_folded, lines) if folded else lines)

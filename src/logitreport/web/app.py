@@ -24,7 +24,7 @@ from ..errors import InputError, clipped
 from ..render.templates import environment, shipped, source
 from ..storage.plan import MAX_BYTES
 from .controls import declaration
-from .existing import model_view, models_of, tested
+from .existing import model_view, models_of, validated
 from .guards import protect, refuse_strangers
 from .messages import refusal
 from .plans import opened_plan, plan_file
@@ -102,20 +102,17 @@ def _add_data(app: Flask, store: Store) -> None:
     @app.post("/plan/open")
     def open_plan() -> dict[str, Any]:
         request.max_content_length = MAX_BYTES
-        file = _uploaded()
-        return opened_plan(file.content, file.name)
+        return opened_plan(_uploaded())
 
     @app.post("/plan")
     def save_plan() -> Response:
-        asked = _asked()
-        return _file(plan_file(asked["formula"], str(asked.get("data")), asked["options"]).encode(), PLAN)
+        return _file(plan_file(_asked()).encode(), PLAN)
 
 
 def _job(asked: Mapping[str, Any], store: Store) -> Job:
     if "models" not in asked:
         return partial(fitted, asked["formula"])
-    outcome = str(asked.get("outcome"))
-    return partial(tested, models_of(asked["models"], outcome, store), outcome)
+    return partial(validated, models_of(asked, lambda key: store.get(key, Upload)), str(asked.get("outcome")))
 
 
 def _add_runs(app: Flask, store: Store) -> None:

@@ -2,10 +2,9 @@
 
 from typing import Any
 
-from ..api.comparison import COMPARING
 from ..options import DEFAULTS, OPTIONS
 from ..options.declared import VARIABLE
-from ..options.validating import VALIDATION_OPTIONS
+from ..options.validating import COMPARING, VALIDATION_OPTIONS
 from ..present.sections import PARTS, SECTIONS
 
 ON_THE_PAGE = tuple(name for name in OPTIONS if name != "templates")  # a folder's path

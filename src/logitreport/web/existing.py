@@ -1,54 +1,58 @@
-"""Saved and published models, tested on the page's data."""
+"""Saved and published models, tested on the page's data.
 
-from collections.abc import Mapping, Sequence
+The page sends a file as its key, or for a plan as its name. It sends a typed equation as pairs of a column and
+its coefficient, where a category's are pairs too. One that its boxes cannot hold travels as {"equation": TOML}.
+"""
+
+from collections.abc import Callable, Mapping, Sequence
+from pathlib import Path
 from typing import Any
 
+import tomli_w
 from werkzeug.exceptions import BadRequest
 
-from ..api import PredictionModel, compare, from_coefficients
-from ..api.functions import model_in
+from ..api.existing import Existing, opened, tested
 from ..data.source import Upload
-from ..findings.validation import validation_findings
-from ..options.validating import REPORTING
+from ..storage import published
 from .runs import Result, Run
-from .store import Store
 from .wire import FOREIGN
 
 
-def model_view(file: Upload) -> dict[str, Any]:
-    blueprint = model_in(file)._equation.blueprint
+def model_view(model: Existing) -> dict[str, Any]:
+    blueprint = opened(model)._equation.blueprint
     outcome = blueprint.outcome.name
     return {"outcome": outcome, "columns": [own.name for own in blueprint.variables if own.name != outcome]}
 
 
-def models_of(asked: Any, outcome: str, store: Store) -> list[PredictionModel]:
-    """Each is the key of an upload, or the pairs of a typed equation. A category's coefficients are pairs too."""
-    if not isinstance(asked, list):
+def sent_model(model: Path | Mapping[str, Any]) -> dict[str, Any]:
+    """One of an opened plan. It has `pairs` if it is no more than coefficients."""
+    if isinstance(model, Path):
+        return {"name": model.name}
+    pairs = [
+        [name, list(own.items()) if isinstance(own, Mapping) else own] for name, own in model["coefficients"].items()
+    ]
+    plain = {"pairs": pairs} if set(model) <= {"coefficients", "outcome"} else {}
+    return {"name": "The plan's equation", "equation": tomli_w.dumps(model), **model_view(model), **plain}
+
+
+def models_of(asked: Mapping[str, Any], file_of: Callable[[Any], Upload | str]) -> list[Any]:
+    if not isinstance(asked["models"], list) or not asked["models"]:
         raise BadRequest(FOREIGN)
-    return [model_in(store.get(own, Upload)) if isinstance(own, str) else _typed(own, outcome) for own in asked]
+    return [file_of(own) if isinstance(own, str) else _equation(own, asked.get("outcome")) for own in asked["models"]]
 
 
-def _typed(pairs: Any, outcome: str) -> PredictionModel:
+def _equation(sent: Any, outcome: Any) -> Mapping[str, Any]:
+    if isinstance(sent, Mapping):
+        return published.decode(str(sent.get("equation")).encode(errors="replace"), "The equation")
     try:
-        coefficients = {name: dict(own) if isinstance(own, list) else own for name, own in pairs}
+        coefficients = {name: dict(own) if isinstance(own, list) else own for name, own in sent}
     except (TypeError, ValueError):
         raise BadRequest(FOREIGN) from None
-    return from_coefficients(coefficients, outcome=outcome)
+    return {"outcome": str(outcome), "coefficients": coefficients}
 
 
-def tested(models: Sequence[PredictionModel], outcome: str, file: Upload, given: Mapping[str, Any], run: Run) -> Result:
-    """One model is validated, and perhaps updated. Several are compared."""
-    size = len(file.content)
+def validated(models: Sequence[Existing], outcome: str, file: Upload, given: Mapping[str, Any], run: Run) -> Result:
     run.step("Testing the model")
-    if len(models) != 1:
-        report = compare(*models, outcome=outcome, **{**given, "validation_data": file})
-        return Result(model=None, report=report, size=size)
-    reading = {name: own for name, own in given.items() if name not in REPORTING}
-    [model], update = models, reading.pop("update", None)
-    result = model.update(file, outcome, update, **reading) if update else model.validate(file, outcome, **reading)
-    return Result(
-        model=result if isinstance(result, PredictionModel) else model,
-        report=result.report(**{name: own for name, own in given.items() if name in REPORTING}),
-        findings=validation_findings(result._validation),
-        size=size,
-    )
+    own = tested(models, file, outcome, given)
+    recipes = {"plan": own.report.to_plan()}
+    return Result(model=own.model, report=own.report, findings=own.findings, recipes=recipes, size=len(file.content))

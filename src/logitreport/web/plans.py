@@ -1,34 +1,37 @@
 """A plan file from the page's choices, and back. The paths in one are only names here: none is looked up."""
 
 from collections.abc import Mapping
-from pathlib import PureWindowsPath
+from pathlib import Path, PureWindowsPath
 from typing import Any
 
-from ..errors import InputError, clipped, suggestion
-from ..storage.plan import KEYS, PATHS, VERSION
-from ..storage.plan_writing import as_written, encode, name_beside
-from ..storage.toml_text import tables_of, text_of
+from ..data.source import Upload
+from ..errors import InputError
+from ..storage.plan import decode
+from ..storage.plan_writing import as_written, encode, encode_testing, name_beside
+from .existing import models_of, sent_model
 from .wire import checked, sent
 
 
-def plan_file(formula: str, data: str, given: Mapping[str, Any]) -> str:
-    options = as_written(checked(given).given())
+def plan_file(asked: Mapping[str, Any]) -> str:
+    chosen, data = checked(asked["options"]), str(asked.get("data"))
+    if "models" in asked:  # a cutoff of 0.5 is no default here, where the model has its own
+        options = as_written({name: getattr(chosen, name) for name in asked["options"]})
+        return encode_testing(models_of(asked, str), data, str(asked.get("outcome")), options)
+    options = as_written(chosen.given())
     if "validation_data" in options:
         options["validation_data"] = name_beside(str(options["validation_data"]), data)
-    return encode(formula, data, options)
+    return encode(asked["formula"], data, options)
 
 
-def opened_plan(content: bytes, name: str) -> dict[str, Any]:
-    given = tables_of(text_of(content, name), name)
-    if "coefficients" in given:
-        raise InputError(f"{name} is an equation. Load your data, and choose “Validate a saved or published model”.")
-    if given.pop("version", VERSION) != VERSION:
-        raise InputError(f"{name} is in a version of the format that this logitreport cannot read. Upgrade it.")
-    for key in given:
-        if key not in KEYS:
-            raise InputError(f"A plan has no key '{clipped(key)}'. {suggestion(key, KEYS, 'keys')}")
-    given |= {key: PureWindowsPath(str(given[key])).name for key in PATHS if key in given}
-    formula, data = given.pop("formula", None), given.pop("data", None)
-    if not isinstance(formula, str) or not data:
-        raise InputError(f"{name} lacks a formula or the name of its data. Is it a plan?")
-    return {"formula": formula, "data": data, "options": {key: sent(key, value) for key, value in given.items()}}
+def opened_plan(file: Upload) -> dict[str, Any]:
+    try:
+        plan = decode(file.content, Path(file.name), lambda path: Path(PureWindowsPath(path).name))
+    except InputError as error:
+        if error.option != "models":
+            raise
+        raise InputError(
+            f"{file.name} is an equation. Load your data, and choose “Validate a saved or published model”."
+        ) from None
+    options = {name: sent(name, own.name if isinstance(own, Path) else own) for name, own in plan.options.items()}
+    existing = {"models": list(map(sent_model, plan.models)), "outcome": plan.outcome}
+    return {**(existing if plan.models else {"formula": plan.formula}), "data": plan.data.name, "options": options}
