@@ -57,6 +57,7 @@ def noun(label: str) -> str:
         value = with_singular_unit(parts[3], split_unit(parts[1])[1])
         return f"{noun(parts[1])} {_RELATIONS[parts[2]][True]}{value}"
     name = split_unit(label)[0]
+    name = name.rstrip("?: ") or name  # of a questionnaire's heading, which would end the sentence
     ordinary = (
         re.match(r"[A-Z][a-z][a-z'’-]*( |$)", name) and not _PROPER.match(name) and not re.search(r" [A-Z][a-z]", name)
     )

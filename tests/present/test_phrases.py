@@ -113,3 +113,9 @@ def test_an_abbreviation_is_given_only_if_it_comes_again():
         "The area under the receiver operating characteristic curve was 0.7 (95% confidence interval [CI] 0.6 to 0.8).",
         "It fell (95% CI 1 to 2) for CI users.",
     ]
+
+
+def test_a_questionnaires_heading_does_not_end_a_sentence(births):
+    text = str(lr.report("low ~ race + `Smoker?`", births.rename(columns={"smoke": "Smoker?"}), bootstrap=0))
+    assert "race and smoker" in " ".join(text.split())
+    assert "?." not in text

@@ -42,7 +42,7 @@ def cells_of(model, name):
     return [row.cells for table in model.report().document.tables if table.name == name for row in table.rows]
 
 
-@pytest.mark.parametrize(("place", "level"), enumerate(["levamisole", "levamisole and 5FU"]))
+@pytest.mark.parametrize(("place", "level"), [(0, "levamisole"), (1, "levamisole and 5FU")])
 def test_the_forest_of_subgroups(place, level):
     model = fitted()
     cells, ax = cells_of(model, "subgroups"), model.plot_subgroups(level=level)

@@ -53,7 +53,7 @@ def comparisons(r, groups, source, tests):
         )
         cites(r, number, "Rao")
         return
-    within = "the matching" if r.matched else f"clustering within {r.groups}"
+    within = "the matching" if r.matched else f"clustering within {r.groups}".removesuffix(" within clusters")
     unknown = bool(r.imputed and r.exposure and r.cells(r.exposure).isna().any())  # these have a column too
     named = tests_named(r.j.table_one, len(r.j.table_one[0].columns) == 3 + unknown, within, noun)
     assert tests == (f", with p-values from {named}" if named and not between_arms(r) else "")

@@ -141,7 +141,7 @@ def characteristics(t, page):
     page.has("Characteristic", rows)
     kinds, two = {record["summary"] for record in records}, len(columns) == 3
     event = t.event if "labels" in t.options else f"a value of 1 rather than 0 for “{t.outcome}”"
-    within = "the matching" if t.matched else f"clustering within {clusters}"
+    within = "the matching" if t.matched else f"clustering within {clusters}".removesuffix(" within clusters")
     named = tests_named(records, two, within, lambda label: t.noun(next(v for v in variables if t.labels[v] == label)))
     shared = by and t.clustered and (t.people.groupby(together)[by].nunique() > 1).any()
     page.notes(

@@ -11,6 +11,7 @@ from ..stats.group_tests import MIN_EXPECTED
 from ..stats.table_one import Line, TableOne
 from ..stats.tabulation import Summary
 from . import numbers
+from .units import clustering
 
 _SUMMARIES = {"mean": "mean (SD)", "median": "median (IQR)", "count": "n (%)"}
 _MAX_DECIMALS = 8  # from here on, powers of ten are used
@@ -174,6 +175,6 @@ def tests(p: Printing) -> str:
     if "robust-score" not in used:
         return joined(parts)
     ranked = any(line.shown_as == "median" and line.difference.test == "robust-score" for line in lines)
-    within = "the matching" if p.options.strata else f"clustering within {p.group_unit[1]}"
+    within = "the matching" if p.options.strata else clustering(p.group_unit)
     robust = f"score tests that allow for {within}{' (on ranks, for medians)' if ranked else ''}"
     return f"{robust} for the {p.unit[1]} and, for the {p.group_unit[1]}, {joined(parts)}" if parts else robust

@@ -34,6 +34,10 @@ def inner_unit_of(column: str | None) -> tuple[str, str]:
     return number_forms(_known(column, "subcluster"))
 
 
+def clustering(unit: tuple[str, str]) -> str:
+    return f"clustering within {unit[1]}" if is_named(unit) else "clustering"
+
+
 def is_named(unit: tuple[str, str]) -> bool:
     """Whether it says what the groups are."""
     return unit[0] not in ("cluster", "subcluster")

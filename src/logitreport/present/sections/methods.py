@@ -109,7 +109,8 @@ def _of_fit(c: Context) -> list[str]:
         text.append(c.method.convention)
     if c.has(Trait.BINARY):
         text.append("Separation is detected exactly, by linear programming.")
-    if references := [f"{level_word(str(p.shown(p.reference)))} for {p.label}" for p in c.predictors if not p.numeric]:
+    factors = (p for p in c.predictors if not p.numeric)
+    if references := [f"{level_word(str(p.shown(p.reference)))} for {p.label.rstrip('?: ')}" for p in factors]:
         text.append(f"The reference level is {joined(references)}.")
     return text
 

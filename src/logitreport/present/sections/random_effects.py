@@ -15,6 +15,7 @@ from ..context import Context
 from ..plots.canvas import Painter, panels
 from ..plots.groups import MAX_GROUPS, evenly_ranked, paint_effects
 from ..random_effects import Printed, icc_text, ratio_text, residual_text, sd_text
+from ..units import clustering
 
 _LATENT = {"logistic": "π²/3", "probit": "1", "cloglog": "π²/6"}
 
@@ -160,7 +161,7 @@ def averaged(c: Context) -> Iterator[Block]:
         rows.append(Row((line.label, *(effect_rows.cells(words, row)[0] for row in pair)), line.role))
     note = (
         f"Both models have the same predictors and {c.unit[1]}. The second has no random intercepts, and its standard "
-        f"errors are robust to clustering within {c.group_unit[1]}."
+        f"errors are robust to {clustering(c.group_unit)}."
     )
     if count < ENOUGH_CLUSTERS:
         note += f" With only {c.counted(count, c.group_unit)}, its intervals may be too narrow."

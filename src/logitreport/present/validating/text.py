@@ -16,7 +16,7 @@ from .. import numbers
 from ..citations import Citations
 from ..sections.classification import useful_thresholds
 from ..sections.manuscript import SOURCES
-from ..units import group_unit_of, unit_of
+from ..units import clustering, group_unit_of, unit_of
 from ..wording import Wording
 from . import updating
 from .figures import losses
@@ -99,7 +99,7 @@ class Text:
         if tested.design == "survey":
             yield "Estimates were weighted, and all intervals allowed for the survey's design."
         elif tested.design:
-            yield f"All intervals allowed for clustering within {group_unit_of(self.study.options)[1]}."
+            yield f"All intervals allowed for {clustering(group_unit_of(self.study.options))}."
         elif self.study.equation.family.has(Trait.SURVEY):
             yield "These data had no survey weights, so estimates were unweighted."
 
