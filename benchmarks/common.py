@@ -63,6 +63,23 @@ def process(*words, repeats=3):
     return statistics.median(times), max(peaks)
 
 
+def served(formula, path, options):
+    """The page's own requests, from the upload to the report, without a browser. Any other file is beside `path`."""
+    from logitreport.web import create_app
+
+    client = create_app().test_client()
+
+    def key(file):
+        return client.post(f"/data?name={file.name}", data=file.read_bytes()).json["key"]
+
+    if other := options.get("validation_data"):
+        options = options | {"validation_data": key(path.with_name(other))}
+    run = client.post("/runs", json={"data": key(path), "formula": formula, "options": options}).json
+    while run["state"] == "running":
+        run = client.get(f"/runs/{run['run']}").json
+    assert client.get(f"/runs/{run['run']}/report.html").status_code == 200, run
+
+
 def table(header, rows):
     """Print a Markdown table as its rows arrive."""
     print(f"\n| {' | '.join(header)} |\n|{'---|' * len(header)}")

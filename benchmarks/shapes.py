@@ -7,10 +7,9 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
-from common import FORMULA, cohort, process, seconds, table
+from common import FORMULA, cohort, process, seconds, served, table
 
 import logitreport as lr
-from logitreport.web import create_app
 
 
 def wide():
@@ -62,16 +61,6 @@ SHAPES = {
     "50,000 matched sets": (FORMULA, lambda: cohort(200_000), {"strata": "patient"}),
     "A billion people, as counts": ("event ~ age + sex + smoking + grade", counts, {"weights": "n"}),
 }
-
-
-def served(formula, path, options):
-    """The page's own requests, from the upload to the report, without a browser."""
-    client = create_app().test_client()
-    data = client.post("/data?name=data.csv", data=path.read_bytes()).json["data"]
-    run = client.post("/runs", json={"data": data, "formula": formula, "options": options}).json
-    while run["state"] == "running":
-        run = client.get(f"/runs/{run['run']}").json
-    assert client.get(f"/runs/{run['run']}/report.html").status_code == 200, run
 
 
 def timed(path, words):

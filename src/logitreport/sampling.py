@@ -7,6 +7,7 @@ import numpy as np
 from scipy import sparse
 
 from .data.arrays import Array
+from .data.threads import shared_map
 from .survey import Survey
 
 
@@ -55,7 +56,7 @@ class Sampling:
     def mean(self, values: Array) -> float:
         return float(np.average(values, weights=self.weights))
 
-    def take(self, rows: Array, counts: Array | None = None) -> "Sampling":
+    def take(self, rows: Array | slice, counts: Array | None = None) -> "Sampling":
         clusters, sets, inner = (
             None if groups is None else np.unique(groups[rows], return_inverse=True)[1]
             for groups in (self.clusters, self.sets, self.inner)
@@ -108,4 +109,4 @@ class Sampling:
 def group_sums(groups: Array, basis: Array, each: Array) -> Array:
     """The sum of `each` × row of the basis within every group, as groups by coefficients."""
     members = sparse.csr_array((each, groups, np.arange(len(groups) + 1)), shape=(len(groups), groups.max() + 1))
-    return np.column_stack([row @ members for row in basis])
+    return np.column_stack(shared_map(lambda row: row @ members, basis, len(groups)))

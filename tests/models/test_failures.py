@@ -4,20 +4,41 @@ import warnings
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
+import pandas as pd
 import pytest
 from support import data_file, refusal, simulated
 
 import logitreport as lr
 from logitreport.models import selection
+from logitreport.stats import bootstrap
 
 GEE = {"cluster": "pat", "correlation": "exchangeable"}
 
 
 def test_a_resample_whose_correlation_leaves_its_range_is_left_out():
-    model = lr.fit("y ~ grp + age + I(age^2)", data_file("gee_select.csv"), select="backward", **GEE)
-    found = model.bootstrap()
-    assert 0 < found.used < found.resamples
+    found = lr.fit("y ~ grp + age + I(age^2)", data_file("gee_select.csv"), **GEE).bootstrap()
+    assert 100 <= found.used < found.resamples
     assert np.isfinite(found.brier)
+
+
+def test_a_bootstrap_of_which_most_resamples_fail_gives_no_figures():
+    model = lr.fit("y ~ grp + age + I(age^2)", data_file("gee_select.csv"), select="backward", **GEE)
+    with pytest.raises(lr.NotApplicable, match=r"1\d\d of the 200 resamples could not be fitted"):
+        model.bootstrap()
+    assert "of the 200 resamples could not be fitted" in " ".join(str(model.report()).split())
+
+
+def test_a_bootstrap_that_would_take_minutes_is_not_begun_unasked(monkeypatch):
+    rng = np.random.default_rng(0)
+    data = pd.DataFrame(rng.normal(size=(60, 9))).add_prefix("x").assign(y=[1] * 8 + [0] * 52)
+    monkeypatch.setattr(bootstrap, "_AUTOMATIC_WORK", 1e8)
+    slow = lr.fit("y ~ .", data, method="firth", select="backward", criterion="aic")
+    assert "runs only when asked for" in " ".join(str(slow.report()).split())
+    assert slow.bootstrap(2).resamples == 2
+    assert lr.report("y ~ .", data, method="firth").to_dict()["validation"]["bootstrap"]["resamples"] == 200
+    monkeypatch.setattr(bootstrap, "_MOST_WORK", 1e8)
+    with pytest.raises(lr.NotApplicable, match="would take days"):
+        slow.bootstrap(200)
 
 
 @pytest.mark.parametrize("criterion", ["p", "aic"])

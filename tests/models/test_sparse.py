@@ -10,7 +10,14 @@ from logitreport.solver import sparse
 DATA = simulated(240, 4).assign(code=lambda d: "c" + (np.sqrt(d.index) // 1.2).astype(int).astype(str))
 
 
-@pytest.mark.parametrize("options", [{"method": "firth"}, {"subset": "code != 'c0' and code != 'c1'", "ci": "profile"}])
+@pytest.mark.parametrize(
+    "options",
+    [
+        {"method": "firth"},
+        {"subset": "code != 'c0' and code != 'c1'", "ci": "profile"},
+        {"select": "backward", "keep": "code"},
+    ],
+)
 def test_sparse_products_give_what_dense_ones_do(monkeypatch, options):
     def numbers():
         model = lr.fit("y ~ x + code", DATA, **options)

@@ -68,7 +68,7 @@ def test_troubled_resamples_are_counted_and_used(births):
 def test_the_seed_decides_and_threads_do_not(births, monkeypatch):
     model = lr.fit("low ~ lwt + race", births)
     first = model.bootstrap(300, seed=5).auc
-    monkeypatch.setattr(bootstrap.os, "cpu_count", lambda: 1)
+    monkeypatch.setattr("os.cpu_count", lambda: 1)
     assert model.bootstrap(300, seed=5).auc == first != model.bootstrap(300, seed=6).auc
 
 

@@ -4,7 +4,7 @@ import sys
 from time import monotonic
 from typing import Any
 
-_WORK = {"resample": "Bootstrap", "imputation": "Imputing"}
+_WORK = {"resample": "Bootstrap", "imputation": "Imputing", "step": "Selecting"}
 
 
 class Bar:

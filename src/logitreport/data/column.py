@@ -69,7 +69,7 @@ class Column:
         values, levels = self.values[rows], self.variable.levels
         if not levels:
             return replace(self, values=values)
-        places = np.nan_to_num(values, nan=len(levels)).astype(np.intp)
+        places = np.fmin(values, len(levels)).astype(np.intp)
         used = np.bincount(places, minlength=len(levels))[: len(levels)] > 0
         if used.all():
             return replace(self, values=values)

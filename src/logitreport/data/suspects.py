@@ -37,12 +37,12 @@ def suspect_codes(column: Column, by_distance: bool = True) -> list[float]:
     if column.variable.levels and not column.labels:
         return []
     values = column.numbers()
-    values = values[~np.isnan(values)]
+    values = values[~gaps] if (gaps := np.isnan(values)).any() else values
     suspects = [code for code, text in column.labels.items() if NO_ANSWER.fullmatch(cleaned(text)) and code in values]
     if by_distance and not column.variable.levels:
         settled = [*suspects, *column.valid]
         rest = values[~np.isin(values, settled)] if settled else values
-        apart = _apart(rest, 1) + _apart(-rest, -1)
+        apart = _apart(rest, 1) + (_apart(-rest, -1) if rest.min(initial=0) < 0 else [])
         suspects += [code for code in apart if not _is_top_code(column.labels.get(code, ""))]
     return sorted(code for code in suspects if code not in column.valid)
 
@@ -79,9 +79,10 @@ def _is_below_positives(code: float, count: int, rest: Array) -> bool:
 
 def _is_beyond(code: float, count: int, rest: Array) -> bool:
     rest = np.sort(rest)
-    distinct, gap = np.unique(rest), code - rest[-1]
-    spread = rest[-1] - rest[len(rest) // 100]
-    if gap <= max((0.75 if count < 3 else 0.2) * spread, 3 * float(np.median(np.diff(distinct))), 2):
+    gap, spread = code - rest[-1], rest[-1] - rest[len(rest) // 100]
+    if gap <= max((0.75 if count < 3 else 0.2) * spread, 2) or gap <= 3 * np.median(
+        np.diff(distinct := np.unique(rest))
+    ):
         return False
     if len(distinct) == 2 and spread == 1:  # a yes or no has no tail
         return True

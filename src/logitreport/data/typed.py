@@ -55,7 +55,8 @@ def type_column(source: Source, place: int, name: str, told: Instructions) -> Co
 def _typed(request: Request, cells: pd.Series) -> Column:
     types = pd.api.types
     if types.is_numeric_dtype(cells) and not types.is_bool_dtype(cells) and not types.is_complex_dtype(cells):
-        values = np.array(cells.to_numpy(dtype=float, na_value=np.nan))  # a copy: the caller may change the DataFrame
+        values = cells.to_numpy(dtype=float, na_value=np.nan)
+        values = values if request.source.file else values.copy()  # the caller may change a DataFrame's arrays
         single = np.dtype(getattr(cells.dtype, "numpy_dtype", getattr(cells.dtype, "subtype", cells.dtype))) == "f4"
         if not (request.as_codes and types.is_integer_dtype(cells) and (np.abs(values) >= 1e15).any()):
             return replace(from_numbers(request, numbers.shortest(values) if single else values), single=single)

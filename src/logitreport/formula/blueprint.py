@@ -17,6 +17,7 @@ from ..data.arrays import Array
 from ..data.column import Cell, Level, Variable, find_level
 from ..data.names import find, matches
 from ..data.numbers import parse
+from ..data.threads import shared_map
 from ..errors import InputError
 from .expression import Expression, Inputs, columns_in, evaluate
 from .tokens import tight
@@ -234,8 +235,9 @@ class Blueprint:
         parameters = self.parameters if parameters is None else parameters
         rows = max((np.size(value) for value in inputs.values()), default=1) if rows is None else rows
         matrix = np.empty((len(parameters), rows))
-        for row, parameter in zip(matrix, parameters, strict=True):
-            row[:] = evaluate(parameter.expression, inputs)
+        shared_map(
+            lambda at: np.copyto(matrix[at], evaluate(parameters[at].expression, inputs)), range(len(matrix)), rows
+        )
         return matrix
 
     def unsupported(self, *signed: tuple[int, Inputs]) -> Array:

@@ -9,6 +9,7 @@ from ..data.column import Column
 from ..data.names import is_identifier, plain
 from ..data.source import Source
 from ..data.suspects import suspect_codes, suspect_problem
+from ..data.threads import shared_map
 from ..errors import InputError, listed
 from ..options import Options
 from ..sampling import Sampling
@@ -37,7 +38,8 @@ def complete_cases(eligible: Eligible, options: Options, read_outcome: OutcomeRe
     )
     _check_some(kept, {name: int(mask.sum()) for name, mask in lost.items()})
     rows: Array | slice = slice(None) if kept.all() else np.flatnonzero(kept)
-    columns = {name: _checked(column.take(rows)) for name, column in eligible.columns.items()}
+    taken = shared_map(lambda column: _checked(column.take(rows)), eligible.columns.values(), len(kept))
+    columns = dict(zip(eligible.columns, taken, strict=True))
     gaps = [name for name in columns if missing[name] and absent[name][rows].any()]
     dataset = Dataset(columns=columns, weights=people[rows], rows=source.rows[rows], gaps=bool(gaps))
     nothing = NO_WEIGHT if eligible.survey else "a count of 0"

@@ -53,7 +53,7 @@ def solve(design: Design, family: Family, options: Options) -> Fit:
     method, order = method_for(family), partial(by_content, design.sample)
     maximum, separation = method.maximum(problem, order), tuple[Term, ...]()
     doubtful = not family.has(Trait.CONTINUOUS) and (maximum is None or not maximum.flattest > _SHARP)
-    if doubtful and is_separated(vectors := method.separating(problem)):
+    if doubtful and is_separated(vectors := method.separating(problem), problem.triangle):
         separation = separating_terms(vectors, problem, design.blueprint)
         _check_remedy(separation, method, options, design)
     if (separation or options.method == "firth") and (penalized := method.for_separation):

@@ -7,12 +7,15 @@ import numpy as np
 from scipy import special
 
 from ..data.arrays import Array
+from ..data.threads import shared_map
 from ..solver.basis import centred_within
 from ..solver.newton import inverse
 from .fit import Fit
 from .methods import method_for
 from .rubin import d1
 from .traits import Trait
+
+_BLOCK = 20_000  # rows
 
 
 @dataclass(frozen=True)
@@ -144,25 +147,37 @@ def omnibus(fit: Fit) -> Test:
 
 def score_tests(fit: Fit, additions: Sequence[Array]) -> list[Test]:
     """Rao's test of adding each set of columns. It needs no refit, so it costs one pass over the rows for all."""
-    size, sets, layout = len(fit.blueprint.parameters), fit.sampling.sets, fit.equation.layout
-    basis = np.vstack([fit.solved.problem.rows.basis, *additions])
-    if sets is not None:
-        basis[size:] = centred_within(basis[size:], sets)
-    for added in basis[size:]:
-        added /= max(np.linalg.norm(added), 1e-300)
-    problem = replace(fit.solved.problem, rows=replace(fit.solved.problem.rows, basis=basis))
+    sampling, layout, own = fit.sampling, fit.equation.layout, len(fit.blueprint.parameters)
+    added = [
+        column
+        for some in additions
+        for column in (some if sampling.sets is None else centred_within(some, sampling.sets))
+    ]
+    scales = np.array([1 / max(float(np.linalg.norm(column)), 1e-300) for column in added])
     method = method_for(fit.family)  # the score is that of the likelihood, without any penalty
-    ends = np.searchsorted(layout.owners(len(basis)), size + np.cumsum([0, *map(len, additions)]))
+    ends = np.searchsorted(layout.owners(own + len(added)), own + np.cumsum([0, *map(len, additions)]))
     size, theta = ends[0], np.append(fit.solved.theta, np.zeros(ends[-1] - ends[0]))
-    value, gradient, information = method.score(problem, theta, fit.solved.maximum)
-    spread = method.score_variance(problem, theta, information)
+
+    def scored(block: slice) -> tuple[float, Array, Array, Array]:
+        part = fit.solved.problem.reordered(block) if apart else fit.solved.problem
+        basis = np.vstack([part.rows.basis, *(column[block] * by for column, by in zip(added, scales, strict=True))])
+        problem = replace(part, rows=replace(part.rows, basis=basis))
+        value, gradient, information = method.score(problem, theta, fit.solved.maximum)
+        return value, gradient, information, method.score_variance(problem, theta, information)
+
+    # The scores of independent rows add up, which spares a copy of the whole basis.
+    apart = sampling.independent and sampling.sets is None and len(sampling.counts) > _BLOCK
+    blocks = [slice(at, at + _BLOCK) for at in range(0, len(sampling.counts), _BLOCK)] if apart else [slice(None)]
+    value, gradient, information, spread = (
+        np.sum(each, axis=0) for each in zip(*shared_map(scored, blocks, len(sampling.counts)), strict=True)
+    )
     # What is left of the new columns once the model's own are allowed for.
     rest = np.vstack([-inverse(information[:size, :size]) @ information[:size, size:], np.eye(len(theta) - size)])
     results = []
-    for own in np.split(rest, ends[1:-1] - size, axis=1):
-        variances, axes = np.linalg.eigh(own.T @ spread @ own)
+    for some in np.split(rest, ends[1:-1] - size, axis=1):
+        variances, axes = np.linalg.eigh(some.T @ spread @ some)
         new = variances > 1e-11 * np.trace(spread) / len(theta)
-        rao, df = float(((gradient @ own @ axes)[new] ** 2 / variances[new]).sum()), int(new.sum())
+        rao, df = float(((gradient @ some @ axes)[new] ** 2 / variances[new]).sum()), int(new.sum())
         statistic, residual_df = method.score_statistic(rao, df, value, fit.equation.df)
         results.append(referred(statistic, df if residual_df > 0 else 0, residual_df))
     return results

@@ -29,6 +29,7 @@ from .univariable import crude_fit, forced_terms, resampled_p_values
 from .variance_parts import VarianceParts
 
 _TOLERANCE = 1e-7  # the last step is still taken, so coefficients end within about 1e-4 standard errors
+_FEW = 20  # rows, which a resample then all lacks once in e^20
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -72,18 +73,21 @@ class Resampler:
             return self._stepped(weights)
         if isinstance(self.fit, ShrunkFit):
             return self._shrunk(self.fit, weights)
-        fit, problem, members = self.fit, self._problem, np.arange(len(weights))
+        fit, problem = self.fit, self._problem
         kept, usual = self._estimable(weights), method_for(fit.family)
         lost_level = np.asarray(~kept.all(axis=1))
         theta = np.tile(fit.solved.maximum.theta, (len(weights), 1))
-        separated, failed = np.zeros((2, len(weights)), dtype=bool)
+        separated, failed = self._separated_by_a_level(weights), np.zeros(len(weights), dtype=bool)
         for method in (usual, Firth(fit.family)):
-            own, hessian = weights if method is usual else weights[members], fit.solved.maximum.hessian
+            members = np.flatnonzero(~separated if method is usual else separated | fit.method.penalized)
+            if not len(members):
+                continue
+            own, hessian = weights if len(members) == len(weights) else weights[members], fit.solved.maximum.hessian
             batch = Batch(problem=problem, weights=own, method=method, hessian=hessian, tolerance=_TOLERANCE)
             solution = batch.solve(np.arange(len(members)), kept[members], theta[members])
             if method is usual and fit.family.has(Trait.BINARY):
-                separated = self._separated(usual, weights, solution.theta, solution.converged)
-                solution.converged[separated | fit.method.penalized] = False
+                separated[members] = self._separated(usual, own, solution.theta, solution.converged)
+                solution.converged[separated[members] | fit.method.penalized] = False
             columns, reached = kept[members], solution.theta
             if self.options.select == "univariable":
                 columns, reached = self._entered(batch, columns, solution)
@@ -91,9 +95,6 @@ class Resampler:
                 columns, reached, _ = eliminate(batch, fit.blueprint, self.options, columns, solution)
             sound = solution.converged & np.isfinite(reached).all(axis=1)
             kept[members[sound]], theta[members[sound]], failed[members] = columns[sound], reached[sound], ~sound
-            members = np.flatnonzero(separated | fit.method.penalized)
-            if not len(members):
-                break
         eta = problem.rows.eta(theta)
         eta *= problem.unit
         return Refits(eta=eta, kept=kept, separated=separated, lost_level=lost_level, failed=failed)
@@ -148,6 +149,23 @@ class Resampler:
         theta[active] = np.where(solution.converged[:, None], solution.theta, np.nan)
         return kept, theta
 
+    @cached_property
+    def _rare(self) -> tuple[Array, Array]:
+        """The places of the columns that few rows of one outcome have, and which rows have them."""
+        columns, y = self.fit.design.columns, self.fit.sample.y > 0
+        if not self.fit.family.has(Trait.BINARY):
+            return np.zeros(0, np.intp), np.zeros((0, len(y)))
+        few = [min(np.count_nonzero(own[y]), np.count_nonzero(own[~y])) < _FEW and own.min() >= 0 for own in columns]
+        return np.flatnonzero(few), (columns[few][:, self.order] > 0).astype(float)
+
+    def _separated_by_a_level(self, weights: Array) -> Array:
+        """Which has one outcome only. That is the usual way, and it needs no fit to see."""
+        present, y = self._rare[1], self._problem.rows.y
+        if not len(present):
+            return np.zeros(len(weights), dtype=bool)
+        events, others = ((weights * own) @ present.T > 0 for own in (y, 1 - y))
+        return np.asarray((events != others).any(axis=1))
+
     def _separated(self, method: Method, weights: Array, theta: Array, converged: Array) -> Array:
         """Newton's steps run on under separation, or leap to where the objective is flat. Few need the exact test."""
         moved = np.abs((theta - self.fit.solved.maximum.theta) @ self._problem.rows.basis).max(axis=1)
@@ -169,7 +187,9 @@ class Resampler:
         kept = np.ones((len(weights), len(problem.triangle)), dtype=bool)
         if len(self._fragile):
             absent = gram(problem.rows.basis[:, self._fragile], (weights[:, self._fragile] == 0).astype(float))
-            for member in np.flatnonzero(np.linalg.eigvalsh(absent)[:, -1] > 1 - 1e-8):
+            places, present = self._rare
+            kept[:, places] = weights @ present.T > 0
+            for member in np.flatnonzero((np.linalg.eigvalsh(absent) > 1 - 1e-8).sum(axis=1) > (~kept).sum(axis=1)):
                 columns = self.fit.design.columns[:, self.order[weights[member] > 0]]
                 kept[member] = np.isin(
                     np.arange(len(columns)), independent(triangle_of(columns), self.fit.blueprint.intercept)

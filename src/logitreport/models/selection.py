@@ -10,6 +10,7 @@ from ..data.arrays import Array
 from ..errors import InputError
 from ..formula.blueprint import Blueprint, Term
 from ..options import Options
+from ..progress import Progress
 from ..solver.basis import span
 from ..solver.newton import EXACT, Solution, maximize
 from ..solver.problem import Problem
@@ -59,7 +60,7 @@ class Batch:
         return self.method.selection_deviance(self.problem, self.weights, members, solution)
 
 
-def select(fit: Fit, options: Options) -> tuple[list[int], list[Step]]:
+def select(fit: Fit, options: Options, progress: Progress | None = None) -> tuple[list[int], list[Step]]:
     """The columns that backward elimination keeps in the data themselves, and its steps."""
     problem, maximum = fit.solved.problem, fit.solved.maximum
     batch = Batch(
@@ -67,7 +68,7 @@ def select(fit: Fit, options: Options) -> tuple[list[int], list[Step]]:
     )
     start, everything = maximum.theta[None], np.ones((1, len(problem.rows.basis)), dtype=bool)
     first = Solution(theta=start, value=np.array([maximum.value]), gradient=0 * start, converged=np.array([True]))
-    kept, theta, (steps,) = eliminate(batch, fit.blueprint, options, everything, first)
+    kept, theta, (steps,) = eliminate(batch, fit.blueprint, options, everything, first, progress)
     if np.isnan(theta).any():
         raise InputError(
             "Backward selection could not finish, as one of the smaller models did not converge. "
@@ -93,7 +94,7 @@ def pinned_terms(blueprint: Blueprint, options: Options) -> list[Term]:
 
 
 def eliminate(
-    batch: Batch, blueprint: Blueprint, options: Options, kept: Array, first: Solution
+    batch: Batch, blueprint: Blueprint, options: Options, kept: Array, first: Solution, progress: Progress | None = None
 ) -> tuple[Array, Array, list[list[Step]]]:
     """Return each problem's final columns and theta, which is NaN if a refit failed, and its steps."""
     terms, pinned = blueprint.terms, pinned_terms(blueprint, options)
@@ -106,6 +107,8 @@ def eliminate(
     steps: list[list[Step]] = [[] for _ in theta]
     active = np.flatnonzero(first.converged)
     while len(active) and terms:
+        if progress:
+            progress(len(steps[0]), len(terms) + 1, "step")
         present = np.column_stack([kept[:, term.columns][active].any(axis=1) for term in terms])
         removable = present & ~(present @ contains) & np.array([term not in pinned for term in terms])
         if not blueprint.intercept:
@@ -131,6 +134,8 @@ def eliminate(
             if options.criterion == "aic":
                 deviance[active] = batch.deviance(active, solution)
             active = active[solution.converged]
+    if progress:
+        progress(len(terms) + 1, len(terms) + 1, "step")
     return kept, theta, steps
 
 

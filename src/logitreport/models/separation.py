@@ -18,7 +18,8 @@ def separating_terms(vectors: Array, problem: Problem, blueprint: Blueprint) -> 
     def separates(terms: Sequence[Term]) -> bool:
         inside = [other for other in blueprint.terms if any(other.names <= term.names for term in terms)]
         places = [0] * blueprint.intercept + [place for term in inside for place in term.columns]
-        return bool(places) and is_separated(vectors @ np.linalg.qr(problem.triangle[:, problem.of_columns(places)])[0])
+        basis, columns = np.linalg.qr(problem.triangle[:, problem.of_columns(places)])
+        return bool(places) and is_separated(vectors @ basis, columns)
 
     alone: list[Term] = []
     for term in blueprint.terms:

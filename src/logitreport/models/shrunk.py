@@ -43,8 +43,7 @@ class ShrunkFit(Fit):
 
     @cached_property
     def _path(self) -> Path:
-        weights = self.tuner.rows.weights
-        return self.tuned or self.tuner.path(weights, folds=weights[:0], whole=True)
+        return self.tuned or self.tuner.path(folds=self.tuner.rows.weights[:0])
 
     @property
     def standardized(self) -> Array:
@@ -54,19 +53,20 @@ class ShrunkFit(Fit):
     def path(self) -> tuple[Array, Array]:
         """Falling strengths, and at each the slopes for one SD of their columns."""
         unit = self.solved.problem.unit
-        return self._path.strengths * unit, self._path.thetas[:, 0, 1:] * unit
+        return self._path.strengths * unit, self._path.thetas[:, 1:] * unit
 
     def cross_validation(self) -> tuple[Array, Array]:
         """At each strength of the path, the mean deviance of a row that was left out, and its standard error."""
         path, scale = self._path, self.solved.problem.unit**2
-        means = path.deviances[:, 0]
-        spread = (path.losses[:, 0] - means[:, None]) ** 2 @ path.sizes[0]
+        means = path.deviances
+        spread = (path.losses - means[:, None]) ** 2 @ path.sizes
         return means * scale, np.sqrt(spread / (path.folds - 1)) * scale
 
     def resampled(self, weights: Array, order: Array, generator: np.random.Generator) -> Array:
         """Theta under each set of weights for the rows, with any tuning done again."""
         if self.tuned:
-            return self.tuner.tuned(weights, partial(folds_of, self.sampling, self.sample.y, order, generator))
+            deal = partial(folds_of, self.sampling, self.sample.y, order, generator)
+            return self.tuner.tuned(weights, deal, self.tuned)
         return self.tuner.at(weights, self.strength / self.solved.problem.unit, exact=False)
 
     def without_zeros(self) -> "ShrunkFit":
@@ -91,9 +91,9 @@ def shrunk_fit(design: Design, family: Family, options: Options) -> ShrunkFit:
         _check_folds(design, family)
         generator = np.random.default_rng([options.seed, FOLDS])
         folds = folds_of(sample.sampling, sample.y, by_content(sample), generator, sample.sampling.counts)
-        tuned = tuner.path(rows.weights, folds, whole=True)
-        strength = float(tuned.strengths[tuned.best[0]])
-    start = None if tuned is None else tuned.thetas[tuned.best[0]]
+        tuned = tuner.path(folds)
+        strength = float(tuned.strengths[tuned.best])
+    start = None if tuned is None else tuned.thetas[tuned.best]
     (theta,), method = tuner.at(rows.weights, strength, exact=True, start=start), method_for(family)
     deviance, none = -2 * method.log_likelihood(problem, theta) * problem.unit**2, np.zeros((0, 0))
     coefficients = np.append(problem.to_coefficients[0] @ theta, theta[1:] / np.diag(problem.triangle)[1:])

@@ -63,7 +63,7 @@ def fit_sample(whole: Sample, options: Options, progress: Progress | None = None
     if options.select == "univariable":
         kept, steps = enter(candidates.blueprint, crude, options)
     else:
-        kept, steps = select(candidates, options) if options.select else ([], [])
+        kept, steps = select(candidates, options, progress) if options.select else ([], [])
     if steps:
         fit = fit_design(candidates.design.selected(kept), family, options)
         fit = replace(fit, dropped=tuple(d for d in candidates.dropped if d.parameter not in fit.blueprint.parameters))

@@ -10,8 +10,9 @@ from ..data.arrays import Array
 from .newton import FIRST, Objective, Solution, inverse, maximize
 from .peaks import Search
 
-_STATE = 8_000_000  # numbers in one batch's matrices
+_STATE = 250_000  # numbers in one batch's matrices, which then stay in the cache
 _ROUNDS = 6  # the most peaks to search around
+_NUDGE = 1e-5  # standard errors
 _HIGHER = 1e-7  # peaks that differ by less are equally high
 
 
@@ -38,8 +39,10 @@ class Maximum:
         length = max(_STATE // size**2, 1)
         parts = []
         for at in range(0, len(starts), length):
-            free = np.array([np.eye(size) - fixed @ fixed.T for fixed in directions[at : at + length]])
-            parts.append(vars(maximize(self.objective, starts[at : at + length], self.hessian, free, tolerance)))
+            own = directions[at : at + length]
+            free = np.array([np.eye(size) - fixed @ fixed.T for fixed in own])
+            metric = np.array([self._aligned(self._covariance, fixed, 0) for fixed in own])
+            parts.append(vars(maximize(self.objective, starts[at : at + length], None, free, tolerance, metric)))
         return Solution(**{name: np.concatenate([part[name] for part in parts]) for name in parts[0]})
 
     def topmost(self) -> "Maximum":
@@ -97,7 +100,18 @@ class Maximum:
 
     @cached_property
     def _covariance(self) -> Array:
-        return inverse(self.hessian)
+        """The inverse of the curvature. Firth's is up to twice the information, so it is measured from its slopes."""
+        covariance = inverse(self.hessian)
+        if not self.search:
+            return covariance
+        variances, axes = np.linalg.eigh(covariance)
+        root = axes * np.sqrt(np.abs(variances))
+        around = self.theta + _NUDGE * np.vstack([0 * self.theta, root.T])
+        slopes = self.objective.evaluate(around, np.arange(len(around)))[1] @ root / _NUDGE
+        ratios = slopes[0] - slopes[1:]
+        ratios = (ratios + ratios.T) / 2
+        peaked = np.isfinite(ratios).all() and np.linalg.eigvalsh(ratios)[0] > 0.1
+        return np.asarray(root @ np.linalg.solve(ratios, root.T)) if peaked else covariance
 
     def likelihood_ratios(self, directions: Sequence[Array]) -> Array:
         """Twice the fall in the objective when theta is zero along each set of directions."""

@@ -65,7 +65,9 @@ def maximize(
     hessian: Array | None = None,
     free: Array | None = None,
     tolerance: float = EXACT,
+    metric: Array | None = None,
 ) -> Solution:
+    """The first steps go by `metric`, or else by the inverse of `hessian`, or else by that of the curvature."""
     theta = np.array(start, dtype=float, ndmin=2)
     count, size = theta.shape
     active = np.arange(count)
@@ -73,7 +75,8 @@ def maximize(
     stalls, nonconcave = np.zeros(count, dtype=int), objective if isinstance(objective, Nonconcave) else None
     with np.errstate(all="ignore"):
         value, gradient = objective.evaluate(theta, active)
-        metric = inverse(objective.curvature(theta, active) if hessian is None else hessian, free)
+        if metric is None:
+            metric = inverse(objective.curvature(theta, active) if hessian is None else hessian, free)
         metric = np.array(np.broadcast_to(metric, (count, size, size)))
         for _ in range(MAX_STEPS):
             step, decrement = _newton(metric[active], gradient[active], free, active)

@@ -14,8 +14,9 @@ from functools import cached_property
 import numpy as np
 
 from ..data.arrays import Array
-from .likelihood import Likelihood, Penalized, leverage
+from .likelihood import Likelihood, leverage
 from .newton import FIRST, inverse, maximize
+from .penalized import Penalized
 
 _LOOSE = 3  # the variance of a row's log odds from which it is worth a search
 _WORK = 4e7  # rows × the work of one row × starts, summed over the limits of a table

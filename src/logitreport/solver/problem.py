@@ -48,7 +48,7 @@ class Problem:
         """Columns that span the thetas of the model with no predictors."""
         return np.zeros((len(self.triangle), 0)) if self.constant is None else self.constant[:, None]
 
-    def reordered(self, order: Array) -> "Problem":
+    def reordered(self, order: Array | slice) -> "Problem":
         return replace(self, rows=self.rows.take(order), sampling=self.sampling.take(order))
 
     @cached_property

@@ -12,12 +12,20 @@ from ..data.arrays import Array
 _SLACK = 1e-7
 
 
-def is_separated(vectors: Array) -> bool:
-    """Whether some direction is opposed to none of the vectors, and along at least one."""
-    from scipy.optimize import linprog
+def is_separated(vectors: Array, likely: Array | None = None) -> bool:
+    """Whether some direction is opposed to none of the vectors, and along at least one.
 
+    The columns of `likely` are tried first, each way. Most often it is one level that has a single outcome.
+    """
     lengths = np.sqrt(np.einsum("np,np->n", vectors, vectors))
     lengths[lengths < 1e-10 * lengths.max()] = np.inf  # rounding noise has no direction
+    for direction in () if likely is None else likely.T / np.abs(likely).max(axis=0)[:, None]:
+        margins = vectors @ direction / lengths
+        least, most = sorted((-margins.min(), margins.max()))
+        if least < _SLACK / 1e4 and most > _SLACK * 100:
+            return True
+    from scipy.optimize import linprog
+
     total = (1 / lengths) @ vectors
     batch = 200 + 10 * vectors.shape[1]
     working = np.arange(0, len(vectors), len(vectors) // batch + 1)

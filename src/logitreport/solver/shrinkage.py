@@ -11,7 +11,7 @@ from ..data.arrays import Array, tiles
 from .likelihood import Observations, gram
 
 _NARROW = 40  # columns, up to which a working set would save nothing
-_STALE = 6  # steps that one curvature serves
+_STALE = 0.1  # how far theta may move, on standardized columns, before the curvature is made again
 
 
 class Shrinking:
@@ -23,7 +23,7 @@ class Shrinking:
         self.rows, self.lasso, self.scored = rows, lasso, scored
         self.theta = np.array(np.broadcast_to(start, (len(rows.weights), len(rows.basis))))
         self.values, self.gradient, self.scores = self._evaluate(self.theta)
-        self.working, self.curvature, self.age = np.zeros(0, dtype=np.intp), np.zeros(0), _STALE
+        self.working, self.curvature, self.moved = np.zeros(0, dtype=np.intp), np.zeros(0), np.inf
 
     def _evaluate(self, theta: Array) -> tuple[Array, Array, Array]:
         rows, (values, scores), gradient = self.rows, np.zeros((2, len(theta))), np.zeros_like(theta)
@@ -44,8 +44,8 @@ class Shrinking:
         rows, wanted = self.rows, np.ones(self.theta.shape[1], dtype=bool)
         if self.lasso and len(wanted) > _NARROW:
             wanted[1:] = ((self.theta != 0) | (np.abs(self.gradient) > strength[:, None])).any(axis=0)[1:]
-        if self.age >= _STALE or not np.isin(np.flatnonzero(wanted), self.working).all():
-            self.working, self.age = np.flatnonzero(wanted), 0
+        if self.moved > _STALE or not np.isin(np.flatnonzero(wanted), self.working).all():
+            self.working, self.moved = np.flatnonzero(wanted), 0
             weights = rows.weights * np.maximum(rows.link.information(rows.eta(self.theta)), 1e-9)
             self.curvature = gram(rows.basis[self.working], weights) + 1e-10 * np.eye(len(self.working))
 
@@ -66,7 +66,7 @@ class Shrinking:
         """Until no step would gain `tolerance`. Each problem may have a strength of its own."""
         strength = np.broadcast_to(strength, len(self.theta))
         for turn in range(100):
-            self.age = _STALE if turn > 1 else self.age
+            self.moved = np.inf if turn > 2 else self.moved
             step, gain = self._step(strength)
             if turn and not (gain > tolerance).any():
                 return
@@ -77,7 +77,7 @@ class Shrinking:
                 if not worse.any():
                     break
                 step[worse] /= 3
-            self.theta, self.age = self.theta + step, self.age + 1
+            self.theta, self.moved = self.theta + step, self.moved + np.linalg.norm(step, axis=1).max()
             self.values, self.gradient, self.scores = reached
 
 

@@ -4,18 +4,16 @@ Each resample repeats the whole procedure, selection included. Its model does be
 data; the mean gap is the optimism, which is taken off the model's apparent performance.
 """
 
-import os
 from collections.abc import Generator
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 import pandas as pd
-from threadpoolctl import threadpool_limits
 
 from ..data.arrays import Array, tiles
+from ..data.threads import workers
 from ..errors import NotApplicable
 from ..models.equation import Equation
 from ..models.family import Family
@@ -23,12 +21,14 @@ from ..models.recalibration import Recalibrator
 from ..models.resampling import Resampler
 from ..models.study import Study
 from ..models.traits import Trait
+from ..models.tuning import FOLDS
 from ..progress import Progress
 from .pooling import pooled_r_squared
 from .record import Record
 from .stability import Stability, followed, stability
 
 DEFAULT, AUTOMATIC_ROWS = 200, 100_000
+_AUTOMATIC_WORK, _MOST_WORK = 3e10, 2e13
 _BATCH = 600_000  # numbers in a batch of resamples
 
 
@@ -74,7 +74,27 @@ def resamples_for(study: Study) -> int:
         raise NotApplicable("the lasso kept no predictor")
     if study.options.select and study.fit.sampling.survey:
         raise NotApplicable("selection cannot be repeated in a survey's resamples, which have lost its design")
+    work = (asked or DEFAULT) * _work(study)
+    if work > _MOST_WORK:
+        raise NotApplicable("so many refits of so large a model would take days; ask for fewer resamples")
+    if asked is None and work > _AUTOMATIC_WORK:
+        raise NotApplicable(
+            "it would take minutes for this model, so it runs only when asked for, as with bootstrap=200"
+        )
     return asked or DEFAULT
+
+
+def _work(study: Study) -> float:
+    """Of one resample: its refits, by the data's own count, times their cells. A second does about 10^8."""
+    fit, steps, refits = study.candidates, len(study.steps), 1.0
+    if study.options.select == "backward":
+        tried = len(fit.blueprint.terms) - steps / 2 if study.options.criterion == "aic" else 1
+        refits += (steps + 1) * tried
+    size, rows = fit.design.columns.shape
+    if fit.method.penalized:  # with hardly more events than parameters, Firth's fit takes many more steps
+        events = fit.sampling.counts @ fit.sample.y
+        refits *= 200 if min(events, fit.sampling.people - events) < 2 * size else 5
+    return float(refits * size * rows)
 
 
 def batches(
@@ -82,7 +102,9 @@ def batches(
 ) -> list[tuple[np.random.Generator, int]]:
     """Each batch has a generator of its own, so the result does not depend on the number of threads."""
     size, rows = resampler.fit.design.columns.shape
-    length = int(np.clip(_BATCH // max(rows, size * size), 8, 100))
+    slow = resampler.options.criterion == "aic" and resampler.fit.method.penalized  # and Ctrl-C waits for a batch
+    folds = FOLDS if resampler.options.penalty and not resampler.options.strength else 1
+    length = 2 if slow else int(np.clip(_BATCH // max(rows * folds, size * size), 8, 100))
     counts = [min(length, resamples - done) for done in range(0, resamples, length)]
     seeds = seeds or np.random.default_rng(resampler.options.seed)
     return list(zip(seeds.spawn(len(counts)), counts, strict=True))
@@ -109,11 +131,8 @@ def _resampled(
         scores = pd.DataFrame({**scorer.optimism(refits.eta, weights), **flags, **terms})
         return scores, refits.eta[:, places] - eta[places]
 
-    with threadpool_limits(1), ThreadPoolExecutor(min(os.cpu_count() or 1, 4)) as pool:
-        try:
-            yield from pool.map(run, batches(resampler, resamples, seeds))
-        finally:
-            pool.shutdown(cancel_futures=True)  # so that Ctrl-C stops a long run
+    with workers() as pool:
+        yield from pool.map(run, batches(resampler, resamples, seeds))
 
 
 def bootstrap(study: Study, progress: Progress | None = None) -> Bootstrap:
@@ -132,8 +151,8 @@ def bootstrap(study: Study, progress: Progress | None = None) -> Bootstrap:
                     progress(sum(len(moves) for _, moves in parts), resamples, "resample")
     every = pd.concat([scores for scores, _ in parts], ignore_index=True)
     used = every[~every["failed"] & np.isfinite(every["error"]) & ~np.isinf(every["explained"])]
-    if not len(used):
-        raise NotApplicable("no resample could be fitted")
+    if 2 * len(used) < resamples:  # those that are left are the easiest, and would flatter the model
+        raise NotApplicable(f"{resamples - len(used):,} of the {resamples:,} resamples could not be fitted")
     measures = _corrected(pd.DataFrame([scores for scores, _ in apparent]), used, fit.family)
     eta, moves = np.mean([own for _, own in apparent], axis=0), np.vstack([own for _, own in parts])[used.index]
     corrected = dict(zip(measures["measure"], measures["corrected"].tolist(), strict=True))
@@ -219,14 +238,15 @@ class _Scorer:
         fit, y, link, people = self.fit, self.y, self.fit.family.kind.link, weights.sum(axis=1)
         squares, data_squares, deviance, moved = np.zeros((4, len(eta)))
         for some, block in tiles(*eta.shape):
-            residuals = y[block] - link.inverse(eta[some, block])
+            each, score = link.evaluate(eta[some, block], y[block])
+            residuals = score if link.canonical else y[block] - link.inverse(eta[some, block])
             error = np.square(residuals)
             residuals -= self.residuals[block]
             moved[some] += np.abs(residuals, out=residuals) @ self.counts[block]
             squares[some] += np.vecdot(error, weights[some, block])
             data_squares[some] += error @ self.counts[block]
             if self.binary:
-                deviance[some] -= 2 * np.vecdot(link.evaluate(eta[some, block], y[block])[0], weights[some, block])
+                deviance[some] -= 2 * np.vecdot(each, weights[some, block])
         lines, everyone = self.recalibrator.lines(eta), fit.sampling.people
         own, data = {"error": squares / people}, {"error": data_squares / everyone}
         null = self.recalibrator.null_deviances(weights, self.offset, fit.has_constant)

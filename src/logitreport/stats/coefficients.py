@@ -6,7 +6,9 @@ import numpy as np
 import pandas as pd
 
 from ..data.arrays import Array
+from ..data.threads import shared_map
 from ..errors import InputError
+from ..formula.blueprint import Predictor
 from ..models.equation import Equation, Estimator
 from ..models.fit import Fit
 from ..models.fitting import refit
@@ -15,6 +17,8 @@ from ..models.retained import with_statsmodels
 from ..models.traits import Trait
 from ..options import Options
 from .record import estimates
+
+_NODES = 30  # at which quadrature takes each row, roughly
 
 
 def reported(equation: Equation) -> Array:
@@ -62,14 +66,16 @@ def crude_fits(fit: Fit, options: Options) -> dict[str, Fit]:
     """Each predictor alone, on the same rows and by the same method as the adjusted model."""
     if fit.family.penalty or not (fit.blueprint.intercept or fit.family.has(Trait.MATCHED)):
         return {}
-    fits = {}
-    for predictor in fit.blueprint.predictors:
-        if design := fit.design.alone(predictor):
-            try:
-                fits[predictor.name] = refit(fit, design, options)
-            except InputError:
-                continue  # a crude GEE can fail where the adjusted one holds; its cells stay empty
-    return fits
+
+    def alone(predictor: Predictor) -> Fit | None:
+        try:
+            return refit(fit, design, options) if (design := fit.design.alone(predictor)) else None
+        except InputError:
+            return None  # a crude GEE can fail where the adjusted one holds; its cells stay empty
+
+    predictors, rows = fit.blueprint.predictors, len(fit.sample.y) * (_NODES if fit.family.has(Trait.RANDOM) else 1)
+    fits = zip(predictors, shared_map(alone, predictors, rows), strict=True)
+    return {predictor.name: own for predictor, own in fits if own}
 
 
 def crude_coefficients(fits: dict[str, Fit]) -> pd.DataFrame:

@@ -116,9 +116,8 @@ def _doubted(own: Column, study: Study) -> list[float]:
     if own.variable.levels:
         return []
     analysed = study.preparation.whole.dataset.columns[own.variable.name]
-    known = analysed.values[~np.isnan(analysed.values)]
-    codes = {*suspect_codes(own), *codes_beyond(own.values, (known.min(), known.max()))}
-    new = {code for code in codes if code not in own.valid and code not in known}
+    codes = {*suspect_codes(own), *codes_beyond(own.values, (np.nanmin(analysed.values), np.nanmax(analysed.values)))}
+    new = {code for code in codes if code not in own.valid and code not in analysed.values}
     return sorted(new.union(suspect_codes(analysed) if analysed.suspect else ()))
 
 
@@ -133,7 +132,8 @@ def _compared(
     rows = np.flatnonzero((eligible.survey.given if eligible.survey else people) > 0)
     if incomplete[rows].all() or not incomplete[rows].any():
         return None
-    variables, counts = list(_variables(study, eligible, doubted, rows)), people[rows]
+    everyone = len(rows) == len(people)  # whose columns need no copies
+    variables, counts = list(_variables(study, eligible, doubted, slice(None) if everyone else rows)), people[rows]
     if study.options.trials:
         variables, rows, counts = _by_trial(variables, eligible.roles["trials"].values[rows], rows, counts)
     by = Characteristic(name="", label="", expression=0.0, levels=groups, values=incomplete[rows].astype(float))
@@ -144,7 +144,7 @@ def _compared(
 
 
 def _variables(
-    study: Study, eligible: Eligible, doubted: Mapping[str, list[float]], rows: Array
+    study: Study, eligible: Eligible, doubted: Mapping[str, list[float]], rows: Array | slice
 ) -> Iterator[Characteristic]:
     """The columns themselves, since a transform may be undefined in a row that was excluded. The outcome is last."""
     whole = study.preparation.whole
@@ -160,7 +160,7 @@ def _variables(
             label=own.variable.label,
             expression=column(name),
             levels=tuple(level.label for level in own.variable.levels),
-            values=np.where(np.isin(own.values, doubted.get(name, [])), np.nan, own.values),
+            values=np.where(np.isin(own.values, doubted[name]), np.nan, own.values) if name in doubted else own.values,
             is_outcome=name in outcome,
         )
         if made.is_outcome and study.options.trials:

@@ -14,9 +14,10 @@ import pandas as pd
 from ..data.arrays import TILE, Array
 from ..formula.blueprint import Predictor
 from ..formula.design import Design
-from ..formula.expression import Expression
+from ..formula.expression import Expression, Inputs
 from ..models.fit import Fit
 from ..models.influence import linearized
+from .alike import pooled_rows
 from .category_fit import crossed
 from .describe import places_of
 from .predict import grid_of
@@ -110,9 +111,32 @@ def _spread_of_rows(fit: Fit) -> tuple[Array, Array]:
     return order[rows], times / CURVE_ROWS
 
 
+def _by_shifts(fit: Fit, predictors: Sequence[Predictor], values: Inputs) -> tuple[Array, Array]:
+    """An ordinal model's linear predictors differ only by its thresholds, so rows can be pooled by the first."""
+    equation, blueprint, form, weights = fit.equation, fit.blueprint, fit.family.kind.form, fit.sampling.weights
+    assert form is not None
+    own = sorted({place for each in predictors for place in blueprint.involving(each)})
+    slopes = equation.coefficients[equation.places[0, own]]
+    points, sizes, sums = pooled_rows(
+        fit.eta[0] - slopes @ fit.design.columns[own], weights / weights.sum(), fit.design.columns
+    )
+    columns, cuts = blueprint.columns(values, [blueprint.parameters[at] for at in own]), fit.eta[:, :1] - fit.eta[0, 0]
+    means = np.zeros((len(cuts) + 1, columns.shape[1]))
+    parts = np.zeros((*means.shape, *equation.places.shape))
+    for place, column in enumerate(columns.T):
+        sums[:, own] = np.outer(sizes, column)
+        with np.errstate(invalid="ignore"):
+            eta = cuts + points + slopes @ column
+            means[:, place], parts[:, place] = form.probabilities(eta) @ sizes, form.slopes(eta) @ sums
+    spreads = equation.spread(equation.layout.gathered(parts).reshape(means.size, -1))
+    return means.ravel(), np.where(np.isnan(means.reshape(-1, 1)), np.nan, spreads)
+
+
 def _means(fit: Fit, predictor: Predictor, values: Array, held: Mapping[Predictor, float]) -> tuple[Array, Array]:
     equation, blueprint, form = fit.equation, fit.blueprint, fit.family.kind.form
     assert form is not None
+    if not predictor.levels and form.shared and Standardizer(fit).only_shifts(predictor, *held):
+        return _by_shifts(fit, [predictor, *held], {p.expression: x for p, x in (*held.items(), (predictor, values))})
     rows, weights = np.arange(len(fit.sample.y)), fit.sampling.weights / fit.sampling.weights.sum()
     if not predictor.levels and len(rows) > CURVE_ROWS:
         rows, weights = _spread_of_rows(fit)

@@ -44,7 +44,7 @@ def shrinkage(study: Study) -> Shrinkage:
     if fit.tuned:
         deviance, error = fit.cross_validation()
         tried = pd.DataFrame({"strength": fit.path()[0], "deviance": deviance, "std_error": error})
-        at_end = {len(tried) - 1: "weakest", 0: "strongest"}.get(int(fit.tuned.best[0]))
+        at_end = {len(tried) - 1: "weakest", 0: "strongest"}.get(fit.tuned.best)
     return Shrinkage(
         penalty=str(fit.family.penalty),
         strength=fit.strength,

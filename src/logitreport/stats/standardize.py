@@ -26,9 +26,9 @@ from ..models.fit import Fit
 from ..models.influence import linearized
 from ..models.rubin import Pooled
 from ..models.traits import Trait
-from ..sampling import group_sums
+from .alike import pooled_rows
 
-_ALIKE = 0.001  # on the link's scale. Pooling such rows moves a mean by a few millionths of itself at most
+_BLOCK = 16_384  # rows, whose columns stay in the cache from one setting to the next
 
 
 def delta_holds(fit: Fit, *predictors: Predictor) -> float:
@@ -101,33 +101,36 @@ class Standardizer:
         blueprint, design, equation = self.fit.blueprint, self.fit.design, self.fit.equation
         own, rest, shares = self._apart(predictors)
         means, in_sd = np.zeros((2, len(settings)))
-        gradients, deviations = np.zeros((len(settings), len(design.columns))), []
-        for place, values in enumerate(settings):
-            inputs = {**design.inputs, **values}
-            columns = [evaluate(blueprint.parameters[at].expression, inputs) for at in own]
-            with np.errstate(invalid="ignore"):
-                eta = rest + sum(equation.coefficients[at] * column for at, column in zip(own, columns, strict=True))
-                each, slope, widening = equation.mean_slopes(eta)
-                slope = shares * slope
-                gradients[place], total = design.columns @ slope, slope.sum()
-                gradients[place, own] = [column @ slope if column.ndim else column * total for column in columns]
-                means[place] = np.nan if blueprint.unsupported((1, inputs)).any() else shares @ each
-                in_sd[place] = 0 if widening is None else shares @ widening
-                deviations += [shares * (each - means[place])] if sampled and self.fit.sampling.survey else []
+        gradients = np.zeros((len(settings), len(design.columns)))
+        kept = np.zeros((len(settings), len(rest) if sampled and self.fit.sampling.survey else 0))
+        for block in (slice(start, start + _BLOCK) for start in range(0, len(rest), _BLOCK)):
+            for place, values in enumerate(settings):
+                inputs = {key: x[block] if np.ndim(x) else x for key, x in {**design.inputs, **values}.items()}
+                columns = [evaluate(blueprint.parameters[at].expression, inputs) for at in own]
+                with np.errstate(invalid="ignore"):
+                    moved = sum(equation.coefficients[at] * column for at, column in zip(own, columns, strict=True))
+                    each, slope, widening = equation.mean_slopes(rest[block] + moved)
+                    slope = shares[block] * slope
+                    gradient, total = design.columns[:, block] @ slope, slope.sum()
+                    gradient[own] = [column @ slope if column.ndim else column * total for column in columns]
+                    gradients[place] += gradient
+                    means[place] += np.nan if blueprint.unsupported((1, inputs)).any() else shares[block] @ each
+                    in_sd[place] += 0 if widening is None else shares[block] @ widening
+                if kept.size:
+                    kept[place, block] = each
+        deviations = list(shares * (kept - means[:, None])) if kept.size else []
         spreads = linearized(self.fit, gradients, deviations) if deviations else equation.spread(gradients, in_sd)
         return means, np.where(np.isfinite(means)[:, None], spreads, np.nan)
 
     def _by_shifts(self, predictors: Sequence[Predictor], values: Inputs) -> tuple[Array, Array]:
-        """Rows that are within `_ALIKE` of each other are pooled, so a whole curve takes one pass over them."""
         fit, (own, rest, shares) = self.fit, self._apart(predictors)
-        width = _ALIKE if fit.family.has(Trait.BINARY) else np.inf
-        bins = pd.factorize(np.floor((rest - rest.min()) / width))[0]
-        sizes = np.bincount(bins, shares)
+        points, sizes, sums = pooled_rows(rest, shares, fit.design.columns, straight=not fit.family.has(Trait.BINARY))
         columns = fit.blueprint.columns(values, [fit.blueprint.parameters[place] for place in own])
         with np.errstate(invalid="ignore"):
-            eta = (fit.equation.coefficients[own] @ columns)[:, None] + np.bincount(bins, shares * rest) / sizes
-            means, slopes, in_sd = fit.equation.mean_slopes(eta)
-            gradients = slopes @ group_sums(bins, fit.design.columns, shares)
+            means, slopes, in_sd = fit.equation.mean_slopes(
+                (fit.equation.coefficients[own] @ columns)[:, None] + points
+            )
+            gradients = slopes @ sums
             gradients[:, own] = (columns * (slopes @ sizes)).T
             return means @ sizes, fit.equation.spread(gradients, None if in_sd is None else in_sd @ sizes)
 

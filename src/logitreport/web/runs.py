@@ -20,7 +20,7 @@ from ..stats.analysis import Analysis
 from .messages import advice, in_page_terms, refusal
 from .wire import checked
 
-_WORK = {"resample": "Validating", "imputation": "Imputing", "group": "Leaving out"}
+_WORK = {"resample": "Validating", "imputation": "Imputing", "group": "Leaving out", "step": "Selecting"}
 _FAULT = "logitreport failed, through no fault of yours. The window in which you started it has the details."
 
 

@@ -9,10 +9,11 @@ import numpy as np
 from ...data.arrays import Array
 from ...errors import NotApplicable
 from ...sampling import Sampling
-from ...solver.likelihood import Likelihood, Penalized
+from ...solver.likelihood import Likelihood
 from ...solver.maximum import Maximum
 from ...solver.newton import FIRST, Solution, maximize
 from ...solver.peaks import Search
+from ...solver.penalized import Penalized
 from ...solver.problem import Problem
 from ..sentence import Sentence
 from ..statsmodels_call import Call
