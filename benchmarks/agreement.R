@@ -1,14 +1,15 @@
 # R's answers for the models that agreement.py wrote: Rscript agreement.R FOLDER
 suppressMessages({ library(survival); library(rms); library(splines); library(jsonlite) })
 folder <- commandArgs(TRUE)[1]
-for (script in c("firth_search.R", "grouped.R", "categories.R"))
+for (script in c("firth_search.R", "grouped.R", "categories.R", "combined.R"))
   source(file.path(dirname(sub("--file=", "", grep("^--file=", commandArgs(), value = TRUE))), script))
 exact <- glm.control(epsilon = 1e-13, maxit = 200)
 
 binary_fit <- function(f, d, link) {
   environment(f) <- environment()
-  first <- glm(f, binomial(link), d, control = exact)
-  glm(f, binomial(link), d, etastart = first$linear.predictors, control = exact)  # so that vcov is at the solution
+  family <- if (link == "log") poisson() else binomial(link)
+  first <- glm(f, family, d, control = exact)
+  glm(f, family, d, etastart = first$linear.predictors, control = exact)  # so that vcov is at the solution
 }
 
 hosmer <- function(y, p) {
@@ -31,15 +32,21 @@ separable <- function(A) {
   best <- lpSolve::lp("max", colSums(B), rbind(B, diag(2 * k)), rep(c(">=", "<="), c(nrow(B), 2 * k)), rep(0:1, c(nrow(B), 2 * k)), scale = 0)
   if (best$status == 0) best$objval > 1e-4 else NA
 }
+# A risk has no ceiling under the log link, so a direction must leave the events where they are.
+sides <- function(X, y, kind) if (kind == "modified-poisson") rbind(X[y == 1, , drop = FALSE], -X) else X * (2 * y - 1)
+link_of <- function(kind) switch(kind, logistic = "logit", linear = "identity", `modified-poisson` = "log", kind)
 estimable <- function(X) { q <- qr(scale(X[, -1, drop = FALSE], scale = FALSE)); X[, c(1, 1 + sort(q$pivot[seq_len(q$rank)])), drop = FALSE] }
 
-answer <- function(case) {
-  d <- read.csv(file.path(folder, paste0(case$id, ".csv")), stringsAsFactors = TRUE, na.strings = "")
+read <- function(name) read.csv(file.path(folder, paste0(name, ".csv")), stringsAsFactors = TRUE, na.strings = "")
+answer <- function(case, d = read(case$id)) {
   f <- as.formula(case$formula); o <- case$options; kind <- if (is.null(o$kind)) "logistic" else o$kind
+  if (!is.null(o$impute)) return(pooled(case, d))
+  if (!is.null(o$trials)) { d <- d[rep(seq_len(nrow(d)), d$total), ]; d$y <- 1 * (sequence(read(case$id)$total) <= d$y) }
   if (kind %in% c("ordinal", "multinomial")) return(categories(f, d, kind, o))
   if (!is.null(case$random)) return(grouped(f, d, case$random, kind, o))
   d <- droplevels(na.omit(d[c(all.vars(f), o$cluster, o$strata, o$weights)]))
   if (!is.null(o$weights)) d <- d[rep(seq_len(nrow(d)), d[[o$weights]]), ]
+  if (!is.null(o$penalty)) return(shrunk(f, d, kind, o))
   if (!is.null(o$strata)) {
     X <- model.matrix(f, d)[, -1, drop = FALSE]; who <- data.frame(g = d$g, row = seq_len(nrow(d)))
     pairs <- merge(who[d$y == 1, ], who[d$y == 0, ], by = "g")
@@ -51,14 +58,15 @@ answer <- function(case) {
     if (anyNA(coef(m)) || any(diag(vcov(m)) == 0)) return(list(failed = "clogit finds the information singular"))
     return(list(estimate = back %*% coef(m), std_error = sqrt(rowSums((back %*% t(chol(vcov(m))))^2)), deviance = -2 * m$loglik[2]))
   }
-  link <- switch(kind, logistic = "logit", linear = "identity", kind)
+  link <- link_of(kind)
   m <- if (kind == "linear") lm(f, d) else binary_fit(f, d, link)
   X <- estimable(model.matrix(m))
-  empty <- function(term) { v <- d[all.vars(reformulate(term))]; all(sapply(v, is.factor)) && any(tapply(d$y, v, mean) %in% 0:1) }
+  empty <- function(term) { v <- d[all.vars(reformulate(term))]; all(sapply(v, is.factor)) && any(tapply(d$y, v, mean) %in% c(0, link != "log")) }
   found <- list(n = nrow(d), aliased = anyNA(coef(m)), extreme = kind != "linear" && max(abs(m$linear.predictors)) > 30,
-                separated = kind != "linear" && (any(sapply(labels(terms(m)), empty)) || isTRUE(separable(X * (2 * d$y - 1)))))
+                separated = kind != "linear" && (any(sapply(labels(terms(m)), empty)) || isTRUE(separable(sides(X, d$y, kind)))))
   if (found$separated || identical(o$method, "firth")) {
     if (kind != "logistic" || !is.null(o$cluster)) return(found)
+    if (!is.null(o$select)) return(c(found, list(failed = "step has no Firth's fit")))
     X <- X[, -1, drop = FALSE]; unit <- apply(X, 2, sd); X <- scale(X); y <- m$y
     if (isTRUE(case$search)) {
       searched <- firth_search(cbind(1, X), y, profile = !found$aliased, starts = if (length(y) <= 100) 240 else 60)  # few rows, many peaks
@@ -75,7 +83,8 @@ answer <- function(case) {
     return(c(found, list(conf_low = m$ci.lower[-1] / unit, conf_high = m$ci.upper[-1] / unit, p_value = m$prob[-1])))
   }
   if (kind != "linear" && m$deviance > m$null.deviance + 1e-6) return(c(found, list(failed = "glm diverges")))
-  V <- vcov(m)
+  if (!is.null(o$select)) return(c(found["separated"], selected(f, d, kind)))
+  V <- if (link == "log") sandwich::sandwich(m) else vcov(m)
   if (!is.null(o$correlation)) {
     d <- d[order(d$g), ]; X <- model.matrix(m)[rownames(d), !is.na(coef(m))]; environment(f) <- environment()
     m <- geepack::geeglm(d$y ~ 0 + X, if (kind == "linear") gaussian() else binomial(link), id = d$g, corstr = "exchangeable",
@@ -86,7 +95,7 @@ answer <- function(case) {
   }
   if (!is.null(o$cluster)) V <- sandwich::vcovCL(m, cluster = d$g)
   found <- c(found, list(estimate = na.omit(coef(m)), std_error = na.omit(sqrt(diag(V)))))
-  if (!is.null(o$cluster)) return(found)
+  if (!is.null(o$cluster) || link == "log") return(found)
   found$aic <- AIC(m); cook <- cooks.distance(m); found$cook <- max(cook[hatvalues(m) < 1 - 1e-9], na.rm = TRUE)
   if (!found$aliased) {
     found$term_tests <- if (kind == "linear") head(car::Anova(m)$F, -1) else car::Anova(m, test = "LR")[[1]]

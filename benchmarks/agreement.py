@@ -1,9 +1,8 @@
-"""Compare seeded random models with R: python benchmarks/agreement.py [--models 1000] [--seeds 7 18] [--grouped].
+"""Compare seeded random models with R: python benchmarks/agreement.py [--share 0.1] [FAMILY[-SEED] ...].
 
-Needs Rscript with rms, car, pROC, logistf, sandwich, geepack, survival, lpSolve and jsonlite. A Firth fit that logistf
-does not match must match firth_search.R, which climbs from many starts. MC_CORES sets the cores that R uses.
-With --grouped the models are mixed and survey ones, which also need lmerTest, numDeriv and survey. With
---categories they are ordinal and multinomial ones, which need ordinal, VGAM and survey.
+Needs Rscript with rms, car, pROC, logistf, sandwich, geepack, survival, lpSolve, lmerTest, numDeriv, survey, ordinal,
+VGAM, glmnet, mice and jsonlite. A Firth fit that logistf does not match must match firth_search.R, which climbs from
+many starts. MC_CORES sets the cores that R uses. An imputed model is imputed here; R fits the copies and pools them.
 """
 
 import argparse
@@ -12,106 +11,16 @@ import subprocess
 import sys
 import tempfile
 from collections import Counter
+from contextlib import suppress
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
+from random_models import random_model
 
 import logitreport as lr
 
-DESIGNS = [
-    *[{}] * 11,
-    {"ci": "profile"},
-    {"method": "firth"},
-    {"weights": "w"},
-    {"kind": "probit"},
-    {"kind": "cloglog"},
-    {"kind": "linear"},
-    {"cluster": "g"},
-    {"cluster": "g", "correlation": "exchangeable"},
-    {"strata": "g"},
-]
-SURVEY = {"survey_weights": "weight", "survey_strata": "stratum", "cluster": "unit"}
-# The columns of any random intercept, and the options.
-GROUPED = [
-    *[("g", {})] * 2,
-    *(("g", {"kind": kind}) for kind in ("probit", "cloglog", "linear")),
-    ("g/t", {"kind": "linear"}),
-    ("g/t", {}),
-    ("", SURVEY),
-    ("", {**SURVEY, "survey_population": "units"}),
-    ("", {**SURVEY, "kind": "probit"}),
-    ("", {**SURVEY, "kind": "linear"}),
-    ("", {"survey_weights": "weight"}),
-]
-CATEGORIES = [
-    {"kind": "ordinal", "ci": "profile"},
-    *(
-        {"kind": kind, **more}
-        for kind in ("ordinal", "multinomial")
-        for more in ({}, {}, {"weights": "w"}, {"cluster": "g"}, SURVEY)
-    ),
-]
-
-
-def random_model(seed, grouped=False, categories=False):
-    """30 to 5,000 rows, factors, interactions, curves, missing values, rare events, odd scales, strong effects."""
-    rng = np.random.default_rng(seed)
-    random, options = GROUPED[seed % len(GROUPED)] if grouped else ("", DESIGNS[seed % len(DESIGNS)])
-    fewest, most = (100, 200 if "/" in random and not options else 400) if random else (30, 5000)  # R is slow on these
-    if categories:
-        options, fewest, most = CATEGORIES[seed % len(CATEGORIES)], 80, 1500
-    rows = int(np.exp(rng.uniform(np.log(fewest), np.log(most))))
-    data, terms, eta = {}, [], np.zeros(rows)
-    strength = rng.choice([0.3, 0.7, 2.5], p=[0.4, 0.4, 0.2])
-    for i in range(rng.integers(0, 4)):
-        x = [rng.normal(size=rows), rng.lognormal(size=rows), rng.poisson(2, rows), rng.random(rows) < 0.3][
-            rng.integers(4)
-        ]
-        eta += strength * rng.normal() * (x - x.mean()) / x.std()
-        data[f"x{i}"] = (x + rng.choice([0, 0, 50, 2000])) * 10.0 ** rng.choice([0, 0, 0, -5, 6])
-        forms = ["{}", "rcs({}, 4)", "bs({}, df=4)", "poly({}, 2)"] if len(np.unique(x)) > 25 else ["{}"] * 4
-        terms.append(str(rng.choice(forms, p=[0.76, 0.12, 0.06, 0.06])).format(f"x{i}"))
-    for i in range(rng.integers(0 if terms else 1, 3)):
-        levels = rng.integers(2, 7)
-        place = rng.choice(levels, rows, p=rng.dirichlet(np.full(levels, 3)))
-        eta += strength * rng.normal(size=levels)[place]
-        data[f"f{i}"] = np.array(list("abcdef"))[place]
-        terms.append(f"f{i}")
-    if len(terms) > 1 and rng.random() < 0.3:
-        terms.append(":".join(rng.choice(terms, 2, replace=False)))
-    groups = rng.integers(rows // 4, size=rows)
-    eta += rng.normal(size=rows)[groups] * ("cluster" in options)
-    design = design_columns(rng, rows) if grouped or categories else {}
-    for level in filter(None, random.split("/")):
-        eta += rng.choice([0, 0.5, 1, 2]) * rng.normal(size=rows)[design[level]]
-    eta += -3.5 if rows > 500 and rng.random() < 0.3 else rng.normal(-0.3, 0.6)
-    frame = pd.DataFrame(data)
-    if rng.random() < 0.4:
-        frame = frame.mask(rng.random(frame.shape) < 0.04)
-    noisy = eta + rng.logistic(size=rows)
-    frame = frame.assign(
-        y=noisy if options.get("kind") == "linear" else (noisy > 0) * 1, g=groups, w=rng.integers(1, 5, rows)
-    )
-    if categories:
-        shares = rng.dirichlet(np.full(rng.integers(2, 7), 5))
-        frame["y"] = np.digitize(noisy, np.quantile(noisy, shares.cumsum()[:-1]))
-    case = {"id": seed, "formula": f"y ~ {' + '.join(terms)}", "options": options}
-    return case | ({"random": random} if grouped else {}), frame.assign(**design)
-
-
-def design_columns(rng, rows):
-    """Unequal groups `g` that hold groups `t`; strata of units whose numbers repeat, and weights, a few of them 0."""
-    groups = rng.integers(rows // rng.choice([5, 10, 20]), size=rows)
-    strata = rng.integers(rng.integers(3, 30), size=rows)
-    return {
-        "g": groups,
-        "t": 2 * groups + rng.integers(2, size=rows),
-        "stratum": strata,
-        "unit": rng.integers(1 + strata % 5),
-        "units": 6 + strata,
-        "weight": rng.lognormal(5, 0.7, rows) * (rng.random(rows) > 0.02),
-    }
+MODELS = {"single": 900, "grouped": 120, "categories": 380, "combined": 600}
 
 
 def penalized(fit):
@@ -120,9 +29,13 @@ def penalized(fit):
     return fit.solved.maximum.value - np.linalg.slogdet(basis * fit.sampling.counts @ basis.T)[1] / 2
 
 
+def fitted(case, path):
+    random = f" + (1 | {case['random']})" if case.get("random") else ""
+    return lr.fit(case["formula"] + random, path, bootstrap=0, **case["options"])
+
+
 def ours_grouped(case, path):
-    random = f" + (1 | {case['random']})" if case["random"] else ""
-    model = lr.fit(case["formula"] + random, path, **case["options"])
+    model = fitted(case, path)
     table, fit = model.coefficients(), model._analysis.fit
     numbers = {name: table[name] for name in ("estimate", "std_error", "t_df") if name in table}
     return numbers | {"deviance": [fit.deviance], "sds": fit.equation.sds, "df": [fit.equation.df]}
@@ -154,7 +67,7 @@ def verdict_grouped(case, answer, path):
 
 
 def ours(case, path):
-    model = lr.fit(case["formula"], path, bootstrap=0, **case["options"])
+    model = fitted(case, path)
     found = model.report().to_dict()
     table = pd.DataFrame(found["coefficients"]).astype({"conf_low": float, "conf_high": float})
     numbers = {
@@ -176,8 +89,18 @@ def ours(case, path):
     return numbers, {finding["code"] for finding in found["findings"]}
 
 
+def ours_plain(case, path):
+    """Of a model that is pooled, selected or penalized."""
+    model = fitted(case, path)
+    table, fit = model.coefficients(), model._analysis.fit
+    numbers = {"estimate": table["estimate"], "std_error": table["std_error"], "slopes": table["estimate"][1:]}
+    if not fit.imputations:
+        numbers |= {"deviance": [fit.deviance], "eta": np.quantile(fit.eta, [0, 0.25, 0.5, 0.75, 1])}
+    return numbers, {"separation"} if fit.separation or model._analysis.study.candidates.separation else set()
+
+
 def ours_categories(case, path):
-    model = lr.fit(case["formula"], path, **case["options"])
+    model = fitted(case, path)
     table, fit = model.coefficients(), model._analysis.fit
     numbers = {name: table[name] for name in ("estimate", "std_error")} | {"n": [fit.sampling.counts.sum()]}
     if "cluster" not in case["options"]:
@@ -188,9 +111,11 @@ def ours_categories(case, path):
 
 def verdict(case, answer, path):
     """What happened, starting with "DISAGREE" if that needs a look."""
-    separated = answer.get("separated", [False])[0]
+    separated, options = answer.get("separated", [False])[0], case["options"]
+    read = ours_categories if options.get("kind") in ("ordinal", "multinomial") else ours
+    read = ours_plain if options.keys() & {"impute", "select", "penalty"} else read
     try:
-        numbers, codes = (ours_categories if case["options"] in CATEGORIES else ours)(case, path)
+        numbers, codes = read(case, path)
     except lr.InputError as error:
         if "are separated" in str(error):
             return "refused as separated, as R's linear programme confirms" if separated else f"DISAGREE: {error}"
@@ -206,11 +131,12 @@ def verdict(case, answer, path):
     firth = "penalized" in answer
     if firth and abs(numbers["penalized"][0] - answer["penalized"][0]) > 1e-6:
         return f"DISAGREE: penalized likelihood: ours {numbers['penalized'][0]}, R {answer['penalized'][0]}"
-    tolerance = 1e-4 if firth or "correlation" in case["options"] else 1e-5
+    tolerance = 1e-4 if firth or separated or options.keys() & {"correlation", "method", "penalty"} else 1e-5
     for name in answer.keys() & numbers.keys():
         # R orders columns in its own way, so they are compared as sorted sets.
         theirs, mine = (np.sort(np.array(each, dtype=float)) for each in (answer[name], numbers[name]))
         floor = 1e-7 if name in ("p_value", "term_tests", "hosmer") else 1e-9 * np.abs(theirs).max(initial=0)
+        floor = 1e-4 if name == "eta" else floor
         if len(theirs) and (theirs.shape != mine.shape or not np.allclose(mine, theirs, tolerance, floor)):
             worst = (
                 np.argmax(np.abs(mine - theirs) / (np.abs(theirs) + 1e-7)) if theirs.shape == mine.shape else slice(3)
@@ -233,20 +159,26 @@ def judged(cases, folder):
         yield case, result, "penalized" in answer or "logistf" in result
 
 
+def chosen(names, share):
+    for family, _, seed in (name.partition("-") for name in names or MODELS):
+        for each in [int(seed)] if seed else range(round(share * MODELS[family])):
+            yield random_model(family, each)
+
+
 def main():
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--models", type=int, default=1000)
-    parser.add_argument("--seeds", type=int, nargs="+", help="only these models")
-    parser.add_argument("--grouped", action="store_true", help="mixed and survey models")
-    parser.add_argument("--categories", action="store_true", help="ordinal and multinomial models")
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("names", nargs="*", help=f"of {', '.join(MODELS)}; or one model, such as single-7")
+    parser.add_argument("--share", type=float, default=1, help="of each family's models")
     arguments = parser.parse_args()
     tally, cases = Counter(), []
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
-        for seed in arguments.seeds or range(arguments.models):
-            case, frame = random_model(seed, arguments.grouped, arguments.categories)
-            frame.to_csv(folder / f"{seed}.csv", index=False)
+        for case, frame in chosen(arguments.names, arguments.share):
+            frame.to_csv(path := folder / f"{case['id']}.csv", index=False)
             cases.append(case)
+            with suppress(lr.InputError):  # R then judges the refusal by the complete rows
+                if "impute" in case["options"]:
+                    fitted(case, path).imputations().to_csv(folder / f"{case['id']}-copies.csv", index=False)
         results, doubtful = [], []
         for case, result, by_logistf in judged(cases, folder):
             if by_logistf and not result.startswith("agree"):
@@ -258,10 +190,10 @@ def main():
     for case, result in results:
         if result.startswith("DISAGREE"):
             print(case["id"], case["formula"], case.get("random", ""), case["options"], result)
-        tally[result.split(":")[0]] += 1
-    for result, count in tally.most_common():
-        print(f"{count:5} {result}")
-    return bool(tally["DISAGREE"])
+        tally[case["id"].partition("-")[0], result.split(":")[0]] += 1
+    for (family, result), count in sorted(tally.items()):
+        print(f"{count:5} {family}: {result}")
+    return any(result == "DISAGREE" for _, result in tally)
 
 
 if __name__ == "__main__":

@@ -1,9 +1,9 @@
 # R's answers for agreement.R's mixed and survey models. Each is fitted on orthonormal columns, and mapped back.
 grouped <- function(f, d, random, kind, o) {
-  used <- complete.cases(d[all.vars(f)]) & (random != "" | d$weight > 0); part <- droplevels(d[used, ])
+  used <- complete.cases(d[all.vars(f)]) & (if (random == "") d$weight > 0 else TRUE); part <- droplevels(d[used, ])
   X <- estimable(model.matrix(f, part)); back <- backsolve(qr.R(qr(X, tol = 0)), diag(ncol(X))) * sqrt(nrow(X))
-  if (kind != "linear" && isTRUE(separable(X * (2 * part$y - 1)))) return(list(separated = TRUE))
-  part$Z <- X %*% back; link <- if (kind == "logistic") "logit" else kind
+  if (kind != "linear" && isTRUE(separable(sides(X, part$y, kind)))) return(list(separated = TRUE))
+  part$Z <- X %*% back; link <- link_of(kind)
   m <- if (random == "") by_survey(d, used, part$Z, link, o) else if (kind == "linear") by_lmer(part, random, back) else
     if (random == "g") by_glmer(part, link) else by_grid(part)
   m$extreme <- kind != "linear" && !isTRUE(max(abs(part$Z %*% m$b)) < 30)
@@ -14,7 +14,7 @@ by_survey <- function(d, used, Z, link, o) {
   options(survey.lonely.psu = "adjust"); named <- function(name) if (!is.null(name)) reformulate(name)
   design <- survey::svydesign(if (is.null(o$cluster)) ~1 else ~unit, strata = named(o$survey_strata), weights = ~weight,
                               fpc = named(o$survey_population), nest = TRUE, data = d)
-  y <- d$y[used]; w <- d$weight[used] / mean(d$weight); family <- if (link == "linear") gaussian() else quasibinomial(link)
+  y <- d$y[used]; w <- d$weight[used] / mean(d$weight); family <- switch(link, identity = gaussian(), log = quasipoisson(), quasibinomial(link))
   m <- glm.fit(Z, y, w, family = family, control = exact); m <- glm.fit(Z, y, w, start = coef(m), family = family, control = exact)
   influence <- matrix(0, nrow(d), ncol(Z))  # svyglm's own, but with rows outside the model kept in the design
   influence[used, ] <- (Z * m$residuals * m$weights) %*% solve(crossprod(Z, Z * m$weights)) / d$weight[used]
