@@ -88,6 +88,26 @@ def clustered(rng):
     return with_gaps(rng, y, x, z).assign(w=np.where(gone, np.nan, w), clinic=clinic)
 
 
+def in_clinics(rng):
+    """100 clinics of 10 with random intercepts, and a binary outcome."""
+    clinic, (x, z) = np.arange(ROWS) // 10, predictors(rng)
+    y = event(rng, -0.5 + 0.6 * x + 0.4 * z + rng.normal(size=ROWS // 10)[clinic])
+    return with_gaps(rng, y, x, z).assign(clinic=clinic)
+
+
+def surveyed(rng):
+    """Half as likely to be sampled without the event, in 10 strata of 4 units."""
+    x, z = (np.concatenate(own) for own in zip(predictors(rng), predictors(rng), strict=True))
+    y, unit = event(rng, -1 + 0.6 * x + 0.4 * z), np.arange(2 * ROWS) % 40
+    data = with_gaps(rng, y, x, z).assign(unit=unit, stratum=unit // 4, weight=3.0 - 1.5 * y)
+    return data[rng.random(2 * ROWS) < 1 / data["weight"]]
+
+
+def graded(rng):
+    x, z = predictors(rng)
+    return with_gaps(rng, np.digitize(0.6 * x + 0.4 * z + rng.logistic(size=ROWS), [-1, 0.2, 1.4]), x, z)
+
+
 STUDIES = {
     "plain": Study(make=plain, formula="y ~ x + z + g", truths={"Main effect": ("x", 0.6), "Category": ("gc", 0.8)}),
     "crossed": Study(make=crossed, formula="y ~ x * z", truths={"Interaction": ("x:z", 0.6)}),
@@ -112,6 +132,22 @@ STUDIES = {
         truths={"Clustered, a row's value": ("x", 0.5), "Clustered, a cluster's value": ("w", 0.5)},
         options={"kind": "linear", "cluster": "clinic"},
         share=0.25,
+    ),
+    "mixed": Study(
+        make=in_clinics,
+        formula="y ~ x + z + (1 | clinic)",
+        truths={"Binary, with a random intercept": ("x", 0.6)},
+        share=0.25,
+    ),
+    "survey": Study(
+        make=surveyed,
+        formula="y ~ x + z",
+        truths={"Survey, sampled by outcome": ("x", 0.6)},
+        options={"survey_weights": "weight", "survey_strata": "stratum", "cluster": "unit"},
+        share=0.25,
+    ),
+    "ordinal": Study(
+        make=graded, formula="y ~ x + z", truths={"Ordinal": ("x", 0.6)}, options={"kind": "ordinal"}, share=0.25
     ),
 }
 
@@ -146,7 +182,7 @@ def results(names, runs, mice_runs):
     for name in names:
         study, rng = STUDIES[name], np.random.default_rng(list(STUDIES).index(name))
         samples = [study.make(rng) for _ in range(round(runs * study.share))]
-        mice = by_mice(study, samples[:mice_runs]) if mice_runs and not study.options else None
+        mice = by_mice(study, samples[:mice_runs]) if mice_runs and study.share == 1 else None
         methods = ours(study, samples, True), mice, ours(study, samples, False)
         for effect, truth in study.truths.items():
             yield effect, len(samples), *(cell for rows in methods for cell in judged(rows, *truth))

@@ -190,56 +190,73 @@ def optimism(rng, runs):
     table(["Model", "Apparent AUC", "Corrected", "In 50,000 new rows"], rows())
 
 
-def findings(rng, runs):
-    def sound(rows=1000):
-        return study(rng, rows).assign(id=range(rows), age=rng.integers(20, 80, rows), site=rng.integers(60, size=rows))
+def paper(rng, runs):
+    def risk_ratio(size, **options):
+        """As in `mouths`, with risks that the exposure multiplies by exp(EFFECT)."""
+        data = mouths(rng, *size)
+        uniform = ndtr((rng.normal(size=size[0])[data["patient"]] + rng.normal(size=len(data))) / np.sqrt(2))
+        data["x"] = data["x"].clip(-2, 2)
+        data["y"] = 1 * (uniform < np.exp(-1.6 + EFFECT * data["exposed"] + 0.2 * data["x"]))
+        row = lr.fit("y ~ x + exposed", data, kind="modified-poisson", **options).coefficients().iloc[-1]
+        return {"the risk ratio": row["conf_low"] < EFFECT < row["conf_high"]}
 
-    def first(data, count, **values):
-        data.loc[: count - 1, list(values)] = list(values.values())
-        return data
+    def subgroups():
+        data = study(rng, 900, lambda own: 0.5 * own["exposed"] * (own["group"] == "c"))
+        rows = lr.fit("y ~ exposed + x + z", data, exposure="exposed", subgroups="group").subgroups()
+        row = rows[rows["subgroup"] == "c"].iloc[0]
+        return {"a subgroup's effect": row["conf_low"] < EFFECT + 0.5 < row["conf_high"]}
 
-    usual, linear = "y ~ exposed + x + z + group", {"kind": "linear"}
-    # The data with the fault, the formula and the options. Without the fault, the same model is fitted to sound().
-    faults = {
-        "few-events": (lambda: sound(80), usual, {}),
-        "separation": (lambda: sound().eval("y = y * (group != 'a')"), usual, {}),
-        "sparse-cells": (lambda: first(first(sound(), 6, group="d", y=0), 2, y=1), usual, {}),
-        "missing-data": (lambda: first(sound(), 150, x=np.nan), usual, {}),
-        "category-codes": (lambda: sound().eval("age = age % 3 + 1"), f"{usual} + age", {}),
-        "aliased": (lambda: sound().eval("age = 12 * x"), f"{usual} + age", {}),
-        "collinearity": (lambda: sound().eval("z = x + z / 5"), usual, {}),
-        "nonlinearity": (lambda: study(rng, 1000, lambda data: 0.4 * data["x"] ** 2), usual, {}),
-        "influential-rows": (lambda: first(sound(), 1, x=15.0, y=0), usual, {}),
-        "poor-calibration": (lambda: study(rng, 1000, lambda data: data["x"] ** 2 - 1), usual, {}),
-        "repeated-identifier": (lambda: sound().eval("id = id // 4"), usual, {}),
-        "few-clusters": (lambda: sound().eval("site = site % 12"), usual, {"cluster": "site"}),
-        "few-rows": (lambda: sound(18), "amount ~ x + z", linear),
-        "unequal-variance": (lambda: sound().eval("amount = amount * exp(x / 4)"), "amount ~ exposed + x + z", linear),
-        "skewed-residuals": (lambda: sound().eval("amount = exp(amount / 2)"), "amount ~ exposed + x + z", linear),
+    models = {
+        "Modified Poisson, 500 rows": partial(risk_ratio, (500, 1)),
+        "Modified Poisson, 100 clusters of 8": partial(risk_ratio, (100, 8), cluster="patient"),
+        "Logistic, 900 rows in three subgroups": subgroups,
+    }
+    shares(models, runs)
+
+
+def prediction(rng, runs):
+    """A fixed equation that is too extreme and too high. The truth is its performance in a million people."""
+    model = lr.from_coefficients({"Intercept": -0.7, "exposed": 1.0, "x": 0.7}, outcome="y")
+    rival = lr.from_coefficients({"Intercept": -0.6, "x": 0.5}, outcome="y")
+    names = {
+        "auc": "the AUC",
+        "calibration_slope": "the calibration slope",
+        "calibration_intercept": "the calibration intercept",
+        "observed_expected": "observed/expected",
+        "brier": "the Brier score",
     }
 
-    def rates(code, make, formula, options):
-        found = [
-            [f.severity for f in lr.fit(formula, make(), bootstrap=0, **options).findings if f.code == code]
-            for _ in range(runs)
-        ]
-        return [
-            f"{np.mean(hits):.1%}"
-            for hits in ([bool(own) for own in found], [bool(set(own) - {"note"}) for own in found])
-        ]
+    def limits(data, **options):
+        tested, ends = model.validate(data, **options), ("_low", "", "_high")
+        [gain] = lr.compare(rival, model, validation_data=data, **options).to_dict()["performance"]["differences"]
+        column = {name: data[own] for name, own in options.items()}
+        row = lr.roc(data["y"], data["x"], direction="higher", cutoffs=0.5, bootstrap=0, **column).others.iloc[0]
+        return {
+            **{what: [tested[name + end] for end in ends] for name, what in names.items()},
+            "a paired difference in AUC": [gain["conf_low"], gain["estimate"], gain["conf_high"]],
+            "a marker's sensitivity": [row["sensitivity" + end] for end in ends],
+            "its likelihood ratio": [row["lr_positive" + end] for end in ends],
+        }
 
-    rows = (
-        (f"`{code}`", rates(code, make, *model)[0], *rates(code, sound, *model))
-        for code, (make, *model) in faults.items()
-    )
-    table(["Finding", "With the fault", "On sound data", "On sound data, above a note"], rows)
+    def covers(size, **options):
+        found = limits(mouths(rng, *size), **options)
+        return {what: low < truth[what][1] < high for what, (low, _, high) in found.items()}
 
+    truth = limits(mouths(rng, 1_000_000, 1))
+    models = {
+        "600 new people": partial(covers, (600, 1)),
+        "100 clusters of 8": partial(covers, (100, 8), cluster="patient"),
+    }
+    shares(models, runs)
+
+
+SEEDS = {coverage: 1, optimism: 2, mixed: 4, survey: 5, categories: 6, paper: 7, prediction: 8}
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--runs", type=int, default=1000, help="for coverage; the others use a fifth as many")
-    parser.add_argument("parts", nargs="*", help="of coverage, optimism, findings, mixed, survey, categories")
+    parser.add_argument("--runs", type=int, default=1000, help="optimism uses a fifth as many")
+    parser.add_argument("parts", nargs="*", help="of " + ", ".join(part.__name__ for part in SEEDS) + "")
     arguments = parser.parse_args()
-    for seed, part in enumerate((coverage, optimism, findings, mixed, survey, categories), 1):
+    for part, seed in SEEDS.items():
         if part.__name__ in arguments.parts or not arguments.parts:
-            part(np.random.default_rng(seed), arguments.runs // (5 if part in (optimism, findings) else 1))
+            part(np.random.default_rng(seed), arguments.runs // (5 if part is optimism else 1))
