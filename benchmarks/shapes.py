@@ -28,6 +28,17 @@ def rare():
     return data.assign(event=data["event"] * (np.random.default_rng(1).random(100_000) < 0.001 / data["event"].mean()))
 
 
+def codes():
+    ranks = np.random.default_rng(1).choice(150, 5000, p=(odds := np.arange(1, 151) ** -1.2) / odds.sum())
+    return cohort(5000).assign(code=[f"dx{rank}" for rank in ranks])
+
+
+def crowded():
+    rng = np.random.default_rng(1)
+    data = pd.DataFrame(rng.normal(size=(100, 30)).round(2)).add_prefix("x")
+    return data.assign(event=1 * (data["x0"] + data["x1"] + rng.logistic(size=100) > 2))
+
+
 SHAPES = {
     "200 parameters, 10,000 rows": ("event ~ .", wide, {}),
     "A 100-level factor, 20,000 rows": (
@@ -37,27 +48,12 @@ SHAPES = {
     ),
     "0.1% events, 100,000 rows": (FORMULA, rare, {}),
     "Only categories, 100,000 rows": ("event ~ sex + smoking + centre + grade + treated", lambda: cohort(100_000), {}),
-    "Splines with interactions, 10,000 rows": (
-        "event ~ rcs(age, 5) * sex + rcs(bmi, 4) * smoking",
-        lambda: cohort(10_000),
-        {},
-    ),
     "Firth, 200 rows": (FORMULA, lambda: cohort(200), {"method": "firth"}),
-    "Firth, 10,000 rows": (FORMULA, lambda: cohort(10_000), {"method": "firth"}),
     "Profile intervals, 100,000 rows": (FORMULA, lambda: cohort(100_000), {"ci": "profile"}),
-    "Selection by p in the bootstrap, 10,000 rows": (FORMULA, lambda: cohort(10_000), {"select": "backward"}),
-    "Selection by AIC in the bootstrap, 10,000 rows": (
-        FORMULA,
-        lambda: cohort(10_000),
-        {"select": "backward", "criterion": "aic"},
-    ),
+    "Firth with 150 rare levels, 5,000 rows": ("event ~ age + bmi + sugar + code", codes, {}),
+    "AIC among 30 predictors, 100 rows, separated": ("event ~ .", crowded, {"select": "backward", "criterion": "aic"}),
     "50,000 clusters": (FORMULA, lambda: cohort(200_000), {"cluster": "patient"}),
     "50,000 clusters, GEE": (FORMULA, lambda: cohort(200_000), {"cluster": "patient", "correlation": "exchangeable"}),
-    "2,500 clusters, GEE with the bootstrap": (
-        FORMULA,
-        lambda: cohort(10_000),
-        {"cluster": "patient", "correlation": "exchangeable"},
-    ),
     "50,000 matched sets": (FORMULA, lambda: cohort(200_000), {"strata": "patient"}),
     "A billion people, as counts": ("event ~ age + sex + smoking + grade", counts, {"weights": "n"}),
 }

@@ -102,19 +102,20 @@ def page(folder):
     """From the click on Run until the report is on the page, in Chromium."""
     from playwright.sync_api import sync_playwright
 
-    def rows(tab):
+    def rows(browser):
         for size in (1_000, 100_000):
             cohort(size).drop(columns=["days", "patient"]).to_csv(folder / "data.csv", index=False)
+            tab = browser.new_page()
             tab.goto(address)
             tab.set_input_files("#file", folder / "data.csv")
-            tab.select_option("#outcome", "event")
-            tab.check("#all")
+            tab.get_by_label("Outcome", exact=True).select_option("event")
+            tab.fill("#formula", FORMULA)
             time.sleep(2)  # as a person would take
             times = []
             for _ in range(5):
                 start = time.perf_counter()
                 tab.evaluate(
-                    "new Promise(done => { document.getElementById('report').onload = done; "
+                    "new Promise(done => { document.addEventListener('load', done, {capture: true, once: true}); "
                     "document.getElementById('run').click() })"
                 )
                 times.append(time.perf_counter() - start)
@@ -125,7 +126,7 @@ def page(folder):
         address = re.search(r"http\S+", server.stdout.readline())[0]
         with sync_playwright() as playwright:
             browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
-            table(["Rows", "First Run, s", "Later Runs, s"], rows(browser.new_page()))
+            table(["Rows", "First Run, s", "Later Runs, s"], rows(browser))
     finally:
         server.kill()
 
