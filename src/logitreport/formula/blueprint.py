@@ -22,6 +22,8 @@ from ..errors import InputError
 from .expression import Expression, Inputs, columns_in, evaluate
 from .tokens import tight
 
+SPAN = (0, 0.05, 0.25, 0.5, 0.75, 0.95, 1)  # the quantiles in a predictor's `span`
+
 
 @dataclass(frozen=True)
 class Predictor:

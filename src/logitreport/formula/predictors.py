@@ -14,13 +14,11 @@ from ..data.terms import as_categories, quoted
 from ..errors import InputError, at_fault
 from ..options import Options
 from ..remedy import Advice, example
-from .blueprint import Predictor, find_predictor
+from .blueprint import SPAN, Predictor, find_predictor
 from .expression import Expression, column, columns_in
 from .functions import MAX_LEVELS
 from .tokens import tight
 from .value import Dataset, Value
-
-_SPAN = (0, 0.05, 0.25, 0.5, 0.75, 0.95, 1)
 
 
 @dataclass(frozen=True)
@@ -175,9 +173,9 @@ def _described(predictor: Predictor, dataset: Dataset) -> Predictor:
     if predictor.levels:
         return replace(predictor, typical=commonest)
     span = (
-        values.quantiles(_SPAN)
+        values.quantiles(SPAN)
         if len(values.values) > FEW
-        else values.ranked(np.floor(np.multiply(_SPAN, values.total - 1)))
+        else values.ranked(np.floor(np.multiply(SPAN, values.total - 1)))
     )
     predictor = replace(predictor, typical=float(span[3]), reference=float(span[3]), span=tuple(span.tolist()))
     if len(values.values) == 2 and np.ptp(values.values) == 1 and predictor.per == 1 and not predictor.step_label:

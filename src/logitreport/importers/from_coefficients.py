@@ -2,6 +2,7 @@
 
 import itertools
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
@@ -14,7 +15,7 @@ from ..data.numbers import parse as parse_number
 from ..data.terms import quoted
 from ..errors import InputError
 from ..formula.bind import bind
-from ..formula.blueprint import Blueprint, Outcome, Parameter, Predictor, find_predictor
+from ..formula.blueprint import SPAN, Blueprint, Outcome, Parameter, Predictor, find_predictor
 from ..formula.coding import bind_terms, owners_of, pieces
 from ..formula.expression import column
 from ..formula.parse import parse
@@ -158,8 +159,15 @@ def _root(covariance: Any, size: int) -> Array:
 def _ranged(predictors: list[Predictor], ranges: Mapping[str, Sequence[float]]) -> list[Predictor]:
     for name, ends in ranges.items():
         place = find_predictor(name, predictors)
-        if np.shape(ends) != (2,) or not ends[0] < ends[1]:
-            raise InputError(f"The range of '{name}' must be its lowest and highest value, such as (18, 90).")
-        span = tuple(np.interp([0, 0.05, 0.25, 0.5, 0.75, 0.95, 1], [0, 1], ends).tolist())
-        predictors[place] = replace(predictors[place], span=span, typical=span[3], reference=span[3])
+        span = tuple(np.interp(SPAN, [0, 1], _ends(name, ends)).tolist())
+        if not predictors[place].levels:  # categories keep the reference that was published
+            predictors[place] = replace(predictors[place], span=span, typical=span[3], reference=span[3])
     return predictors
+
+
+def _ends(name: str, given: Any) -> Array:
+    with suppress(TypeError, ValueError):
+        ends = np.asarray(given, dtype=float)
+        if ends.shape == (2,) and -np.inf < ends[0] < ends[1] < np.inf:
+            return ends
+    raise InputError(f"The range of '{name}' must be its lowest and highest value, such as (18, 90).")

@@ -30,6 +30,11 @@ _CHANGE_THE_FIT = (
     "strata",
     "weights",
     "trials",
+    "survey_weights",
+    "subset",
+    "penalty",
+    "impute",
+    "imputed",
 )
 
 
