@@ -212,3 +212,32 @@ def test_an_empty_cell_of_an_interaction_gets_no_answer(births):
     strata = model.stratum_odds_ratios().query("term == 'smoke'")
     assert list(strata["odds_ratio"].isna()) == [True, False, False]
     assert model.predict({"race": "black", "smoke": "yes"})["probability"].isna().all()
+
+
+@pytest.mark.parametrize("unknown", ["not applicable", "Not stated", "unknown"])
+def test_a_lack_of_answer_is_not_the_highest_grade_of_an_ordinal_outcome(births, unknown):
+    data = births.assign(pain=np.resize(["mild", "moderate", "severe", unknown], len(births)))
+    with pytest.raises(lr.InputError, match=f"the category {unknown}, which has no place in an order"):
+        lr.fit("pain ~ age", data, kind="ordinal")
+
+
+@pytest.mark.parametrize("term", ["scale(age, scale=10)", "scale(age, 30)", "standardize(age, center='no')"])
+def test_scale_does_not_take_a_number_for_true(births, term):
+    with pytest.raises(lr.InputError, match="must be TRUE or FALSE"):
+        lr.fit(f"low ~ {term}", births)
+
+
+def test_the_base_of_a_log_may_be_computed(births):
+    computed, plain = (lr.fit(f"low ~ {term}", births).odds_ratios() for term in ("log(age, 1 + 1)", "log2(age)"))
+    assert computed["odds_ratio"].tolist() == near(plain["odds_ratio"].tolist())
+
+
+def test_the_first_of_the_listed_levels_is_the_reference_after_relevel(births):
+    table = lr.fit("low ~ C(relevel(race, 'other'), levels=['white', 'other', 'black'])", births).odds_ratios()
+    assert table.loc[table["reference"], "level"].tolist() == ["white"]
+
+
+@pytest.mark.parametrize("term", ["I(week_no > > 3)", "I(week_no = 3)"])
+def test_a_refusal_spells_a_column_as_it_is_named(births, term):
+    with pytest.raises(lr.InputError, match=r"I\(week_no"):
+        lr.fit(f"low ~ {term}", births.assign(week_no=births["age"]))

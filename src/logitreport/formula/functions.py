@@ -97,7 +97,7 @@ def categorical(dataset: Dataset, x: object, contrast: Any = None, levels: Any =
         ]
         if sorted(order) != list(range(len(x.levels))):
             raise Unusable(f"levels must name each of these once: {listed(level.label for level in x.levels)}")
-        x = replace(x, levels=tuple(x.levels[i] for i in order), points=tuple(x.points[i] for i in order))
+        x = replace(x, levels=tuple(x.levels[i] for i in order), points=tuple(x.points[i] for i in order), reference=0)
     if labels is not None:
         x = replace(x, levels=_relabelled(x.levels, labels))
     if contrast is None:
@@ -192,6 +192,8 @@ def center(dataset: Dataset, x: Any) -> Value:
 
 def standardize(dataset: Dataset, x: Any, center: Any = True, scale: Any = True) -> Value:
     """With the sample's standard deviation, as in R and SPSS; patsy's own divides by n."""
+    if constant(center) not in (0, 1) or constant(scale) not in (0, 1):
+        raise Unusable("center and scale must be TRUE or FALSE; for numbers of your own, write I((x - 30) / 10)")
     values = dataset.distribution(numeric(x), x.label)
     shifted = ("-", numeric(x), values.mean if constant(center) else 0.0)
     if not constant(scale):
@@ -300,7 +302,7 @@ def log(dataset: Dataset, x: Any, base: Any = None) -> Value:
     if base is None:
         return apply("log", f"log({_label(x)})", x)
     if constant(base) in (2.0, 10.0):
-        return _elementwise(f"log{base.label}")(dataset, x)
+        return _elementwise(f"log{plain(constant(base))}")(dataset, x)
     return apply("/", f"log({_label(x)}, base {_label(base)})", log(dataset, x), log(dataset, base))
 
 

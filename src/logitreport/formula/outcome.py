@@ -26,7 +26,8 @@ _PAIRS = (
 )
 _AFFIRMATIVE = {frozenset(pair.split("/")): pair.split("/")[1] for pair in _PAIRS.split()}
 UNKNOWN = re.compile(
-    r"unknown|unk|not known|missing|refused|unsure|don.?t know|dk|not (recorded|assessed|done)|\?|-9+|9{2,}|9+[78]|88+",
+    r"unknown|unk|missing|refused|unsure|don.?t know|dk|not (known|recorded|stated|applicable|assessed|done)"
+    r"|\?|-9+|9{2,}|9+[78]|88+",
     re.IGNORECASE,
 )
 

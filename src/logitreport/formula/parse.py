@@ -33,7 +33,7 @@ class Formula:
     random: tuple[str, ...] = ()  # the columns of the random intercepts, outermost first
 
     def code(self, tree: ast.expr) -> str:
-        return self.vocabulary.restored(ast.unparse(tree).replace("k_", ""))
+        return self.vocabulary.restored(ast.unparse(tree))
 
     def replacing(self, columns: tuple[str, ...], template: str) -> str:
         """The formula with each factor of just these columns put into a template, such as "rcs({}, 4)"."""
@@ -125,7 +125,7 @@ def _tree(code: str, vocabulary: Vocabulary) -> ast.expr:
         return ast.parse(code, mode="eval").body
     except SyntaxError:
         raise InputError(
-            f"The term '{clipped(vocabulary.restored(code).replace('k_', ''))}' cannot be read. "
+            f"The term '{clipped(vocabulary.restored(code))}' cannot be read. "
             "Join terms with +, and test equality with ==."
         ) from None
 

@@ -80,11 +80,13 @@ class Vocabulary:
         """Rewritten code in the user's own names."""
 
         def original(match: re.Match[str]) -> str:
+            if not match[1]:  # the mark of a keyword
+                return ""
             number = int(match[2])
             return repr(self.texts[number]) if match[1] == "s" else quoted(self.columns[number])
 
         return (
-            re.sub(r"\b([vs])(\d+)\b", original, code.replace("1e309", "Inf"))
+            re.sub(r"\bk_|\b([vs])(\d+)\b", original, code.replace("1e309", "Inf"))
             .replace(" ** ", "^")
             .replace("is_missing(", "is.na(")
         )
