@@ -9,7 +9,7 @@ from .arrays import Array
 from .column import Cell
 from .levels import level_key
 from .names import cleaned
-from .numbers import parse
+from .numbers import number_of
 from .source import Declared
 
 
@@ -20,7 +20,7 @@ def labels_of_numbers(declared: Declared) -> dict[float, str]:
 def codes_named(cells: Sequence[Cell], declared: Declared) -> list[float]:
     """The numbers that these cells stand for, by themselves or as value labels."""
     words = {level_key(cell) for cell in cells if isinstance(cell, str)}
-    codes = [parse(cell, ".") if isinstance(cell, str) else float(cell) for cell in cells]
+    codes = list(map(number_of, cells))
     codes += [code for code, text in labels_of_numbers(declared).items() if level_key(text) in words]
     return [code for code in codes if not np.isnan(code)]
 

@@ -11,7 +11,7 @@ from .column import Cell, Column, Level
 from .instructions import Request
 from .levels import joined_spellings, level_key, merged
 from .names import cleaned, plain
-from .numbers import parse
+from .numbers import number_of
 from .numeric import as_levels
 
 
@@ -54,14 +54,14 @@ def arranged(request: Request, column: Column) -> Column:
     return replace(
         column,
         variable=replace(column.variable, levels=tuple(_level(label, own) for label, own in members.items())),
-        values=np.array([*places, np.nan])[np.nan_to_num(column.values, nan=-1).astype(np.intp)],
+        values=column.by_row(places),
         problem=None,
         doubts=(joined_spellings(name, joined),) if joined else (),
     )
 
 
 def _number(key: Cell) -> float | None:
-    number = parse(key, ".") if isinstance(key, str) else float(key)
+    number = number_of(key)
     return None if np.isnan(number) else number
 
 

@@ -1,7 +1,7 @@
 """One typed column: numbers, or levels with the spellings that stand for them."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 
 import numpy as np
@@ -11,7 +11,7 @@ from .arrays import Array
 from .doubt import Doubt
 from .levels import level_key
 from .names import cleaned
-from .numbers import parse
+from .numbers import number_of
 
 Cell = str | float
 
@@ -56,13 +56,14 @@ class Column:
     doubts: tuple[Doubt, ...] = ()
     unportable: str | None = None  # why another program would read it differently
 
+    def by_row(self, by_level: Iterable[float | None]) -> Array:
+        """For each row, the number given for its level. A gap or None is NaN."""
+        numbers = np.array([*by_level, np.nan], dtype=float)
+        return np.asarray(numbers[np.nan_to_num(self.values, nan=-1).astype(np.intp)])
+
     def numbers(self) -> Array:
         """The values, or the code of each row's level."""
-        if not self.variable.levels:
-            return self.values
-        codes = np.array([*(level.code for level in self.variable.levels), np.nan], dtype=float)
-        by_row: Array = codes[np.nan_to_num(self.values, nan=-1).astype(np.intp)]
-        return by_row
+        return self.by_row(level.code for level in self.variable.levels) if self.variable.levels else self.values
 
     def take(self, rows: Array | slice) -> "Column":
         """These rows, without the levels that none of them has."""
@@ -82,14 +83,13 @@ class Column:
         if not variable.levels or variable.levels == self.variable.levels:
             return replace(self, variable=variable)
         places = {level: place for place, level in enumerate(variable.levels)}
-        moved = np.array([*(places.get(level, np.nan) for level in self.variable.levels), np.nan])
-        return replace(self, variable=variable, values=moved[np.nan_to_num(self.values, nan=-1).astype(np.intp)])
+        return replace(self, variable=variable, values=self.by_row(map(places.get, self.variable.levels)))
 
 
 def place_of(value: Cell, levels: tuple[Level, ...]) -> int | None:
     """The level that a value names: by its label, its code, a cell that stands for it, or another spelling."""
     text = cleaned(value)
-    number = parse(value, ".") if isinstance(value, str) else float(value)
+    number = number_of(value)
     if _is_ambiguous(value, levels):
         return None
     searches = (

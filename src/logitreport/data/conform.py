@@ -35,8 +35,7 @@ def conform(source: Source, variable: Variable, told: Instructions) -> Column:
     places = _places(
         present, variable, names, stored_as_numbers=source.retype is None and source.cells(place).dtype.kind == "f"
     )
-    fitted = np.array([*(np.nan if at is None else at for at in places), np.nan])
-    values = fitted[np.nan_to_num(column.values, nan=-1).astype(np.intp)]
+    values = column.by_row(places)
     unseen = ~np.isnan(column.values) & np.isnan(values)
     if unseen.any():
         strange = (f"'{level.label}'" for level, at in zip(present, places, strict=True) if at is None)

@@ -40,6 +40,11 @@ def parse(text: str, mark: str) -> float:
     return float(re.sub(f"[{_OTHER[mark]} '’]", "", text).replace(mark, "."))
 
 
+def number_of(cell: str | float) -> float:
+    """A value that an option gave, as a number, else NaN. Text there has a decimal point."""
+    return parse(cell, ".") if isinstance(cell, str) else float(cell)
+
+
 def evident_mark(texts: Iterable[str]) -> str | None:
     """The decimal mark that most of the telling values use."""
     votes = {".": 0, ",": 0}

@@ -20,6 +20,8 @@ from .source import Declared, Source, Upload
 from .suspects import suspect_codes, suspect_problem
 from .typed import type_column
 
+_PREVIEW = 5  # rows
+
 
 @dataclass(frozen=True, kw_only=True)
 class Described:
@@ -88,18 +90,17 @@ def overview(source: Source, options: Options) -> pd.DataFrame:
             **vars(each),
             "levels": () if each.type == "unusable" else each.levels or each.numbers,
             "problem": str(each.problem or ""),
-            "column": None,
         }
         for each in described(source, options)
     ]
     return pd.DataFrame(rows, columns=["name", "type", "label", "levels", "low", "high", "missing", "coded", "problem"])
 
 
-def first_cells(source: Source, own: Described, rows: int = 5) -> list[str | None]:
+def first_cells(source: Source, own: Described) -> list[str | None]:
     """With value labels in place of codes, and None for what counts as missing."""
     labels = source.declared.get(own.place, Declared()).value_labels
-    cells = source.cells(own.place).head(rows).astype(object)
-    absent = np.isnan(own.column.values[:rows]) if own.column else cells.isna()
+    cells = source.cells(own.place).head(_PREVIEW).astype(object)
+    absent = np.isnan(own.column.values[:_PREVIEW]) if own.column else cells.isna()
     return [
         None if gap else clipped(cleaned(labels.get(cell, cell) if labels else cell), 40)
         for cell, gap in zip(cells, absent, strict=True)
@@ -127,7 +128,7 @@ def _top(source: Source, place: int) -> list[object]:
 
 
 def sheets_of(file: Upload) -> list[str]:
-    """None for another kind of file, or for a damaged one, which `read` refuses in its own words."""
+    """Empty for another kind of file, or for a damaged one, which `read` refuses in its own words."""
     if READERS.get(Path(file.name).suffix.lower(), ("",))[0] != "sheets":
         return []
     from python_calamine import CalamineError, CalamineWorkbook, SheetTypeEnum

@@ -16,7 +16,7 @@ import numpy as np
 from ..data.arrays import Array
 from ..data.column import Cell, Level, Variable, find_level
 from ..data.names import find, matches
-from ..data.numbers import parse
+from ..data.numbers import number_of
 from ..data.threads import shared_map
 from ..errors import InputError
 from .expression import Expression, Inputs, columns_in, evaluate
@@ -56,7 +56,7 @@ class Predictor:
         """The input that stands for a level or number that a user gave."""
         if self.levels:
             return self.points[find_level(value, self.levels, self.name)]
-        number = parse(value, ".") if isinstance(value, str) else float(value)
+        number = number_of(value)
         if not np.isfinite(number):
             raise InputError(f"'{self.name}' is a number, so {value!r} is not one of its values.")
         return number

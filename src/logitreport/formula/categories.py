@@ -60,11 +60,11 @@ def ordinal_outcome(formula: Formula, dataset: Dataset, options: Options, ordere
     if naming_outcome(name, options.reference):
         raise InputError(f"The ordinal outcome '{name}' has no reference. To turn its order round, use 'levels'.")
     if value.levels and value.expression == column(columns_in(value.expression)[0]):
-        _check_order(name, value, [level for _, level in categories], dataset, options)
+        _check_order(name, [level for _, level in categories], dataset, options)
     return _numbered(name, value, categories)
 
 
-def _check_order(name: str, value: Value, levels: list[Level], dataset: Dataset, options: Options) -> None:
+def _check_order(name: str, levels: list[Level], dataset: Dataset, options: Options) -> None:
     own, labels = dataset.columns[name], [level.label for level in levels]
     if naming_outcome(name, options.levels) or own.variable.levels not in ((), tuple(levels)):
         return  # the user listed them

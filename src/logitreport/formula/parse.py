@@ -45,17 +45,20 @@ class Formula:
         terms += [intercepts.written(self.random)] if self.random else []
         return f"{self.code(self.outcome)} ~ {' + '.join(terms if self.intercept else ['0', *terms])}"
 
+    @property
+    def _trees(self) -> tuple[ast.expr, ...]:
+        return (self.outcome, *(factor for term in self.terms for factor in term), *self.offsets)
+
     def places(self) -> dict[int, str]:
         """The columns that the model uses, in the order written."""
-        return self.columns(self.outcome, *(factor for term in self.terms for factor in term), *self.offsets)
+        return self.columns(*self._trees)
 
     def codes(self, known: Collection[int] = ()) -> set[int]:
         """The columns that only name things: each use is in C(), or asks whether it equals some text.
 
         A column in `known` names things elsewhere, so it counts when asked whether it equals a number too.
         """
-        trees = (self.outcome, *(factor for term in self.terms for factor in term), *self.offsets)
-        nodes = [node for tree in trees for node in ast.walk(tree)]
+        nodes = [node for tree in self._trees for node in ast.walk(tree)]
         naming: set[ast.AST] = set()
         for node in nodes:
             match node:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, fields, replace
 from typing import TYPE_CHECKING, Any, Generic, Literal, TypeVar, get_args, get_origin
 
 from ..errors import InputError, clipped
-from .readers import Reader, read_text
+from .readers import Reader, read_choice, read_text
 
 Shape = Literal["one", "many", "by name"]
 Passed = TypeVar("Passed")
@@ -38,10 +38,8 @@ class Option:
 
     def checked(self, name: str, value: Any) -> Any:
         try:
-            if self.choices and not (isinstance(value, str) and value.lower() in self.choices):
-                raise ValueError("one of " + ", ".join(map(repr, self.choices)))
             if self.choices:
-                return value.lower()
+                return read_choice(*self.choices)(value)
             if self.shape != "by name":
                 return self.read(value)
             if not isinstance(value, Mapping):

@@ -1,1 +1,1 @@
-"""What users keep: the saved model."""
+"""What users keep: saved models, plans and published equations."""
