@@ -16,11 +16,13 @@ import numpy as np
 from ..data.arrays import Array
 from ..data.column import Cell, Level, Variable, find_level
 from ..data.names import find, matches
-from ..data.numbers import parse
+from ..data.numbers import number_of
 from ..data.threads import shared_map
 from ..errors import InputError
 from .expression import Expression, Inputs, columns_in, evaluate
 from .tokens import tight
+
+SPAN = (0, 0.05, 0.25, 0.5, 0.75, 0.95, 1)  # the quantiles in a predictor's `span`
 
 
 @dataclass(frozen=True)
@@ -54,7 +56,7 @@ class Predictor:
         """The input that stands for a level or number that a user gave."""
         if self.levels:
             return self.points[find_level(value, self.levels, self.name)]
-        number = parse(value, ".") if isinstance(value, str) else float(value)
+        number = number_of(value)
         if not np.isfinite(number):
             raise InputError(f"'{self.name}' is a number, so {value!r} is not one of its values.")
         return number

@@ -33,7 +33,7 @@ class Formula:
     random: tuple[str, ...] = ()  # the columns of the random intercepts, outermost first
 
     def code(self, tree: ast.expr) -> str:
-        return self.vocabulary.restored(ast.unparse(tree).replace("k_", ""))
+        return self.vocabulary.restored(ast.unparse(tree))
 
     def replacing(self, columns: tuple[str, ...], template: str) -> str:
         """The formula with each factor of just these columns put into a template, such as "rcs({}, 4)"."""
@@ -45,17 +45,20 @@ class Formula:
         terms += [intercepts.written(self.random)] if self.random else []
         return f"{self.code(self.outcome)} ~ {' + '.join(terms if self.intercept else ['0', *terms])}"
 
+    @property
+    def _trees(self) -> tuple[ast.expr, ...]:
+        return (self.outcome, *(factor for term in self.terms for factor in term), *self.offsets)
+
     def places(self) -> dict[int, str]:
         """The columns that the model uses, in the order written."""
-        return self.columns(self.outcome, *(factor for term in self.terms for factor in term), *self.offsets)
+        return self.columns(*self._trees)
 
     def codes(self, known: Collection[int] = ()) -> set[int]:
         """The columns that only name things: each use is in C(), or asks whether it equals some text.
 
         A column in `known` names things elsewhere, so it counts when asked whether it equals a number too.
         """
-        trees = (self.outcome, *(factor for term in self.terms for factor in term), *self.offsets)
-        nodes = [node for tree in trees for node in ast.walk(tree)]
+        nodes = [node for tree in self._trees for node in ast.walk(tree)]
         naming: set[ast.AST] = set()
         for node in nodes:
             match node:
@@ -125,7 +128,7 @@ def _tree(code: str, vocabulary: Vocabulary) -> ast.expr:
         return ast.parse(code, mode="eval").body
     except SyntaxError:
         raise InputError(
-            f"The term '{clipped(vocabulary.restored(code).replace('k_', ''))}' cannot be read. "
+            f"The term '{clipped(vocabulary.restored(code))}' cannot be read. "
             "Join terms with +, and test equality with ==."
         ) from None
 
