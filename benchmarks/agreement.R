@@ -84,7 +84,7 @@ answer <- function(case, d = read(case$id)) {
   }
   if (kind != "linear" && m$deviance > m$null.deviance + 1e-6) return(c(found, list(failed = "glm diverges")))
   if (!is.null(o$select)) return(c(found["separated"], selected(f, d, kind)))
-  V <- if (link == "log") sandwich::sandwich(m) else vcov(m)
+  V <- vcov(m)
   if (!is.null(o$correlation)) {
     d <- d[order(d$g), ]; X <- model.matrix(m)[rownames(d), !is.na(coef(m))]; environment(f) <- environment()
     m <- geepack::geeglm(d$y ~ 0 + X, if (kind == "linear") gaussian() else binomial(link), id = d$g, corstr = "exchangeable",
@@ -93,7 +93,11 @@ answer <- function(case, d = read(case$id)) {
     found$extreme <- m$geese$error != 0
     return(c(found, list(estimate = coef(m), std_error = sqrt(diag(vcov(m))))))
   }
-  if (!is.null(o$cluster)) V <- sandwich::vcovCL(m, cluster = d$g)
+  if (!is.null(o$cluster) || link == "log") {  # on orthonormal columns, as a sandwich of raw ones loses digits
+    X <- model.matrix(m)[, !is.na(coef(m)), drop = FALSE]; back <- backsolve(qr.R(qr(X, tol = 0)), diag(ncol(X))); Z <- X %*% back
+    turned <- if (kind == "linear") lm(d$y ~ 0 + Z) else binary_fit(y ~ 0 + Z, list(y = d$y, Z = Z), link)
+    V <- back %*% (if (is.null(o$cluster)) sandwich::sandwich(turned) else sandwich::vcovCL(turned, cluster = d$g)) %*% t(back)
+  }
   found <- c(found, list(estimate = na.omit(coef(m)), std_error = na.omit(sqrt(diag(V)))))
   if (!is.null(o$cluster) || link == "log") return(found)
   found$aic <- AIC(m); cook <- cooks.distance(m); found$cook <- max(cook[hatvalues(m) < 1 - 1e-9], na.rm = TRUE)

@@ -44,6 +44,14 @@ categories <- function(f, d, kind, o) {
     if (ordinal) any(cells[, c(1, J + 1)] == rowSums(cells)) else any(cells == 0) } }
   if (any(sapply(labels(terms(f)), empty)) || isTRUE(separable(do.call(rbind, sides)))) return(list(separated = TRUE))
 
+  # The programme can miss a direction among many nearly parallel rows. It is sought again among the directions that
+  # move the rows of one level alone.
+  for (name in Filter(function(v) is.factor(d[[v]]), all.vars(f))) for (level in levels(d[[name]])) if (!ordinal) {
+    inside <- d[[name]] == level; within <- MASS::Null(t(Z[!inside, , drop = FALSE]))
+    if (ncol(within) && isTRUE(separable(do.call(rbind, lapply(sides, function(A) A[inside, , drop = FALSE] %*% kronecker(diag(J), within))))))
+      return(list(separated = TRUE))
+  }
+
   m <- fit(Z); b <- coef(m); V <- if (ordinal) vcov(m) else solve(m$information)
   back <- if (ordinal) cbind(matrix(0, k - 1, J), own$back[-1, -1, drop = FALSE]) else kronecker(own$back, diag(J))
   found <- list(n = length(y), estimate = back %*% b)
