@@ -158,3 +158,11 @@ def test_the_command_takes_a_design_and_does_not_describe_it(tmp_path):
 
 def test_the_helpers_examples_run():
     assert doctest.testmod(helpers) == (0, 6)
+
+
+@pytest.mark.parametrize(("outcome", "kind"), [("y", "logistic"), ("grade", "ordinal")])
+def test_the_omnibus_test_has_no_chi_square_from_the_weighted_deviance(outcome, kind):
+    data = simulated(150).assign(weight=lambda d: 1 + d.index % 7, grade=lambda d: d.index % 3)
+    summary = lr.fit(f"{outcome} ~ x", data, kind=kind, survey_weights="weight").fit_statistics()
+    assert summary.f_statistic > 0
+    assert summary.omnibus_chi2 is None

@@ -84,7 +84,7 @@ def fit_statistics(fit: Fit) -> FitStatistics:
     summary = replace(summary, omnibus_df=test.df, omnibus_p=test.p_value)
     if not fit.equation.uses_t:
         return replace(summary, omnibus_chi2=test.statistic)
-    return replace(summary, f_statistic=test.statistic, residual_df=test.residual_df)
+    return replace(summary, omnibus_chi2=None, f_statistic=test.statistic, residual_df=test.residual_df)
 
 
 def anova(fit: Fit, term_tests: pd.DataFrame) -> pd.DataFrame:
