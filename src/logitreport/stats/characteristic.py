@@ -68,8 +68,13 @@ def of_outcome(sample: Sample) -> Characteristic:
     )
 
 
-def of_covariate(covariate: Covariate) -> Characteristic:
+def is_two_valued(values: Array) -> bool:
     """Two numbers that differ by 1 are categories, as they are in a model."""
+    low, high = np.nanmin(values), np.nanmax(values)
+    return bool(high - low == 1 and not ((values > low) & (values < high)).any())
+
+
+def of_covariate(covariate: Covariate) -> Characteristic:
     made = Characteristic(
         name=covariate.name,
         label=covariate.label,
@@ -77,15 +82,15 @@ def of_covariate(covariate: Covariate) -> Characteristic:
         levels=tuple(level.label for level in covariate.levels),
         values=covariate.values,
     )
-    if not made.levels and np.nanmax(made.values) - np.nanmin(made.values) != 1:
+    if not (made.levels or is_two_valued(made.values)):
         return made
     distinct = made.distinct
-    if made.levels and len(distinct) > MAX_LEVELS:
+    if len(distinct) > MAX_LEVELS:
         raise InputError(
             f"'{clipped(made.name)}' has {len(distinct):,} levels, and Table 1 lists at most {MAX_LEVELS}. Join the "
             "rare ones, or leave it out."
         )
-    return made.as_categories(distinct) if made.levels or len(distinct) == 2 else made
+    return made.as_categories(distinct)
 
 
 def as_columns(by: Characteristic, option: str) -> Characteristic:

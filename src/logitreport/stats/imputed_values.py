@@ -13,7 +13,7 @@ from ..formula.design import MAX_CELLS
 from ..formula.sample import Sample
 from ..formula.surveyed import design_names
 from ..options import Options
-from .missingness import is_two_valued
+from .characteristic import is_two_valued
 
 NUMBER_COLUMN = "Imputation_"
 PERCENTILES = {"p5": 0.05, "q1": 0.25, "median": 0.5, "q3": 0.75, "p95": 0.95}

@@ -19,7 +19,7 @@ from ..models.study import Study
 from ..models.traits import Trait
 from ..options import DEFAULTS
 from ..sampling import Sampling
-from .characteristic import MAX_GROUPS, Characteristic
+from .characteristic import MAX_GROUPS, Characteristic, is_two_valued
 from .table_one import Line, TableOne, tabulated
 
 MAX_PATTERNS = 10
@@ -173,12 +173,6 @@ def _variables(
             yield made.as_categories(distinct) if len(distinct) <= MAX_LEVELS else made
         else:
             yield made
-
-
-def is_two_valued(values: Array) -> bool:
-    """Two numbers that differ by 1 are categories, as they are in a model."""
-    low, high = np.nanmin(values), np.nanmax(values)
-    return bool(high - low == 1 and not ((values > low) & (values < high)).any())
 
 
 def _by_trial(

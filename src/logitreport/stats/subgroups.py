@@ -7,6 +7,7 @@ cannot estimate is dropped from its own copy, and leaves the other subgroups as 
 After imputation a person may be in different subgroups or arms from one imputation to the next, so counts are means.
 """
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -20,7 +21,7 @@ from ..formula.blueprint import Parameter, Piece, Predictor
 from ..formula.coding import MAX_PARAMETERS
 from ..formula.covariate import Covariate, covariate_of, covariate_within
 from ..formula.design import Design
-from ..formula.expression import column, columns_in, evaluate
+from ..formula.expression import Expression, column, columns_in, evaluate
 from ..formula.imputations import Filled
 from ..models.fit import Fit
 from ..models.fitting import solve
@@ -37,7 +38,7 @@ from .rerun import Rerun, exposure_for, redesigned, written
 
 MAX_MODIFIERS = 40
 MAX_SUBGROUPS = 50
-_MAX_VALUES = 10  # of a number whose values are taken as subgroups
+MAX_VALUES = 10  # of a number whose values are taken as subgroups
 _NAME = "\0subgroup"  # which no column of data has
 _SUBGROUP = column(_NAME)
 
@@ -111,8 +112,7 @@ def subgroups(study: Study, fit: Fit, at: At, progress: Progress | None = None) 
     texts = study.options.subgroups
     if not texts:
         return None
-    if len(texts) > MAX_MODIFIERS:
-        raise InputError(f"The option 'subgroups' names {len(texts):,} variables; the limit is {MAX_MODIFIERS}.")
+    check_modifiers(texts)
     overall = Rerun.of("Overall", fit, exposure_for(study, "subgroups"), at)
     covariates = {each.expression: each for each in (_grouping(study, text) for text in texts)}
     people, events = _counts(_placed(fit.design, np.zeros(len(fit.sample.y))), overall.exposure, 1)
@@ -125,24 +125,39 @@ def subgroups(study: Study, fit: Fit, at: At, progress: Progress | None = None) 
     )
 
 
+def check_modifiers(texts: Sequence[str]) -> None:
+    if len(texts) > MAX_MODIFIERS:
+        raise InputError(f"The option 'subgroups' names {len(texts):,} variables; the limit is {MAX_MODIFIERS}.")
+
+
+def is_made_from(own: Covariate, expression: Expression) -> bool:
+    return bool({name.casefold() for name in own.columns} & {name.casefold() for name in columns_in(expression)})
+
+
+def as_levels(own: Covariate, most: int) -> Covariate:
+    """A number's values become levels, unless there are more than `most`."""
+    if own.levels or len(values := np.unique(own.values[~np.isnan(own.values)])) > most:
+        return own
+    points = tuple(values.tolist())
+    own = replace(own, levels=tuple(Level(plain(value), code=value) for value in points), points=points)
+    return replace(own, values=own.places_of(own.values))
+
+
 def _grouping(study: Study, text: str) -> Covariate:
     read = covariate_within if study.fit.imputations else covariate_of
     own, exposure = read(study.fit.sample, text, study.options, "subgroups"), study.exposure
     assert exposure is not None
     refusal = f"The option 'subgroups' cannot use \"{clipped(text)}\""
     for role, expression in (("exposure", exposure.expression), ("outcome", study.fit.blueprint.outcome.expression)):
-        if {name.casefold() for name in own.columns} & {name.casefold() for name in columns_in(expression)}:
+        if is_made_from(own, expression):
             raise InputError(f"{refusal}, which is made from the {role}. Leave it out.")
+    own = as_levels(own, MAX_VALUES)
     if not own.levels:
         values = np.unique(own.values[~np.isnan(own.values)])
-        if len(values) > _MAX_VALUES:
-            raise InputError(
-                f"{refusal}, a number with {len(values):,} values. Divide it into groups, as in I({text} >= "
-                f"{plain(values[len(values) // 2])}) or quantiles({text}, 3)."
-            )
-        points = tuple(values.tolist())
-        own = replace(own, levels=tuple(Level(plain(value), code=value) for value in points), points=points)
-        own = replace(own, values=own.places_of(own.values))
+        raise InputError(
+            f"{refusal}, a number with {len(values):,} values. Divide it into groups, as in I({text} >= "
+            f"{plain(values[len(values) // 2])}) or quantiles({text}, 3)."
+        )
     most = min(MAX_SUBGROUPS, MAX_PARAMETERS // len(study.fit.blueprint.involving(exposure)))
     if len(own.levels) > most:
         raise InputError(f"{refusal}, which has {len(own.levels):,} levels; the limit is {most}. Join some.")

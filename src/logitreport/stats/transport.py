@@ -9,13 +9,11 @@ import pandas as pd
 from scipy import special
 
 from ..data.arrays import Array
-from ..data.column import Level
 from ..data.names import find, matches, plain
 from ..data.read import read
 from ..data.terms import quoted
 from ..errors import InputError, clipped
 from ..formula.covariate import Covariate, covariate, covariate_of
-from ..formula.expression import columns_in
 from ..formula.sample import Sample
 from ..models.equation import Equation
 from ..models.study import Study, fit_sample
@@ -26,11 +24,10 @@ from ..remedy import Advice, Setting
 from .measures import Scored, measured, measures_for, std_error
 from .meta_analysis import MetaAnalysis, meta_analysis
 from .record import Record
-from .subgroups import MAX_MODIFIERS, MAX_SUBGROUPS
+from .subgroups import MAX_SUBGROUPS, MAX_VALUES, as_levels, check_modifiers, is_made_from
 from .validation import predicted_external
 
 MAX_GROUPS = 100
-MAX_VALUES = 10  # of a number whose values are taken as subgroups
 NOT_FITTED = "the model could not be fitted to the rest"
 POOLED = ("auc", "calibration_slope", "calibration_intercept", "observed_expected")
 _LIMITS = ("estimate", "conf_low", "conf_high", "prediction_low", "prediction_high")
@@ -112,7 +109,7 @@ def _groups(study: Study, sample: Sample, name: str) -> Covariate:
             f"{refusal}, which is in the formula: a model has no coefficient for a group that it has not seen. Take "
             "it out of the formula, or give it as 'subgroups'."
         )
-    by = _as_levels(covariate_of(sample, quoted(sample.source.names[place]), study.options, "validate_by"), MAX_GROUPS)
+    by = as_levels(covariate_of(sample, quoted(sample.source.names[place]), study.options, "validate_by"), MAX_GROUPS)
     known = ~np.isnan(by.values)
     if not 2 <= (count := len(np.unique(by.values[known]))) <= MAX_GROUPS:
         advice = "Join small ones, as by region" if count > 1 else "Name a column such as the centre"
@@ -127,16 +124,6 @@ def _groups(study: Study, sample: Sample, name: str) -> Covariate:
                 "that it has seen. Name a column that keeps each of them whole."
             )
     return by
-
-
-def _as_levels(own: Covariate, most: int) -> Covariate:
-    """A number's values become levels, unless there are more than `most`."""
-    values = np.unique(own.values[~np.isnan(own.values)])
-    if own.levels or len(values) > most:
-        return own
-    points = tuple(values.tolist())
-    own = replace(own, levels=tuple(Level(plain(value), code=value) for value in points), points=points)
-    return replace(own, values=own.places_of(own.values))
 
 
 def _members(by: Covariate) -> Iterator[tuple[str, Array]]:
@@ -207,8 +194,7 @@ def within_subgroups(study: Study) -> WithinSubgroups | None:
     options, equation = study.options, study.fit.equation
     if not options.subgroups or options.chosen_aim != "prediction":
         return None
-    if (count := len(options.subgroups)) > MAX_MODIFIERS:
-        raise InputError(f"The option 'subgroups' names {count:,} variables; the limit is {MAX_MODIFIERS}.")
+    check_modifiers(options.subgroups)
     data, scored, variable = _judged_on(study)
     rows: list[dict[str, Any]] = [
         {"variable": None, "label": None, "subgroup": "Overall", **measured(equation, scored)}
@@ -253,9 +239,8 @@ def _naming(options: Options, names: tuple[str, ...]) -> Options:
 
 
 def _subgroups(study: Study, variable: Callable[[str], Covariate], text: str) -> Covariate:
-    by, refusal = _as_levels(variable(text), MAX_VALUES), f"The option 'subgroups' cannot use \"{clipped(text)}\""
-    outcome = columns_in(study.fit.blueprint.outcome.expression)
-    if {name.casefold() for name in by.columns} & {name.casefold() for name in outcome}:
+    by, refusal = as_levels(variable(text), MAX_VALUES), f"The option 'subgroups' cannot use \"{clipped(text)}\""
+    if is_made_from(by, study.fit.blueprint.outcome.expression):
         raise InputError(f"{refusal}, which is made from the outcome. Leave it out.")
     if not by.levels:
         raise InputError(
