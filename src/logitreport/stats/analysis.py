@@ -521,7 +521,7 @@ class Analysis:
         if self.options.validation_data is None:
             return None
         try:
-            options = replace(self.options, sheet=None, table=None, event=None, cluster=self.study.cluster)
+            options = validation.external_options(self.study)
             tested = ValidationStudy.of(self.fit, read(options.validation_data, options), options)
         except InputError as error:
             raise error.apart("In validation_data", "validation_data") from None

@@ -18,7 +18,6 @@ from ..formula.sample import Sample
 from ..models.equation import Equation
 from ..models.study import Study
 from ..options import Options
-from ..sampling import Sampling
 from . import cutpoints, validation
 from .bootstrap import DEFAULT
 from .classification import classification
@@ -86,10 +85,6 @@ def _measures(ranking: Ranking, cutoff: float, population: bool) -> dict[str, An
         ratio, reach = shares[0] / shares[1], np.exp(ranking.critical * np.sqrt(variance or np.nan))
         row |= {name: ratio, f"{name}_low": ratio / reach, f"{name}_high": ratio * reach}
     return row
-
-
-def _design(sampling: Sampling) -> str | None:
-    return "survey" if sampling.survey else None if sampling.independent else "clusters"
 
 
 @np.errstate(all="ignore")
@@ -179,7 +174,7 @@ def of_sample(
         direction=direction or "higher",
         n=int(sampling.people),
         events=int(sampling.counts @ sample.y),
-        design=_design(sampling),
+        design=validation.design_of(sampling),
         confidence=options.confidence,
         required_sensitivity=options.required_sensitivity,
         resamples=resamples,
@@ -222,7 +217,7 @@ def _as_equation(equation: Equation, marker: Marker) -> Equation:
 
 
 def _in_new_data(study: Study, marker: Marker) -> Iterator[dict[str, Any]]:
-    options = replace(study.options, sheet=None, table=None, event=None, cluster=study.cluster)
+    options = validation.external_options(study)
     equation, unseen = _as_equation(study.fit.equation, marker), dict[str, validation.Predicted]()
     if options.validation_data is not None:
         unseen["external"] = validation.predicted_external(equation, read(options.validation_data, options), options)
@@ -231,7 +226,7 @@ def _in_new_data(study: Study, marker: Marker) -> Iterator[dict[str, Any]]:
     for name, rows in unseen.items():
         scale = _Scale.of(rows.eta, rows, SIGNS[marker.direction], options)
         for rule, cutoff in zip(marker.chosen["rule"], marker.chosen["cutoff"], strict=True):
-            yield {"data": name, "design": _design(rows.sampling), "rule": rule, **scale.row(cutoff)}
+            yield {"data": name, "design": validation.design_of(rows.sampling), "rule": rule, **scale.row(cutoff)}
 
 
 def _of_model(study: Study, variable: Variable) -> Marker:

@@ -1,7 +1,7 @@
 """What results have in common: they display in a notebook and turn into JSON."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, fields, is_dataclass
 from typing import Any
 
@@ -50,6 +50,10 @@ def jsonable(value: Any) -> Any:
         return [jsonable(item) for item in value]
     value = value.item() if isinstance(value, np.generic) else value
     return None if value is pd.NA or (isinstance(value, float) and not math.isfinite(value)) else value
+
+
+def with_limits(name: str, values: Iterable[float]) -> dict[str, Any]:
+    return {name + end: float(x) for end, x in zip(("", "_low", "_high"), values, strict=True)}
 
 
 def estimates(rows: list[dict[str, Any]], intervals: Intervals, equation: Equation) -> pd.DataFrame:

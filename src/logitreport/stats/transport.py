@@ -9,23 +9,23 @@ import pandas as pd
 from scipy import special
 
 from ..data.arrays import Array
-from ..data.names import find, matches, plain
+from ..data.names import find, plain
 from ..data.read import read
 from ..data.terms import quoted
 from ..errors import InputError, clipped
 from ..formula.covariate import Covariate, covariate, covariate_of
+from ..formula.expression import column
 from ..formula.sample import Sample
 from ..models.equation import Equation
 from ..models.study import Study, fit_sample
 from ..models.variation import without_constants
-from ..options import Options
 from ..progress import Progress
 from ..remedy import Advice, Setting
 from .measures import Scored, measured, measures_for, std_error
 from .meta_analysis import MetaAnalysis, meta_analysis
 from .record import Record
 from .subgroups import MAX_SUBGROUPS, MAX_VALUES, as_levels, check_modifiers, is_made_from
-from .validation import predicted_external
+from .validation import external_options, for_columns, predicted_external
 
 MAX_GROUPS = 100
 NOT_FITTED = "the model could not be fitted to the rest"
@@ -132,8 +132,7 @@ def _members(by: Covariate) -> Iterator[tuple[str, Array]]:
 
 
 def _complete(sample: Sample) -> Array:
-    gaps = (np.isnan(own.values) for own in sample.dataset.columns.values())
-    return np.asarray(~np.logical_or.reduce([np.zeros(len(sample.y), bool), *gaps]))
+    return sample.dataset.known(*map(column, sample.dataset.columns))
 
 
 def _tested(study: Study, training: Sample, test: Sample) -> tuple[dict[str, Any], dict[str, float]]:
@@ -218,24 +217,19 @@ def _judged_on(study: Study) -> tuple[str, Scored, Callable[[str], Covariate]]:
         scored = Scored.of(equation, sample)
         data = "holdout" if options.holdout else "apparent"
         return data, scored, lambda text: covariate_of(sample, text, options, "subgroups")
-    options = replace(options, sheet=None, table=None, event=None, cluster=study.cluster)
+    options = external_options(study)
     source = read(options.validation_data, options)
     new = predicted_external(equation, source, options)
 
     def variable(text: str) -> Covariate:
         try:
-            return covariate(text, source, new.rows, new.sampling.weights, _naming(options, source.names), "subgroups")
+            return covariate(
+                text, source, new.rows, new.sampling.weights, for_columns(options, source.names), "subgroups"
+            )
         except InputError as error:
             raise error.apart("In validation_data", "validation_data") from None
 
     return "external", Scored(eta=new.eta, y=new.y, sampling=new.sampling), variable
-
-
-def _naming(options: Options, names: tuple[str, ...]) -> Options:
-    """Without what is said of columns that the other data lack."""
-    said = {option: getattr(options, option) for option in ("valid", "levels")}
-    kept: dict[str, Any] = {key: {n: x for n, x in own.items() if matches(n, names)} for key, own in said.items()}
-    return replace(options, **kept)
 
 
 def _subgroups(study: Study, variable: Callable[[str], Covariate], text: str) -> Covariate:

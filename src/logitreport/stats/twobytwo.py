@@ -6,7 +6,7 @@ import numpy as np
 
 from ..errors import InputError
 from ..options import DEFAULTS
-from .record import Record
+from .record import Record, with_limits
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -69,18 +69,14 @@ def two_by_two(*counts: object, confidence: float = 0.95) -> TwoByTwo:
             "risk_unexposed": q,
             "odds_exposed": a / b,
             "odds_unexposed": c / d,
-            **_with_limits("odds_ratio", a * d / (b * c), *odds),
-            **_with_limits("risk_ratio", p / q, *risks),
-            **_with_limits("risk_difference", p - q, *gap),
+            **with_limits("odds_ratio", (a * d / (b * c), *odds)),
+            **with_limits("risk_ratio", (p / q, *risks)),
+            **with_limits("risk_difference", (p - q, *gap)),
             "chi_square": pearson[0],
             "chi_square_p": pearson[1],
             "fisher_p": stats.fisher_exact(table).pvalue,
         }
     return TwoByTwo(**{name: float(value) for name, value in measures.items()}, zero_cell=not table.all())
-
-
-def _with_limits(name: str, estimate: float, low: float, high: float) -> dict[str, float]:
-    return {name: estimate, f"{name}_low": low, f"{name}_high": high}
 
 
 def _table(counts: tuple[object, ...]) -> np.ndarray:

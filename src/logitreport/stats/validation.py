@@ -1,6 +1,6 @@
 """Performance on people whom the model has not seen: a holdout, or another data set."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -29,6 +29,7 @@ from ..formula.surveyed import survey_of
 from ..formula.value import Dataset
 from ..models.equation import Equation
 from ..models.recalibration import Recalibrator
+from ..models.study import Study
 from ..models.traits import Trait
 from ..options import Options
 from ..sampling import Sampling
@@ -36,7 +37,7 @@ from .calibration import calibration_band, calibration_points
 from .classification import Classification, classification, decision_curve
 from .discrimination import auc, roc
 from .ranking import Ranking
-from .record import Record
+from .record import Record, with_limits
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
@@ -146,6 +147,20 @@ def judged(equation: Equation, sample: NewSample, cutoff: float) -> Validation:
     return replace(tested, outside_subset=outside, doubts=sample.doubts or None)
 
 
+def external_options(study: Study) -> Options:
+    """For reading `validation_data`, to which the sheet, table and event of the first data do not apply."""
+    return replace(study.options, sheet=None, table=None, event=None, cluster=study.cluster)
+
+
+def for_columns(options: Options, names: tuple[str, ...]) -> Options:
+    """Without what is said of columns that the other data lack."""
+    return replace(
+        options,
+        valid={key: cells for key, cells in options.valid.items() if matches(key, names)},
+        levels={key: cells for key, cells in options.levels.items() if matches(key, names)},
+    )
+
+
 def predicted_external(equation: Equation, source: Source, options: Options, outcome: str | None = None) -> NewSample:
     """The other data needs the model's columns, and those named by `weights` and `trials`. A survey's are optional."""
     equation.family.require(Trait.PREDICTS)
@@ -213,11 +228,7 @@ def _with_outcome(equation: Equation, source: Source, options: Options, name: st
     counted = bool(options.trials) and blueprint.outcome.levels != TRIAL_LEVELS
     if name is None and seen and not counted and options.event in (None, blueprint.outcome.event):
         return blueprint
-    options = replace(
-        options,
-        valid={key: cells for key, cells in options.valid.items() if matches(key, source.names)},
-        levels={key: cells for key, cells in options.levels.items() if matches(key, source.names)},
-    )
+    options = for_columns(options, source.names)
     eligible = eligible_rows(f"{quoted(name or blueprint.outcome.name)} ~ 1", source, options)
     sample = complete_cases(eligible, options, equation.family.kind.read_outcome)
     own = tuple(each.variable for each in sample.dataset.columns.values())
@@ -230,6 +241,10 @@ def _with_outcome(equation: Equation, source: Source, options: Options, name: st
 
 def _eta(equation: Equation, inputs: Inputs, rows: int) -> Array:
     return equation.averaged(equation.estimable_predictor(inputs, equation.blueprint.columns(inputs, rows=rows)))
+
+
+def design_of(sampling: Sampling) -> str | None:
+    return "survey" if sampling.survey else None if sampling.independent else "clusters"
 
 
 def performance(equation: Equation, rows: Predicted, cutoff: float) -> Validation:
@@ -245,7 +260,7 @@ def performance(equation: Equation, rows: Predicted, cutoff: float) -> Validatio
     shared: dict[str, Any] = {
         "n": int(sampling.people),
         "excluded": rows.excluded,
-        "design": "survey" if sampling.survey else None if sampling.clusters is None else "clusters",
+        "design": design_of(sampling),
         "mean_observed": observed,
         "mean_predicted": sampling.mean(predicted),
         **calibration_line(equation, eta, y, sampling),
@@ -254,15 +269,15 @@ def performance(equation: Equation, rows: Predicted, cutoff: float) -> Validatio
         unexplained, least, most = ratio_of_means(squares, (y - observed) ** 2, sampling, critical)
         return Validation(
             **shared,
-            **_with_limits("r_squared", (1 - unexplained, 1 - most, 1 - least)),
+            **with_limits("r_squared", (1 - unexplained, 1 - most, 1 - least)),
             prediction_error=error**0.5,
             rmse_low=error_low**0.5,
             rmse_high=error_high**0.5,
             outcome_sd=sampling.mean((y - observed) ** 2) ** 0.5,
         )
-    shared |= _with_limits("brier", (error, error_low, min(error_high, 1)))
+    shared |= with_limits("brier", (error, error_low, min(error_high, 1)))
     if family.has(Trait.POPULATION):
-        shared |= _with_limits("observed_expected", ratio_of_means(y, predicted, sampling, critical))
+        shared |= with_limits("observed_expected", ratio_of_means(y, predicted, sampling, critical))
     ranking = Ranking.of(y, predicted, sampling, equation.confidence)
     area, table = auc(ranking), classification(ranking, cutoff, family.has(Trait.POPULATION))
     return Validation(
@@ -292,12 +307,8 @@ def calibration_line(equation: Equation, eta: Array, y: Array, sampling: Samplin
     else:
         slope = line.slope(equation)
         reason = "its fit did not converge" if np.isnan(slope[0]) else None
-    named = _with_limits("calibration_slope", slope) | _with_limits("calibration_intercept", line.intercept(equation))
+    named = with_limits("calibration_slope", slope) | with_limits("calibration_intercept", line.intercept(equation))
     return {**named, "no_slope": reason}
-
-
-def _with_limits(name: str, values: Iterable[float]) -> dict[str, Any]:
-    return {name + end: float(x) for end, x in zip(("", "_low", "_high"), values, strict=True)}
 
 
 def _critical(equation: Equation, sampling: Sampling) -> float:
