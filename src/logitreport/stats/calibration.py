@@ -12,6 +12,8 @@ from ..errors import InputError
 from .ranking import Ranking, wilson
 from .record import Record
 
+_SPAN = 2 / 3  # the share of the people in each local fit
+
 
 @dataclass(frozen=True, eq=False, repr=False)
 class HosmerLemeshow(Record):
@@ -108,16 +110,16 @@ def calibration_band(ranking: Ranking) -> pd.DataFrame:
     return curve.assign(conf_low=np.minimum(y - reach, low).clip(0), conf_high=np.maximum(y + reach, high).clip(0, 1))
 
 
-def smooth(x: Array, y: Array, weights: Array, span: float = 2 / 3) -> pd.DataFrame:
+def smooth(x: Array, y: Array, weights: Array) -> pd.DataFrame:
     """Local linear regression with tricube weights, like R's `lowess(iter = 0)`, for sorted x.
 
     statsmodels' lowess takes no weights. Neighbours are first pooled into 400 bins, so the cost is one pass.
     """
-    starts, people, grid, shares = _smoother(x, weights, span)
+    starts, people, grid, shares = _smoother(x, weights)
     return pd.DataFrame({"x": grid, "y": shares @ (np.add.reduceat(weights * y, starts) / people)})
 
 
-def _smoother(x: Array, weights: Array, span: float = 2 / 3) -> tuple[Array, Array, Array, Array]:
+def _smoother(x: Array, weights: Array) -> tuple[Array, Array, Array, Array]:
     """Where each bin starts, its people, the grid, and each bin's share in each point of the grid."""
     position = (np.cumsum(weights) - weights / 2) / weights.sum()
     starts = np.unique(np.searchsorted(position, np.linspace(0, 1, 401)[:-1]).clip(max=len(x) - 1))
@@ -126,7 +128,7 @@ def _smoother(x: Array, weights: Array, span: float = 2 / 3) -> tuple[Array, Arr
     grid = np.linspace(np.interp(0.01, position, x), np.interp(0.99, position, x), 60)
     offsets = xs - grid[:, None]
     order = np.argsort(np.abs(offsets), axis=1)
-    last = np.maximum((np.cumsum(people[order], axis=1) >= span * people.sum()).argmax(axis=1), min(3, len(xs) - 1))
+    last = np.maximum((np.cumsum(people[order], axis=1) >= _SPAN * people.sum()).argmax(axis=1), min(3, len(xs) - 1))
     reach = np.abs(offsets[np.arange(len(grid)), order[np.arange(len(grid)), last]])[:, None] * 1.001 + 1e-300
     local = people * np.clip(1 - np.abs(offsets / reach) ** 3, 0, None) ** 3
     local /= local.sum(axis=1, keepdims=True)

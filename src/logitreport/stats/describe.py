@@ -44,10 +44,10 @@ def level_counts(design: Design, predictor: Predictor, weigh: bool = False) -> t
 
 
 def category_counts(design: Design, predictor: Predictor, weigh: bool = False) -> Array:
-    """People, as the predictor's levels by the outcome's categories: R's `xtabs`. A number has one row, of everyone."""
+    """People, as the predictor's levels by the outcome's categories: R's `xtabs`."""
     design = design.having(predictor)
     sample, size = design.sample, len(design.sample.outcome.levels)
-    places, levels = (places_of(design, predictor), len(predictor.points)) if predictor.levels else (0, 1)
+    places, levels = places_of(design, predictor), len(predictor.points)
     counts = sample.sampling.weights if weigh else sample.sampling.counts
     return np.bincount(places * size + sample.y.astype(np.intp), counts, levels * size).reshape(levels, size)
 
@@ -93,7 +93,7 @@ def _by_group(design: Design, predictor: Predictor, names: tuple[str, ...], weig
 
 
 def describe(fit: Fit) -> pd.DataFrame:
-    """A paper's Table 1, in long form. `group` is "all", and for a binary outcome also "no event" and "event".
+    """Each predictor, in long form. `group` is "all", and for a binary outcome also "no event" and "event".
 
     An outcome of several categories has a group for each. In a survey `n` counts rows, and the rest is weighted.
     """

@@ -18,6 +18,7 @@ from .describe import places_of
 from .record import Record
 
 _AT_ONCE = 16  # predictors in one pass of score tests
+_MOST_ROWS = 300  # whose influence is kept
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -98,7 +99,7 @@ class Influence(Record):
     rows: pd.DataFrame
 
 
-def influence(fit: Fit, most: int = 300) -> Influence:
+def influence(fit: Fit) -> Influence:
     """Cook's distance, leverage and Pearson residual of one person in each row, as in R's `cooks.distance`."""
     link, sigma, unclustered = fit.family.kind.link, fit.equation.residual_sd or 1.0, Unclustered(fit)
     hat, score = unclustered.leverages(), link.evaluate(fit.eta, fit.sample.y)[1]
@@ -107,7 +108,7 @@ def influence(fit: Fit, most: int = 300) -> Influence:
         distance = residual**2 * hat / (1 - hat) ** 2 / len(fit.equation.coefficients)
     distance[~(hat < 1 - 1e-9)] = np.nan
     size = np.nan_to_num(distance, nan=-1)
-    top = np.argpartition(-size, min(most, len(size)) - 1)[:most]
+    top = np.argpartition(-size, min(_MOST_ROWS, len(size)) - 1)[:_MOST_ROWS]
     # Mirrored rows of a sparse table tie, and neither rounding nor the order of the file may rank them.
     rounded = (np.round(each[top], 9) for each in (hat, residual, size / max(size.max(), 1e-300)))
     top = top[np.lexsort((top, *(-each for each in rounded)))]

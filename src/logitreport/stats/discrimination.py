@@ -10,6 +10,8 @@ from ..data.arrays import Array
 from .ranking import Ranking
 from .record import Record
 
+_CORNERS = 600  # of a curve, at most
+
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Auc(Record):
@@ -70,10 +72,10 @@ def _std_error(ranking: Ranking, influence: Array) -> float:
     return float(np.sqrt(ranking.sampling.weights @ (influence**2 * np.where(ranking.y, m / (m - 1), n / (n - 1)))))
 
 
-def roc(ranking: Ranking, most: int = 600) -> pd.DataFrame:
+def roc(ranking: Ranking) -> pd.DataFrame:
     """The curve's corners, thinned evenly along its length where there are more than a figure can show."""
     tpr, fpr = (np.append(0, np.cumsum(counts[::-1])) / counts.sum() for counts in (ranking.events, ranking.non_events))
     shown = np.arange(len(tpr))
-    if len(tpr) > most:
-        shown = np.unique(np.searchsorted(tpr + fpr, np.linspace(0, tpr[-1] + fpr[-1], most)))
+    if len(tpr) > _CORNERS:
+        shown = np.unique(np.searchsorted(tpr + fpr, np.linspace(0, tpr[-1] + fpr[-1], _CORNERS)))
     return pd.DataFrame({"false_positive_rate": fpr[shown], "sensitivity": tpr[shown]})

@@ -15,6 +15,7 @@ from ..models.fitting import refit
 from ..models.hypotheses import tests
 from ..models.study import Study
 from .describe import places_of
+from .rerun import written
 
 _COLUMNS = ["term", "label", "scored_by", "scores", "estimate", "std_error", "p_value"]
 
@@ -31,7 +32,7 @@ def trends(study: Study, fit: Fit) -> pd.DataFrame:
             continue
         scores = _scores(fit.design, predictor)
         try:
-            tested = _tested(refit(fit, _scored(fit.design, predictor, scores), study.options), predictor)
+            tested = _tested(refit(fit, _scored(fit, predictor, scores), study.options), predictor)
         except InputError as error:
             if predictor.name in named:
                 raise error.within(f"In the option 'trend', at '{predictor.name}'", "trend") from None
@@ -76,14 +77,13 @@ def _scores(design: Design, predictor: Predictor) -> Array:
     return np.array([Distribution.of(values[own], dataset.weights[own]).quantiles(0.5) for own in bands])
 
 
-def _scored(design: Design, predictor: Predictor, scores: Array) -> Design:
+def _scored(fit: Fit, predictor: Predictor, scores: Array) -> Design:
     """The score comes last, so that it is the one to go if it repeats other columns."""
-    blueprint, pairs = design.blueprint, zip(predictor.points, scores.tolist(), strict=True)
+    pairs = zip(predictor.points, scores.tolist(), strict=True)
     score = ("+", *(("*", own, ("is", predictor.expression, point)) for point, own in pairs))
-    written = (*blueprint.parameters, *(alias.parameter for alias in blueprint.aliases))
-    others = (parameter for parameter in written if predictor.name not in parameter.predictors)
+    others = (parameter for parameter in written(fit) if predictor.name not in parameter.predictors)
     last = Parameter((Piece(score, predictor.name, predictor.label),), (predictor.name,))
-    return design.recoded(replace(blueprint, parameters=(*others, last), aliases=()))
+    return fit.design.recoded(replace(fit.blueprint, parameters=(*others, last), aliases=()))
 
 
 def _tested(fit: Fit, predictor: Predictor) -> tuple[float, float, float]:
