@@ -12,7 +12,7 @@ from ..phrases import category, circumstance, joined, noun
 from ..remedy import Advice, Setting
 from ..stats.analysis import Analysis
 from ..stats.shares import by_category
-from .finding import Finding, p_clause
+from .finding import Finding, first_few, p_clause, variables_of
 from .fit import LARGE_SAMPLE
 from .size import SPARSE
 
@@ -21,16 +21,8 @@ STRONG = 0.01  # a p-value, allowing for the number of terms
 GAP = 0.03  # between a group's observed and expected share of a category
 
 
-def _variables(terms: list[Term]) -> tuple[str, ...]:
-    return tuple(dict.fromkeys(name for term in terms for p in term.predictors for name in p.variables))
-
-
 def _outcome(analysis: Analysis) -> str:
     return noun(analysis.fit.blueprint.outcome.label)
-
-
-def _some(texts: list[str]) -> str:
-    return "; ".join(texts[:4]) + (f"; and {len(texts) - 4} more" if len(texts) > 4 else "")
 
 
 def non_proportional_odds(analysis: Analysis) -> Iterator[Finding]:
@@ -47,7 +39,7 @@ def non_proportional_odds(analysis: Analysis) -> Iterator[Finding]:
     yield Finding(
         code="non-proportional-odds",
         severity="warning" if central and strong else "note",
-        variables=_variables(terms),
+        variables=variables_of(terms),
         message=f"By Brant's test, the odds ratio differs between the cuts of {_outcome(analysis)} "
         f"for {named}, and by enough to matter. There the common odds ratio is only an average over the cuts, and the "
         "model's probabilities may be off.",
@@ -73,7 +65,7 @@ def rare_category(analysis: Analysis) -> Iterator[Finding]:
             code="rare-category",
             severity="note" if ordered else "warning",
             variables=(),
-            message=f"Not every category of {_outcome(analysis)} has {RARE} observations: {_some(rare)}. {harm}",
+            message=f"Not every category of {_outcome(analysis)} has {RARE} observations: {first_few(rare)}. {harm}",
             advice=f"Join it to {'a neighbour' if ordered else 'a similar category'} with the option levels, if that "
             "makes clinical sense.",
         )
@@ -108,10 +100,10 @@ def sparse_categories(analysis: Analysis) -> Iterator[Finding]:
         yield Finding(
             code="sparse-categories",
             severity="warning",
-            variables=_variables(list(sparse)),
+            variables=variables_of(sparse),
             message=f"{'Before imputation, some' if fit.imputations else 'Some'} groups have fewer than {SPARSE} "
-            f"{what}: {_some([cell for own in sparse.values() for cell in own])}. Their odds ratios are imprecise and "
-            "tend to be exaggerated.",
+            f"{what}: {first_few([cell for own in sparse.values() for cell in own])}. Their odds ratios are imprecise "
+            "and tend to be exaggerated.",
             advice="Join small levels or categories with the option levels, where that makes clinical sense.",
         )
 

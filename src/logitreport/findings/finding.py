@@ -1,11 +1,13 @@
 """A piece of advice about one analysis."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Literal
 
 import pandas as pd
 
 from ..console import printable
+from ..formula.blueprint import Term
 from ..remedy import Remedy, remedies_in
 
 Severity = Literal["serious", "warning", "note"]
@@ -41,6 +43,14 @@ class Findings(tuple[Finding, ...]):
                 if rows
                 else "<p>No findings.</p>"
             )
+
+
+def variables_of(terms: Iterable[Term]) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(name for term in terms for p in term.predictors for name in p.variables))
+
+
+def first_few(texts: list[str]) -> str:
+    return "; ".join(texts[:4]) + (f"; and {len(texts) - 4} more" if len(texts) > 4 else "")
 
 
 def p_text(p: float) -> str:

@@ -15,7 +15,7 @@ from ..remedy import Advice, Setting, example
 from ..stats.analysis import Analysis
 from ..stats.diagnostics import cells
 from ..stats.statistic import maybe
-from .finding import Finding, counted, tenths
+from .finding import Finding, counted, first_few, tenths, variables_of
 
 ENOUGH_EVENTS, TOO_FEW_EVENTS = 10, 5  # for each parameter: Peduzzi 1996; Vittinghoff and McCulloch 2007
 SPARSE = 5
@@ -34,16 +34,12 @@ def separation(analysis: Analysis) -> Iterator[Finding]:
         yield Finding(
             code="separation",
             severity="serious",
-            variables=_variables(*fit.separation),
+            variables=variables_of(fit.separation),
             message=f"{' '.join(shown) or together} The usual odds ratio would be infinite or zero{where}, so this "
             f"report gives Firth's penalized fit, {intervals}.",
             advice="Report the method. Trust the direction more than the size, and check that the variable is not "
             "part of the outcome's definition. Joining rare levels may remove the problem.",
         )
-
-
-def _variables(*terms: Term) -> tuple[str, ...]:
-    return tuple(dict.fromkeys(name for term in terms for p in term.predictors for name in p.variables))
 
 
 def _cell(term: Term, row: pd.Series) -> str:
@@ -59,13 +55,9 @@ def _thin_cells(fit: Fit, term: Term, below: int) -> list[str]:
     return [_cell(term, row) for _, row in thin.iterrows()]
 
 
-def _some(cells: list[str]) -> str:
-    return "; ".join(cells[:4]) + (f"; and {len(cells) - 4} more" if len(cells) > 4 else "")
-
-
 def _separated_by(fit: Fit, term: Term) -> str:
     if empty := _thin_cells(fit, term, 1):
-        return f"The {'observed ' if fit.imputations else ''}data have {_some(empty)}."
+        return f"The {'observed ' if fit.imputations else ''}data have {first_few(empty)}."
     if len(term.predictors) == 1 and not term.predictors[0].levels:
         design = fit.design.having(*term.predictors)
         x = design.inputs[term.predictors[0].expression]
@@ -193,9 +185,9 @@ def sparse_cells(analysis: Analysis) -> Iterator[Finding]:
         yield Finding(
             code="sparse-cells",
             severity="warning",
-            variables=_variables(*sparse),
+            variables=variables_of(sparse),
             message=f"Some groups have fewer than {SPARSE} of one outcome{when}: "
-            f"{_some([c for own in sparse.values() for c in own])}. Their estimates are imprecise and tend to be "
+            f"{first_few([c for own in sparse.values() for c in own])}. Their estimates are imprecise and tend to be "
             "exaggerated.",
             advice=Advice(f"{join}, or use ", Setting("method", "firth"), ".")
             if fit.method.for_separation

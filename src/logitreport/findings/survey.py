@@ -91,7 +91,7 @@ def poor_fit(analysis: Analysis) -> Iterator[Finding]:
 
 
 def unused_design(analysis: Analysis) -> Iterator[Finding]:
-    """The one place where a report names columns that the analysis did not use."""
+    """It names columns that the analysis did not use, which a report otherwise avoids."""
     options, sample = analysis.options, analysis.study.preparation.whole
     if not (known := recognized(sample.source.names)):
         return
