@@ -92,7 +92,7 @@ function likelyOutcome() {
   );
 }
 
-export function startAfresh() {
+function startAfresh() {
   const reading = READING.map((name) => [name, state.plan.options[name]]);
   state.plan = { ...blankPlan(), options: Object.fromEntries(reading) };
   chooseOutcome(likelyOutcome());

@@ -75,8 +75,7 @@ async function fetched(place, name, asking) {
   redraw();
 }
 
-export const download = (file, name = file) =>
-  fetched("download", name, () => ask(`/runs/${state.result.run}/${file}`));
+export const download = (file) => fetched("download", file, () => ask(`/runs/${state.result.run}/${file}`));
 
 export const predict = (file) =>
   fetched("predict", "predictions.csv", async () =>

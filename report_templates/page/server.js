@@ -2,7 +2,7 @@
 
 import { declared } from "./state.js";
 
-export const failure = (problem, status) => Object.assign(new Error(problem.message), { problem, status });
+const failure = (problem, status) => Object.assign(new Error(problem.message), { problem, status });
 
 export async function ask(path, body) {
   const json = body !== undefined && !(body instanceof Blob);
