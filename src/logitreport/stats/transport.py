@@ -9,28 +9,25 @@ import pandas as pd
 from scipy import special
 
 from ..data.arrays import Array
-from ..data.column import Level
-from ..data.names import find, matches, plain
+from ..data.names import find, plain
 from ..data.read import read
 from ..data.terms import quoted
 from ..errors import InputError, clipped
 from ..formula.covariate import Covariate, covariate, covariate_of
-from ..formula.expression import columns_in
+from ..formula.expression import column
 from ..formula.sample import Sample
 from ..models.equation import Equation
 from ..models.study import Study, fit_sample
 from ..models.variation import without_constants
-from ..options import Options
 from ..progress import Progress
 from ..remedy import Advice, Setting
 from .measures import Scored, measured, measures_for, std_error
 from .meta_analysis import MetaAnalysis, meta_analysis
 from .record import Record
-from .subgroups import MAX_MODIFIERS, MAX_SUBGROUPS
-from .validation import predicted_external
+from .subgroups import MAX_SUBGROUPS, MAX_VALUES, as_levels, check_modifiers, is_made_from
+from .validation import external_options, for_columns, predicted_external
 
 MAX_GROUPS = 100
-MAX_VALUES = 10  # of a number whose values are taken as subgroups
 NOT_FITTED = "the model could not be fitted to the rest"
 POOLED = ("auc", "calibration_slope", "calibration_intercept", "observed_expected")
 _LIMITS = ("estimate", "conf_low", "conf_high", "prediction_low", "prediction_high")
@@ -112,7 +109,7 @@ def _groups(study: Study, sample: Sample, name: str) -> Covariate:
             f"{refusal}, which is in the formula: a model has no coefficient for a group that it has not seen. Take "
             "it out of the formula, or give it as 'subgroups'."
         )
-    by = _as_levels(covariate_of(sample, quoted(sample.source.names[place]), study.options, "validate_by"), MAX_GROUPS)
+    by = as_levels(covariate_of(sample, quoted(sample.source.names[place]), study.options, "validate_by"), MAX_GROUPS)
     known = ~np.isnan(by.values)
     if not 2 <= (count := len(np.unique(by.values[known]))) <= MAX_GROUPS:
         advice = "Join small ones, as by region" if count > 1 else "Name a column such as the centre"
@@ -129,24 +126,13 @@ def _groups(study: Study, sample: Sample, name: str) -> Covariate:
     return by
 
 
-def _as_levels(own: Covariate, most: int) -> Covariate:
-    """A number's values become levels, unless there are more than `most`."""
-    values = np.unique(own.values[~np.isnan(own.values)])
-    if own.levels or len(values) > most:
-        return own
-    points = tuple(values.tolist())
-    own = replace(own, levels=tuple(Level(plain(value), code=value) for value in points), points=points)
-    return replace(own, values=own.places_of(own.values))
-
-
 def _members(by: Covariate) -> Iterator[tuple[str, Array]]:
     for place in np.unique(by.values[~np.isnan(by.values)]):
         yield by.levels[int(place)].label, np.flatnonzero(by.values == place)
 
 
 def _complete(sample: Sample) -> Array:
-    gaps = (np.isnan(own.values) for own in sample.dataset.columns.values())
-    return np.asarray(~np.logical_or.reduce([np.zeros(len(sample.y), bool), *gaps]))
+    return sample.dataset.known(*map(column, sample.dataset.columns))
 
 
 def _tested(study: Study, training: Sample, test: Sample) -> tuple[dict[str, Any], dict[str, float]]:
@@ -207,8 +193,7 @@ def within_subgroups(study: Study) -> WithinSubgroups | None:
     options, equation = study.options, study.fit.equation
     if not options.subgroups or options.chosen_aim != "prediction":
         return None
-    if (count := len(options.subgroups)) > MAX_MODIFIERS:
-        raise InputError(f"The option 'subgroups' names {count:,} variables; the limit is {MAX_MODIFIERS}.")
+    check_modifiers(options.subgroups)
     data, scored, variable = _judged_on(study)
     rows: list[dict[str, Any]] = [
         {"variable": None, "label": None, "subgroup": "Overall", **measured(equation, scored)}
@@ -232,30 +217,24 @@ def _judged_on(study: Study) -> tuple[str, Scored, Callable[[str], Covariate]]:
         scored = Scored.of(equation, sample)
         data = "holdout" if options.holdout else "apparent"
         return data, scored, lambda text: covariate_of(sample, text, options, "subgroups")
-    options = replace(options, sheet=None, table=None, event=None, cluster=study.cluster)
+    options = external_options(study)
     source = read(options.validation_data, options)
     new = predicted_external(equation, source, options)
 
     def variable(text: str) -> Covariate:
         try:
-            return covariate(text, source, new.rows, new.sampling.weights, _naming(options, source.names), "subgroups")
+            return covariate(
+                text, source, new.rows, new.sampling.weights, for_columns(options, source.names), "subgroups"
+            )
         except InputError as error:
             raise error.apart("In validation_data", "validation_data") from None
 
     return "external", Scored(eta=new.eta, y=new.y, sampling=new.sampling), variable
 
 
-def _naming(options: Options, names: tuple[str, ...]) -> Options:
-    """Without what is said of columns that the other data lack."""
-    said = {option: getattr(options, option) for option in ("valid", "levels")}
-    kept: dict[str, Any] = {key: {n: x for n, x in own.items() if matches(n, names)} for key, own in said.items()}
-    return replace(options, **kept)
-
-
 def _subgroups(study: Study, variable: Callable[[str], Covariate], text: str) -> Covariate:
-    by, refusal = _as_levels(variable(text), MAX_VALUES), f"The option 'subgroups' cannot use \"{clipped(text)}\""
-    outcome = columns_in(study.fit.blueprint.outcome.expression)
-    if {name.casefold() for name in by.columns} & {name.casefold() for name in outcome}:
+    by, refusal = as_levels(variable(text), MAX_VALUES), f"The option 'subgroups' cannot use \"{clipped(text)}\""
+    if is_made_from(by, study.fit.blueprint.outcome.expression):
         raise InputError(f"{refusal}, which is made from the outcome. Leave it out.")
     if not by.levels:
         raise InputError(
