@@ -37,6 +37,7 @@ _RELATIONS = {
 _SIGNS = {"==": "=", "!=": "≠", ">=": "≥", "<=": "≤"}
 _PLURALS = {"person": "people", "woman": "women", "man": "men", "child": "children", "tooth": "teeth", "foot": "feet"}
 _PLURALS |= {"mouse": "mice", "fetus": "fetuses", "sinus": "sinuses", "sheep": "sheep", "vertebra": "vertebrae"}
+_PLURALS |= {f"{stem}is": f"{stem}es" for stem in ("prosthes", "metastas", "diagnos", "anastomos", "stenos")}
 
 
 def joined(words: Iterable[str], last: str = "and", most: int = 15) -> str:

@@ -135,3 +135,9 @@ def test_a_saved_model_puts_any_new_value_in_a_group(births, tmp_path):
     predicted = lr.load(tmp_path / "model.json").predict(pd.DataFrame({"lwt": [60, 110, 110.01, 140, 300]}))
     shares = births.groupby(pd.cut(births["lwt"], [0, 110, 121, 140, 250]))["low"].mean().to_numpy()
     assert predicted.iloc[:, 0].to_numpy() == near(shares[[0, 0, 1, 2, 3]])
+
+
+def test_unknown_is_not_the_top_of_a_scale():
+    data = simulated(400).assign(pain=np.resize(["mild", "moderate", "severe", "unknown"], 400))
+    assert "'unknown', which has no place in an order" in refusal("y ~ pain", data, trend="pain")
+    assert lr.fit("y ~ pain", data, trend="pain", missing={"pain": "unknown"}).trend()["scores"][0] == [1, 2, 3]

@@ -2,7 +2,6 @@
 
 import os
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -19,7 +18,7 @@ from ..present.comparison import comparison_document, described
 from ..present.export import comparison_dict
 from ..stats import contest
 from ..stats.comparison import MAX_MODELS, Comparison, compare
-from ..stats.validation import Predicted, predicted_external
+from ..stats.validation import Predicted, external_options, predicted_external
 from .model import Model
 from .prediction import PredictionModel
 from .reports import Report, paths_of
@@ -103,7 +102,7 @@ def _on_new_data(
 def _reading(model: PredictionModel, given: Mapping[str, Any]) -> Options:
     """A fitted model reads new data as its own report would, inclusion criteria and all."""
     if isinstance(model, Model):
-        return replace(model._options, sheet=None, table=None, event=None, cluster=model._cluster).changed(**given)
+        return external_options(model._analysis.study).changed(**given)
     return model._for_new_data().changed(**given)
 
 

@@ -9,7 +9,7 @@ from ..phrases import joined, noun
 from ..stats.analysis import Analysis
 from .finding import Finding
 
-CLEAR = 0.05
+CLEAR = 0.01  # several measures are tested, and at 0.05 one in seven sound studies would be warned
 # The SD between groups that matters: of the AUC, the slope and log observed/expected, and in SDs of a linear outcome.
 MATTERS = {"auc": 0.03, "calibration_slope": 0.2, "observed_expected": 0.2, "calibration_intercept": 0.2}
 _NAMES = {

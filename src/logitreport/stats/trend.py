@@ -10,6 +10,7 @@ from ..errors import InputError
 from ..formula.bands import banded_number
 from ..formula.blueprint import Blueprint, Parameter, Piece, Predictor
 from ..formula.design import Design
+from ..formula.outcome import UNKNOWN
 from ..models.fit import Fit
 from ..models.fitting import refit
 from ..models.hypotheses import tests
@@ -63,6 +64,8 @@ def _obstacle(predictor: Predictor, blueprint: Blueprint) -> str:
         )
     if len(predictor.levels) < 3:
         return "has only two levels, so its own p-value is the test. A trend needs three or more: leave it out."
+    if unknown := [own.label for own in predictor.levels if UNKNOWN.fullmatch(own.label) and not own.label.isdecimal()]:
+        return f"has the level '{unknown[0]}', which has no place in an order. Declare it in the option 'missing'."
     if blueprint.modifiers(predictor):
         return "is in an interaction, so it has no single trend. Leave it out of the option, or drop the interaction."
     return ""
