@@ -10,6 +10,7 @@ from support import data_file, refusal, simulated
 
 import logitreport as lr
 from logitreport.models import selection
+from logitreport.solver.penalized import Penalized
 from logitreport.stats import bootstrap
 
 GEE = {"cluster": "pat", "correlation": "exchangeable"}
@@ -26,6 +27,21 @@ def test_a_bootstrap_of_which_most_resamples_fail_gives_no_figures():
     with pytest.raises(lr.NotApplicable, match=r"1\d\d of the 200 resamples could not be fitted"):
         model.bootstrap()
     assert "of the 200 resamples could not be fitted" in " ".join(str(model.report()).split())
+
+
+@pytest.mark.parametrize("kind", ["logistic", "probit", "cloglog"])
+def test_a_separated_resample_is_fitted_under_any_link(kind):
+    births = lr.example("births")
+    births["rare"] = births.index.isin([3, 5, 8, 150, 160])
+    model = lr.fit("low ~ age + smoke + rare", births, kind=kind)
+    result = model.bootstrap(100)
+    assert result.separated > 10 and result.used == 100
+
+    solved = model._analysis.fit.solved
+    nudges = 1e-4 * np.eye(len(solved.theta))
+    thetas = solved.theta + np.vstack([0 * solved.theta, nudges, -nudges])
+    values, gradients = Penalized(solved.problem.rows).evaluate(thetas, np.arange(len(thetas)))
+    assert gradients[0] == pytest.approx(np.subtract(*np.split(values[1:], 2)) / 2e-4, abs=1e-7)
 
 
 def test_a_bootstrap_that_would_take_minutes_is_not_begun_unasked(monkeypatch):

@@ -68,7 +68,7 @@ class Resampler:
         return self._problem.sampling
 
     def refit(self, weights: Array) -> Refits:
-        """A resample that separates gets Firth's fit, as the data would. A column that it lacks gets no coefficient."""
+        """A resample that separates gets Firth's penalty, whatever its link. A column it lacks gets no coefficient."""
         if self.fit.family.has(Trait.RANDOM):
             return self._stepped(weights)
         if isinstance(self.fit, ShrunkFit):

@@ -6,6 +6,7 @@ import numpy as np
 
 from ..data.arrays import Array, tiles
 from .likelihood import Likelihood, Observations, leverage
+from .link import Link
 from .newton import inverse
 
 _Tile = tuple[slice, slice, Array, Array]  # some problems, a block of rows, and their linear predictors and leverages
@@ -22,7 +23,7 @@ class Penalized(Likelihood):
     def evaluate(self, theta: Array, members: Array) -> tuple[Array, Array]:
         (value, gradient), sizes = super().evaluate(theta, members), np.empty(len(theta))
         for some, block, eta, hat in self._hats(theta, members, sizes):
-            gradient[some] -= (hat * (self.rows.link.inverse(eta) - 0.5)) @ self.rows.basis[:, block].T
+            gradient[some] -= (hat * _pull(self.rows.link, eta)) @ self.rows.basis[:, block].T
         return value + sizes / 2, gradient
 
     def curvature(self, theta: Array, members: Array) -> Array:
@@ -68,3 +69,17 @@ class Penalized(Likelihood):
         within = information if free is None else free @ information @ free + np.eye(theta.shape[1]) - free
         sign, size = np.linalg.slogdet(within)
         return np.where(sign > 0, size, -np.inf), inverse(information, free)
+
+
+def _pull(link: Link, eta: Array) -> Array:
+    """Half the fall in the log of a row's information as `eta` rises. A separated resample may have any binary link.
+
+    The information is minus the product of an event's score and a non-event's, so their logs' derivatives add up.
+    """
+    if link.canonical:
+        return link.inverse(eta) - 0.5
+    total = np.zeros_like(eta)
+    for y in (np.zeros(1), np.ones(1)):
+        score = link.evaluate(eta, y)[1]
+        total += link.observed_information(eta, y) / np.where(score == 0, np.inf, score)
+    return total / 2
