@@ -76,3 +76,11 @@ def test_every_table_of_effects_has_an_estimate_and_its_limits(births):
 def test_an_unknown_example_is_refused_with_the_nearest():
     with pytest.raises(lr.InputError, match="Did you mean 'births'"):
         lr.example("birth")
+
+
+@pytest.mark.parametrize("helper", ["subgroups", "plot_subgroups"])
+@pytest.mark.parametrize("options", [{"aim": "prediction"}, {"penalty": "ridge", "strength": 0.1}])
+def test_a_prediction_model_without_an_exposure_has_no_effect_in_subgroups(helper, options):
+    model = lr.fit("low ~ age + smoke", lr.example("births"), **options)
+    with pytest.raises(lr.NotApplicable, match="subgroup_performance"):
+        getattr(model, helper)("ui")

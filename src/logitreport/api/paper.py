@@ -41,6 +41,12 @@ class PaperHelpers:
             raise NotApplicable(f"it has no option '{option}'; say which here, as in model.{example}")
         return analysis
 
+    def _in_subgroups(self, modifiers: tuple[str, ...], helper: str) -> Analysis:
+        analysis = self._asking("subgroups", modifiers, f'{helper}("sex")')
+        if analysis.subgroups is None:
+            raise NotApplicable("it has no exposure; with the option subgroups, see model.subgroup_performance()")
+        return analysis
+
     def flow(self) -> pd.DataFrame:
         """The rows that each condition of `subset`, and each other cause, removed.
 
@@ -112,7 +118,7 @@ class PaperHelpers:
         >>> model.subgroups("race")["n"].tolist()
         [189, 26, 67, 96]
         """
-        return pd.DataFrame(self._asking("subgroups", modifiers, 'subgroups("sex")').subgroup_rows, copy=True)
+        return pd.DataFrame(self._in_subgroups(modifiers, "subgroups").subgroup_rows, copy=True)
 
     def plot_subgroups(
         self, *modifiers: str, level: Any = None, outcome: Any = None, ax: "Axes | None" = None
@@ -125,7 +131,7 @@ class PaperHelpers:
         >>> model = lr.fit("low ~ smoke + age", lr.example("births"), exposure="smoke")
         >>> model.plot_subgroups("race", "I(age >= 25)").figure.savefig("subgroups.png")
         """
-        analysis = self._asking("subgroups", modifiers, 'plot_subgroups("sex")')
+        analysis = self._in_subgroups(modifiers, "plot_subgroups")
         assert analysis.subgroups is not None
         equation = analysis.fit.equation
         overall = analysis.subgroups.overall.rerun.part(equation.outcomes[0])
