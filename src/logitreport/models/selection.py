@@ -12,7 +12,7 @@ from ..formula.blueprint import Blueprint, Term
 from ..options import Options
 from ..progress import Progress
 from ..solver.basis import span
-from ..solver.newton import EXACT, Solution, maximize
+from ..solver.newton import EXACT, Solution, maximize, times
 from ..solver.problem import Problem
 from .fit import Fit
 from .hypotheses import wald
@@ -53,7 +53,7 @@ class Batch:
     def solve(self, members: Array, kept: Array, start: Array) -> Solution:
         free = self.subspaces(kept)
         weights = self.weights if np.array_equal(members, np.arange(len(self.weights))) else self.weights[members]
-        start = start if free is None else (free @ start[:, :, None])[:, :, 0]
+        start = start if free is None else times(free, start)
         return maximize(self.method.objective(self.problem, weights, free), start, self.hessian, free, self.tolerance)
 
     def deviance(self, members: Array, solution: Solution) -> Array:

@@ -17,7 +17,7 @@ from ..formula.blueprint import Blueprint, Predictor, Term
 from ..formula.design import Design
 from ..options import Options
 from ..remedy import Advice, Setting, example
-from ..solver.newton import maximize
+from ..solver.newton import maximize, times
 from .fit import Fit
 from .fitting import solve
 from .hypotheses import tests
@@ -114,7 +114,7 @@ def resampled_p_values(batch: Batch, crude: Fit, kept: Array, profile: bool) -> 
         objective = batch.method.objective(batch.problem, batch.weights[own], batch.subspaces(kept[own]))
         free = batch.subspaces(kept[own] & ~np.isin(np.arange(kept.shape[1]), term.columns))
         assert free is not None
-        null = maximize(objective, (free @ solution.theta[own, :, None])[:, :, 0], batch.hessian, free, batch.tolerance)
+        null = maximize(objective, times(free, solution.theta[own]), batch.hessian, free, batch.tolerance)
         gain = np.where(null.converged, 2 * np.maximum(solution.value[own] - null.value, 0), np.nan)
         p_values[own] = special.chdtrc(df[own], gain)
     return p_values

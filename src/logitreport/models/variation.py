@@ -25,7 +25,7 @@ _SIDES = {ast.Gt: "below", ast.GtE: "below", ast.Lt: "above", ast.LtE: "above", 
 # An option goes with the one that it serves.
 _SERVES = {"correlation": "cluster", "criterion": "select", "threshold": "select", "keep": "select"}
 # Sampling units go with the design, as their numbers may repeat between its strata.
-_SURVEY = ("survey_strata", "survey_population", "cluster", "clusters_are")
+_SURVEY = ("survey_strata", "survey_population", "cluster")
 
 
 def varied(study: Study, changes: Mapping[str, Any], progress: Progress | None = None) -> tuple[Study, tuple[str, ...]]:

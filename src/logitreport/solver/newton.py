@@ -115,14 +115,14 @@ def maximize(
 
 def _newton(metric: Array, gradient: Array, free: Array | None, members: Array) -> tuple[Array, Array]:
     if free is None:
-        step = _times(metric, gradient)
+        step = times(metric, gradient)
     else:  # where the objective is flat the metric is huge, and its rounding alone would move what is held fixed
-        gradient = _times(free[members], gradient)
-        step = _times(free[members], _times(metric, gradient))
+        gradient = times(free[members], gradient)
+        step = times(free[members], times(metric, gradient))
     return step, np.vecdot(step, gradient)
 
 
-def _times(matrices: Array, vectors: Array) -> Array:
+def times(matrices: Array, vectors: Array) -> Array:
     return np.asarray((matrices @ vectors[:, :, None])[:, :, 0])
 
 
@@ -139,7 +139,7 @@ def _climb(objective: Objective, theta: Array, value: Array, step: Array, member
 
 
 def _bfgs(metric: Array, step: Array, change: Array) -> Array:
-    implied = _times(metric, change)
+    implied = times(metric, change)
     size, overlap = np.vecdot(implied, change), np.vecdot(step, change)
     weight = np.where(overlap > 1e-20, 1 / overlap, 0)[:, None]
     outer = step[:, :, None] * (weight * (0.5 * (1 + weight * size[:, None]) * step - implied))[:, None, :]

@@ -9,6 +9,7 @@ import numpy as np
 
 from ..data.arrays import Array, tiles
 from .likelihood import Observations, gram
+from .newton import times
 
 _NARROW = 40  # columns, up to which a working set would save nothing
 _STALE = 0.1  # how far theta may move, on standardized columns, before the curvature is made again
@@ -53,13 +54,13 @@ class Shrinking:
         """And how much each would gain, were the likelihood quadratic."""
         self._renew(strength)
         theta, curvature, step = self.theta[:, self.working], self.curvature, np.zeros_like(self.theta)
-        linear, each = self.gradient[:, self.working] + _times(curvature, theta), np.outer(strength, self.working > 0)
+        linear, each = self.gradient[:, self.working] + times(curvature, theta), np.outer(strength, self.working > 0)
         if self.lasso:
             moved = _sparse_maximum(curvature, linear, each, theta) - theta
         else:
             moved = _solved(curvature + each[:, None] * np.eye(len(self.working)), linear) - theta
         step[:, self.working] = moved
-        return step, np.vecdot(moved, _times(curvature, moved) + (0 if self.lasso else each * moved))
+        return step, np.vecdot(moved, times(curvature, moved) + (0 if self.lasso else each * moved))
 
     @np.errstate(all="ignore")
     def move_to(self, strength: Array | float, tolerance: float) -> None:
@@ -79,10 +80,6 @@ class Shrinking:
                 step[worse] /= 3
             self.theta, self.moved = self.theta + step, self.moved + np.linalg.norm(step, axis=1).max()
             self.values, self.gradient, self.scores = reached
-
-
-def _times(matrices: Array, vectors: Array) -> Array:
-    return np.asarray((matrices @ vectors[:, :, None])[:, :, 0])
 
 
 def _solved(matrices: Array, vectors: Array) -> Array:
@@ -108,7 +105,7 @@ def _sparse_maximum(curvature: Array, linear: Array, strength: Array, start: Arr
         share = reach.min(axis=1, keepdims=True)
         leaving = crossing & (reach <= share)
         theta[active] = np.where(leaving, 0, old + share * (target - old))
-        slope = linear[active] - _times(own, theta[active])
+        slope = linear[active] - times(own, theta[active])
         excess = np.where(free | (share < 1), 0, np.abs(slope) - limit * (1 + 1e-9) - 1e-12)
         cautious[active] |= share[:, 0] == 0
         entering = (excess > 0) & ~(cautious[active, None] & (np.arange(len(unit)) != excess.argmax(axis=1)[:, None]))

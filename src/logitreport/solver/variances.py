@@ -68,8 +68,8 @@ def ascend(
     return point, False
 
 
-def climb(likelihood: Components, point: Point, fixed: Collection[int] = (), tolerance: float = 1e-7) -> Point | None:
-    top, reached = ascend(likelihood, point, fixed, tolerance)
+def climb(likelihood: Components, point: Point, tolerance: float = 1e-7) -> Point | None:
+    top, reached = ascend(likelihood, point, tolerance=tolerance)
     return top if reached else None
 
 

@@ -2,13 +2,9 @@
 
 from typing import Any
 
-import numpy as np
-
 from ...data.arrays import Array
 from ...errors import NotApplicable
 from ...sampling import Sampling
-from ...solver.newton import inverse
-from ...solver.problem import Problem
 from ..family import Family
 from ..sentence import Sentence
 from ..statsmodels_call import Call
@@ -31,11 +27,6 @@ class Linearized(Sandwich):
     @property
     def name(self) -> str:
         return "survey"
-
-    def covariances(self, problem: Problem, weights: Array, theta: Array, members: Array, free: Array | None) -> Array:
-        bread = inverse(self.objective(problem, weights).information(theta, members), free)
-        meat = np.array([self._meat(problem, weights, own, m) for own, m in zip(theta, members, strict=True)])
-        return np.asarray(bread @ meat @ bread)
 
     def residual_df(self, sampling: Sampling, parameters: int | Array) -> float | Array:
         return sampling.residual_df(parameters)

@@ -48,7 +48,7 @@ class Sandwich(Method):
     def covariances(self, problem: Problem, weights: Array, theta: Array, members: Array, free: Array | None) -> Array:
         bread = inverse(self.objective(problem, weights).information(theta, members), free)
         meat = np.array([self._meat(problem, weights, own, m) for own, m in zip(theta, members, strict=True)])
-        if self.uses_t:
+        if self.uses_t and self.family.has(Trait.CLUSTERED):  # a survey has no such factor
             people = weights[members].sum(axis=1)
             left = people - (theta.shape[1] if free is None else np.einsum("bii->b", free))
             meat *= ((people - 1) / left)[:, None, None]
