@@ -3,6 +3,7 @@
 import io
 import re
 
+import pandas as pd
 import pypdf
 import pytest
 from support import data_file, refusal
@@ -155,6 +156,21 @@ def test_a_manuscript_cites_its_tables_and_figures_in_order(aim):
         assert list(dict.fromkeys(re.findall(rf"{word} S?\d+", text))) == numbers
     assert sections["tables"][0].name == "sample"
     assert all(" S" in block.number for block in sections["supplement"] if isinstance(block, Table | Figure))
+
+
+@pytest.mark.parametrize(
+    ("formula", "options"),
+    [("third ~ lwt + age", {"kind": "ordinal", "exposure": "lwt"}), ("low ~ rare + age", {"exposure": "rare"})],
+)
+def test_a_figure_that_no_sentence_cites_is_in_the_supplement(formula, options):
+    """An ordinal model's text cites the stacked plot in its place. A rare exposure has no span to speak of."""
+    data = pd.read_csv(BIRTHS)
+    data = data.assign(third=pd.qcut(data["bwt"], 3, labels=False), rare=[0] * 182 + [1, 2, 3, 4, 5, 6, 7])
+    made = lr.report(formula, data, layout="manuscript", bootstrap=0, **options)
+    sections = {section.key: section.blocks for section in made.document.sections}
+    text = " ".join(block.text for block in sections["results"])
+    assert list(dict.fromkeys(re.findall(r"Figure S?\d+", text))) == [block.number for block in sections["figures"]]
+    assert "s-curves" in [block.name for block in sections["supplement"] if isinstance(block, Figure)]
 
 
 def test_a_manuscript_keeps_its_warnings_for_the_authors():

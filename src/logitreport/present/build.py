@@ -1,5 +1,6 @@
 """Assemble parts into a Document, numbering its tables and figures."""
 
+import re
 import string
 from collections import Counter
 from collections.abc import Iterable
@@ -75,17 +76,22 @@ def _section_numbers(plan: list[Outline]) -> list[str]:
     return [*map(str, range(1, main + 1)), *(f"Appendix {letter}" for letter in appendices)]
 
 
+def _cited(c: Context, exhibits: Iterable[Table | Figure]) -> list[str]:
+    """Their names, in order, from a draft of the text in which each has its marked name in place of a number."""
+    c.numbers.update((block.name, f"\0{block.name}\0") for block in exhibits)
+    draft = " ".join(paragraph.text for paragraph in manuscript_text(c)["Results"])
+    c.numbers.clear()
+    return list(dict.fromkeys(re.findall("\0(.*?)\0", draft)))
+
+
 def _as_manuscript(c: Context) -> list[Section]:
     """The tables and figures that the text cites, in the order cited. The rest are its supplement."""
     blocks = [block for key in PARTS if key in c.shown and key != "manuscript" for block in _made(c, key)]
     exhibits = [block for block in blocks if isinstance(block, Table | Figure)]
-    c.numbers.update((block.name, "") for block in exhibits)
-    manuscript_text(c)  # only to learn what it cites
-    c.numbers.clear()
-    counts, cited = Counter[str](), (block for name in c.cited for block in exhibits if block.name == name)
-    main = numbered(cited, counts, "", c.numbers)
+    cited, counts = _cited(c, exhibits), Counter[str]()
+    main = numbered((block for name in cited for block in exhibits if block.name == name), counts, "", c.numbers)
     equation = _made(c, "equation") if "equation" in c.shown else []
-    rest = numbered((block for block in exhibits if block.name not in c.cited), counts, "S", c.numbers)
+    rest = numbered((block for block in exhibits if block.name not in cited), counts, "S", c.numbers)
     attention: list[Callout] = callouts(finding for finding in c.findings if finding.severity != "note")
     sections = [
         *(Section(title.lower(), title, tuple(own)) for title, own in manuscript_text(c).items()),

@@ -34,7 +34,6 @@ class Context:
     covered: frozenset[str] = frozenset()
     blocks: dict[str, list[Block]] = field(default_factory=dict)  # by part
     numbers: dict[str, str] = field(default_factory=dict)  # of tables and figures, by name
-    cited: dict[str, None] = field(default_factory=dict)  # their names, in the order first cited
     sections: list[tuple[str, str]] = field(default_factory=list)  # the key of each, and where its parts stand
     omitted: dict[str, str] = field(default_factory=dict)  # reasons, by what was left out
 
@@ -127,7 +126,6 @@ class Context:
 
     def cite(self, *names: str) -> str:
         """ " (Table 2, Figure 3)", for those that the report has."""
-        self.cited.update(dict.fromkeys(name for name in names if name in self.numbers))
         cited = [self.numbers[name] for name in names if name in self.numbers]
         return f" ({', '.join(cited)})" if cited else ""
 

@@ -84,8 +84,8 @@ def paragraphs(c: Context) -> Iterator[Block]:
         yield from (Heading(title), *blocks)
 
 
-def manuscript_text(c: Context) -> dict[str, list[Block]]:
-    cite, told = _Citations(), _paragraphs(*_results(c))  # first, as it sets the order of the tables and figures
+def manuscript_text(c: Context) -> dict[str, list[Paragraph]]:
+    cite, told = _Citations(), _paragraphs(*_results(c))
     opened = [*_model(c, cite), *_sample(c), *described.methods(c, cite)]
     methods = _paragraphs(opened, list(pooled.methods(c, cite)), *_inference_and_checks(c, cite))
     texts = spelt_out([*methods, *told])
