@@ -32,7 +32,7 @@ def comparison_document(comparison: Comparison | None, contest: Contest | None, 
         for place, (key, title, blocks) in enumerate(parts, 1)
     ]
     equations = [each.fit.equation for each in comparison.analyses] if comparison else []
-    words = Wording([*equations, *(contest.equations if contest else ())][0], None, [])
+    words = Wording([*equations, *(contest.equations if contest else ())][0])
     return titled(sections, options, f"Models of {words.named_event}", "")
 
 

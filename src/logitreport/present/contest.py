@@ -26,7 +26,7 @@ _UNTESTED = {
 
 
 def wording(contest: Contest) -> Wording:
-    return Wording(contest.equations[0], None, [])
+    return Wording(contest.equations[0])
 
 
 def title(contest: Contest) -> str:

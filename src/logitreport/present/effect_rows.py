@@ -65,14 +65,12 @@ def _labelled(words: Wording, effects: Iterable[Effect], first: Predictor | None
     for name, rows in groups:
         when = f", {words.when(rows[0].at, 'is')}" if rows[0].at else ""
         lines += (
-            _main(words, words.predictor(name), rows, when)
-            if rows[0].order == 1
-            else _joint(words, terms[name], rows, when)
+            _main(words.predictor(name), rows, when) if rows[0].order == 1 else _joint(words, terms[name], rows, when)
         )
     return lines
 
 
-def _main(words: Wording, predictor: Predictor, rows: list[Effect], when: str) -> Iterator[Labelled]:
+def _main(predictor: Predictor, rows: list[Effect], when: str) -> Iterator[Labelled]:
     if predictor.step is not None:
         yield Labelled(
             label="{}, per {}".format(*step_of(predictor)) + when, role="plain", row=rows[0], term=predictor.name

@@ -76,8 +76,8 @@ def _label(c: Context, name: str) -> str:
     return columns[name].variable.label if name in columns else name
 
 
-def _names(c: Context, names: Iterable[str], last: str = "and") -> str:
-    return joined((noun(_label(c, name)) for name in names), last, most=50)
+def _names(c: Context, names: Iterable[str]) -> str:
+    return joined((noun(_label(c, name)) for name in names), most=50)
 
 
 def incomplete(c: Context) -> int:

@@ -262,31 +262,32 @@ def names_of(predictors: Sequence[Predictor], last: str = "and") -> str:
     return joined((noun(predictor.label) for predictor in predictors), last)
 
 
-def _multinomial_results(c: Context, most: int) -> list[str]:
+def _multinomial_results(c: Context) -> list[str]:
     """The tests come first. Each predictor has many odds ratios, so fewer predictors get sentences."""
     focus = [p for p in c.predictors if p in c.analysis.focus]
-    told = focus if len(focus) <= most // 2 else by_evidence(c)[0][: most // 2]
+    told = focus if len(focus) <= MAX_SENTENCES // 2 else by_evidence(c)[0][: MAX_SENTENCES // 2]
     sizes = (sentence for predictor in told for sentence in _by_category(c, predictor))
     return [*_tests_across_categories(c, focus), *sizes, *trends(c, focus), *interactions(c, c.analysis.study.exposure)]
 
 
-def main_results(c: Context, most: int = MAX_SENTENCES) -> list[str]:
+def main_results(c: Context) -> list[str]:
     """The exposure if there is one. Otherwise every predictor, or of many, those with clear evidence."""
     if not c.predictors:
         return ["Selection removed every predictor." if c.analysis.study.steps else "No predictor is in the model."]
     if c.words.by_category:
-        return _multinomial_results(c, most)
+        return _multinomial_results(c)
     if chosen := c.analysis.study.exposure:
         return [*exposure(c, chosen), *trends(c, [chosen]), *interactions(c, chosen)]
-    if len(c.predictors) <= most:
+    if len(c.predictors) <= MAX_SENTENCES:
         return [*_with_trends(c, c.predictors), *interactions(c)]
     clear, unclear = by_evidence(c)
-    sentences = _with_trends(c, clear[:most])
-    if rest := clear[most:]:
+    told, rest = clear[:MAX_SENTENCES], clear[MAX_SENTENCES:]
+    sentences = _with_trends(c, told)
+    if rest:
         sentences.append(f"There was also evidence of an association for {names_of(rest)}.")
     if unclear:
         sentences.append(f"There was no clear evidence of an association for {names_of(unclear, 'or')}.")
-    return [*sentences, *trends(c, [p for p in c.predictors if p not in clear[:most]]), *interactions(c)]
+    return [*sentences, *trends(c, [p for p in c.predictors if p not in told]), *interactions(c)]
 
 
 def beside_complete_cases(c: Context) -> Iterator[str]:

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, Protocol
 
@@ -92,19 +92,11 @@ class Estimated(Protocol):
 
 @dataclass(frozen=True)
 class Wording:
-    """`decimals` is None unless the user chose it. `effects` are those that must all be printed alike.
-
-    `category` is the one category of a multinomial outcome that is spoken of, if any is.
-    """
+    """`decimals` is None unless the user chose it. `effects` are those that must all be printed alike."""
 
     equation: Equation
     decimals: int | None = None
     effects: Sequence[Effect] = ()
-    category: str | None = None
-
-    def of(self, category: str | None) -> "Wording":
-        """For the effects whose `outcome` this is, at the same precision."""
-        return replace(self, category=category, decimals=self.shown_decimals)
 
     @property
     def by_category(self) -> bool:
@@ -177,18 +169,6 @@ class Wording:
         return self.event_noun or f"the outcome “{outcome.label}{level}”"
 
     @property
-    def odds_of(self) -> str:
-        """What follows "odds of" or "odds ratios for", and can stand alone: a higher category of stage."""
-        family, outcomes = self.equation.family, self.equation.outcomes
-        if family.has(Trait.ORDERED):
-            return f"a higher category of {self.event}"
-        if not family.has(Trait.NOMINAL):
-            return self.named_event
-        if own := self.category or (None if self.by_category else outcomes[0]):
-            return f"{self.event} being {phrases.category(own)} rather than {self.base}"
-        return f"each category of {self.event} rather than {self.base}"
-
-    @property
     def outcome_unit(self) -> str:
         return split_unit(self.equation.blueprint.outcome.label)[1]
 
@@ -226,8 +206,8 @@ class Wording:
         rows = (each for row in self.effects for each in (row, row.crude) if each and not each.reference)
         return numbers.interval_decimals(map(self.values, rows), self.is_ratio)
 
-    def parts(self, row: Estimated, multiple: float | None = None) -> tuple[str, str, str]:
-        return numbers.triple(self.values(row, multiple), self.shown_decimals, self.is_ratio)
+    def parts(self, row: Estimated) -> tuple[str, str, str]:
+        return numbers.triple(self.values(row), self.shown_decimals, self.is_ratio)
 
     def cell(self, row: Estimated) -> str:
         return numbers.interval(*self.parts(row))
@@ -250,9 +230,14 @@ class Wording:
     @property
     def quantity(self) -> str:
         """the odds of death; the mean weight."""
-        if self.equation.family.has(Trait.CATEGORIES):
-            return f"the odds of {self.odds_of}"
-        of = " of" if self.equation.family.has(Trait.BINARY) else ""
+        family, outcomes = self.equation.family, self.equation.outcomes
+        if family.has(Trait.ORDERED):
+            return f"the odds of a higher category of {self.event}"
+        if self.by_category:
+            return f"the odds of each category of {self.event} rather than {self.base}"
+        if family.has(Trait.NOMINAL):
+            return f"the odds of {self.event} being {phrases.category(outcomes[0] or '')} rather than {self.base}"
+        of = " of" if family.has(Trait.BINARY) else ""
         return f"the {self.measure.compared.split()[-1]}{of} {self.event}"
 
     def stood(self, estimate: float, present: bool = False) -> str:

@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 WIDTH, SIZE = 6.5, 8.0  # inches; points
+_LEFT = 0.66  # inches, for the ticks and label of a panel
 INK, GREY, PALE, BLUE = "#1c2733", "#6b7683", "#c9d0d8", "#0b5c96"
 # Okabe and Ito's colours, each with a line and a marker of its own.
 SERIES = (
@@ -170,21 +171,15 @@ def segments(ax: "Axes", x0: Any, y0: Any, x1: Any, y1: Any, **style: Any) -> No
     ax.plot(np.ravel([x0, x1, gap], "F"), np.ravel([y0, y1, gap], "F"), solid_capstyle="butt", **style)
 
 
-def panels(
-    painters: Sequence[Painter],
-    height: float = 1.65,
-    left: float = 0.66,
-    square: bool = False,
-    wide: bool = False,
-) -> "Figure":
+def panels(painters: Sequence[Painter], height: float = 1.65, square: bool = False, wide: bool = False) -> "Figure":
     """A grid of up to three plots across. One alone fits a phone or a journal's column, unless it is `wide`."""
     across = len(painters) if len(painters) < 3 else 2 if len(painters) == 4 else 3
     down = -(-len(painters) // across)
     total = WIDTH if across > 1 or wide else 2.9 if square else 3.65
-    width = total / across - left - 0.14
+    width = total / across - _LEFT - 0.14
     height = width if square else height * {1: 1.15, 2: 1, 3: 0.9}[across]
     figure = blank(total, down * (height + 0.64))
     for place, paint in enumerate(painters):
         row, column = divmod(place, across)
-        paint(axes(figure, column * total / across + left, (down - 1 - row) * (height + 0.64) + 0.54, width, height))
+        paint(axes(figure, column * total / across + _LEFT, (down - 1 - row) * (height + 0.64) + 0.54, width, height))
     return figure

@@ -34,6 +34,7 @@ if TYPE_CHECKING:
 
 _LIGHT, _MIDDLE, _DARK = (0.92, 0.95, 0.98), (0.38, 0.62, 0.81), (0.03, 0.17, 0.32)
 _LUMINANCE = np.array([0.3, 0.59, 0.11])
+_PAGE = 5.2  # inches of bars that fit one
 _SHADES = 5  # that the eye can match with a key
 _BAR, _TEXT, _SMALL = 0.4, 0.135, SIZE - 1  # inches; inches for a line; points
 
@@ -142,11 +143,11 @@ def _heights(bars: Sequence[Bar]) -> Array:
     return np.array([text if bar.shares is None else max(text, _BAR) for bar, text in zip(bars, texts, strict=True)])
 
 
-def bar_pages(bars: Sequence[Bar], room: float = 5.2) -> list[list[Bar]]:
+def bar_pages(bars: Sequence[Bar]) -> list[list[Bar]]:
     """Figures that each fit a page, repeating a heading whose bars run on."""
     sheets, used, heading = [list[Bar]()], 0.0, bars[0]
     for bar, height in zip(bars, _heights(bars), strict=True):
-        if used + height + 2 * _BAR * (bar.shares is None) > room:
+        if used + height + 2 * _BAR * (bar.shares is None) > _PAGE:
             sheets.append([] if bar.shares is None else [Bar(f"{heading.label} (continued)")])
             used = 0
         heading = bar if bar.shares is None else heading

@@ -32,7 +32,7 @@ def _arms(examined: Subgroups, place: int) -> list[int]:
     return [exposure.points.index(point) for point in (row.points[0], exposure.reference)] if exposure.levels else [0]
 
 
-def _arm_names(c: Context, examined: Subgroups, place: int) -> tuple[str, ...]:
+def _arm_names(examined: Subgroups, place: int) -> tuple[str, ...]:
     exposure = examined.overall.rerun.exposure
     if not exposure.levels:
         return ()
@@ -122,7 +122,7 @@ def _table(c: Context, examined: Subgroups, notes: list[str]) -> Table:
             Row((own.entry.label, *own.counts, own.effect, own.p_value), own.entry.role)
             for own in _lines(c, examined, place)
         ]
-    arms = _arm_names(c, examined, 0)
+    arms = _arm_names(examined, 0)
     arms = ("Compared", arms[1]) if arms and len(overall.effects) > 1 else arms
     return Table(
         name="subgroups",
@@ -145,7 +145,7 @@ def forest_of(c: Context, examined: Subgroups, place: int) -> tuple[list[Line], 
         for own in _lines(c, examined, place)
     ]
     counts = reruns.counts_heading(c)
-    headings = tuple(f"{wrapped(cleaned(arm), 0.95, 3)}\n{counts.lower()}" for arm in _arm_names(c, examined, place))
+    headings = tuple(f"{wrapped(cleaned(arm), 0.95, 3)}\n{counts.lower()}" for arm in _arm_names(examined, place))
     return [replace(lines[0], summary=True), *lines[1:]], reruns.axis(c, headings or (counts,), "p for\ninteraction")
 
 
