@@ -1,8 +1,11 @@
 """Sentences about standardized risks, and the one precision that they share with their table."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
+from ..document import Row
 from ..models.traits import Trait
+from ..phrases import level_text
 from ..stats.standardize import Risk
 from . import numbers, results
 from .context import Context
@@ -29,6 +32,17 @@ class RiskFormat:
 
     def ratio(self, row: Risk) -> tuple[str, str, str]:
         return numbers.triple(_ratio(row), self.ratios, True)
+
+    def line(self, row: Risk, last: Callable[[Risk], str] | None = None) -> Row:
+        """Of a table. `last` gives one more cell to a row that has a difference."""
+        known = not numbers.absent(row.risk)
+        cells = [numbers.percents(row.risk, row.risk_low, row.risk_high, self.shares) if known else "not estimable"]
+        if row.reference:
+            cells += ["0 (reference)", "1 (reference)"]
+        elif not numbers.absent(row.risk_difference):
+            cells += [numbers.interval(*self.difference(row)), numbers.interval(*self.ratio(row))]
+            cells += [last(row)] if last else []
+        return Row((level_text(numbers.value(row.level)), *cells), "reference" if row.reference else "level")
 
 
 def _difference(row: Risk) -> tuple[float, float, float]:

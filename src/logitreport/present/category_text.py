@@ -34,7 +34,7 @@ def standardized(c: Context) -> list[Risk]:
 
 
 def probabilities(c: Context) -> Iterator[str]:
-    if where := c.cite("shift").strip(" ()"):
+    if where := c.where("shift"):
         yield f"{where} shows the observed share of each category."
     rows = [row for row in standardized(c) if not numbers.absent(row.risk_difference)]
     kind = "standardized" if len(c.blueprint.inputs) > 1 else "estimated"
@@ -49,14 +49,10 @@ def probabilities(c: Context) -> Iterator[str]:
             )
         if c.analysis.overlap:
             yield "These probabilities are extrapolations, as part of the sample had next to no one at some level."
-    elif rows and (where := c.cite("risks").strip(" ()")):
+    elif rows and (where := c.where("risks")):
         yield f"{where} gives the {kind} probability of each category."
     exposure = c.analysis.study.exposure
-    if (
-        exposure
-        and not exposure.levels
-        and (where := c.cite("stacked").strip(" ()") or c.cite("s-curves").strip(" ()"))
-    ):
+    if exposure and not exposure.levels and (where := c.where("stacked") or c.where("s-curves")):
         yield f"{where} shows how the probabilities change with {noun(exposure.label)}."
 
 

@@ -129,6 +129,10 @@ class Context:
         cited = [self.numbers[name] for name in names if name in self.numbers]
         return f" ({', '.join(cited)})" if cited else ""
 
+    def where(self, *names: str) -> str:
+        """Table 2 and Figure 3: the same, as words of a sentence."""
+        return joined(self.numbers[name] for name in names if name in self.numbers)
+
 
 def first_panels(predictors: list[Predictor]) -> tuple[list[Predictor], str]:
     rest = len(predictors) - MAX_PANELS

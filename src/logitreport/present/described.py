@@ -68,7 +68,7 @@ def methods(c: Context, cite: Citations) -> Iterator[str]:
 
 
 def results(c: Context) -> Iterator[str]:
-    if not (where := c.cite("sample").strip(" ()")):
+    if not (where := c.where("sample")):
         return
     p = printing(c)
     subject = "baseline characteristics" if p.table.between_arms else "characteristics"

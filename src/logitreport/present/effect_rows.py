@@ -6,7 +6,6 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..data.units import split_unit
 from ..document import Role, Row, Table
 from ..formula.blueprint import Predictor
 from ..phrases import level_text, opening
@@ -14,7 +13,7 @@ from ..stats.effect import Effect
 from . import by_category, numbers
 from .plots.rows import Axis, Line
 from .plots.stacked import Panel, on_one_scale
-from .wording import Wording, step_of
+from .wording import Wording, bare_name, step_of
 
 
 @dataclass(frozen=True, eq=False)
@@ -91,7 +90,7 @@ def ratio_name(words: Wording, order: int) -> str:
 
 
 def _joint(words: Wording, predictors: Sequence[Predictor], rows: list[Effect], when: str) -> Iterator[Labelled]:
-    names = " × ".join(step_of(p)[0] if p.step is not None else split_unit(p.label)[0] for p in predictors)
+    names = " × ".join(map(bare_name, predictors))
     yield Labelled(f"{names} ({ratio_name(words, len(predictors))}){when}", "heading", term=rows[0].term)
     for row in rows:
         yield Labelled(
@@ -106,9 +105,8 @@ def strata(words: Wording, by_stratum: Iterable[Effect], predictor: Predictor) -
 
 
 def _strata(words: Wording, rows: Sequence[Effect], predictor: Predictor) -> Iterator[Labelled]:
-    name = step_of(predictor)[0] if predictor.step is not None else split_unit(predictor.label)[0]
     for point in dict.fromkeys(row.points for row in rows):
-        yield Labelled(f"{name}, {words.change(predictor, point[0])}", "heading")
+        yield Labelled(f"{bare_name(predictor)}, {words.change(predictor, point[0])}", "heading")
         yield from (Labelled(words.when(row.at, "is"), "level", row) for row in rows if row.points == point)
 
 

@@ -68,7 +68,7 @@ def _steps(c: Context) -> Iterator[str]:
     if between and all(len(each.effects) == 1 and each.effects[0].known for each in between):
         told = joined((f"{c.words.quoted(each.effects[0])} in {each.name}" for each in between), most=50)
         yield f"Before full adjustment, the {c.words.effect} was {told}{c.cite('adjustment')}."
-    elif where := c.cite("adjustment").strip(" ()"):
+    elif where := c.where("adjustment"):
         yield f"{where} gives the {c.words.effect}s at each step of adjustment."
 
 
@@ -125,7 +125,7 @@ def _varied(c: Context) -> Iterator[str]:
     if not (variations := c.analysis.variations):
         return
     main, *others = (each.rerun for each in variations)
-    cited = c.cite("sensitivity", "sensitivity forest")
+    exhibits = "sensitivity", "sensitivity forest"
     single = [entry.rerun for entry in reruns.entries(c, others, main) if entry.role == "plain"]
     same = [each for each in single if each.effects[0].known and _has_same_outcome(c, each)]
     alike = sorted((each for each in same if reruns.is_comparable(c, each)), key=lambda each: each.effects[0].estimate)
@@ -135,9 +135,9 @@ def _varied(c: Context) -> Iterator[str]:
             number = _count(len(told), "sensitivity analysis", "sensitivity analyses")
             which = f"the {number} with the same outcome, comparison and measure"
         span = f"was {joined(told)}" if len(told) < 3 else f"ranged from {told[0]} to {told[-1]}"
-        yield f"In {which}{cited}, the {c.words.effect} {span}."
-    elif cited:
-        yield f"The results of {which} are shown in {cited.strip(' ()').replace(', ', ' and ')}."
+        yield f"In {which}{c.cite(*exhibits)}, the {c.words.effect} {span}."
+    elif where := c.where(*exhibits):
+        yield f"The results of {which} are shown in {where}."
     yield from (
         f"The {each.equation.family.measure.name} was {_result(c, each)}." for each in same if each not in alike
     )

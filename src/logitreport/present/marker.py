@@ -28,12 +28,6 @@ NEW_DATA = {"external": "the external data", "holdout": "the holdout sample"}
 ALLOWING = {"clusters": " They are widened for clustering.", "survey": " They are widened for the design."}
 
 
-def exact(value: float) -> str:
-    """With every digit, since a rounded cutoff would class other people."""
-    whole, point, rest = np.format_float_positional(abs(value), trim="-").partition(".")
-    return ("−" if value < 0 else "") + (f"{int(whole):,}" if len(whole) > 4 else whole) + point + rest
-
-
 def records(table: pd.DataFrame | None) -> list[Any]:
     return [] if table is None else table.to_dict("records")
 
@@ -85,12 +79,12 @@ class MarkerText:
         return [name for name in NAMES if self.population or name not in ("ppv", "npv")]
 
     def amount(self, cutoff: float) -> str:
-        return with_singular_unit(exact(cutoff), split_unit(self.marker.label)[1])
+        return with_singular_unit(numbers.exact(cutoff), split_unit(self.marker.label)[1])
 
     def positive(self, cutoff: float, unit: bool = True) -> str:
         """124 mg/dL or more."""
         side = "more" if self.marker.direction == "higher" else "less"
-        return f"{self.amount(cutoff) if unit else exact(cutoff)} or {side}"
+        return f"{self.amount(cutoff) if unit else numbers.exact(cutoff)} or {side}"
 
     def rule(self, row: Any) -> str:
         return "Youden's index" if row["rule"] == "youden" else f"Sensitivity of at least {self.required}"
@@ -107,7 +101,9 @@ class MarkerText:
         if self.marker.new_data is not None:
             lead = "In the development data, " + lead.replace("The ", "the ")
         known = not numbers.absent(row["cutoff_low"])
-        limits = f" ({self.ci} {exact(row['cutoff_low'])} to {exact(row['cutoff_high'])})" if known else ""
+        limits = (
+            f" ({self.ci} {numbers.exact(row['cutoff_low'])} to {numbers.exact(row['cutoff_high'])})" if known else ""
+        )
         yield f"{lead} {self.noun} of {self.positive(row['cutoff'])}{limits}, with {self.accuracy(row)}{cited}."
         if self.marker.used:
             first, second = (_figure(name, row[f"{name}_corrected"]) for name in ("sensitivity", "specificity"))
@@ -198,5 +194,5 @@ class MarkerText:
             mark(f"{self.positive(row['cutoff'], False)} ({names[row['rule']]})", row)
             for row in records(self.marker.chosen)
         ]
-        others = [mark(exact(row["cutoff"]), row) for row in records(self.marker.others)]
+        others = [mark(numbers.exact(row["cutoff"]), row) for row in records(self.marker.others)]
         return partial(paint_marker, curve=self.marker.curve, chosen=chosen, others=others, title=self.marker.label)

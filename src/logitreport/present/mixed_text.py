@@ -115,8 +115,7 @@ def _with_limits(c: Context, printed: Printed, unit: str = "") -> str:
 
 
 def _level(c: Context, level: Level) -> str:
-    unit = c.words.outcome_unit if c.has(Trait.CONTINUOUS) else ""
-    sd = _with_limits(c, sd_text(c, level), "percentage points" if unit == "%" else unit)
+    sd = _with_limits(c, sd_text(c, level), c.words.difference_unit)
     ratio = f" and the median odds ratio {_with_limits(c, ratio_text(c, level))}" if c.has(Trait.ODDS) else ""
     return f"the SD of the intercepts was {sd}{ratio}"
 

@@ -4,6 +4,7 @@ import math
 from collections.abc import Iterable, Sequence
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from ..findings import finding
@@ -48,6 +49,12 @@ def value(cell: Any) -> str:
         return cell
     text = significant(cell, 4, 1).replace(",", "" if abs(cell) < 10_000 else ",")
     return text if "×" in text else text.rstrip("0").rstrip(".") or "0"
+
+
+def exact(value: float) -> str:
+    """With every digit, since people are sorted by a cutoff or a limit as it is printed."""
+    whole, point, rest = np.format_float_positional(abs(value), trim="-").partition(".")
+    return ("−" if value < 0 else "") + (f"{int(whole):,}" if len(whole) > 4 else whole) + point + rest
 
 
 def count(number: Any) -> str:

@@ -71,13 +71,13 @@ def _made(c: Context) -> Imputations:
     return c.fit.sample.imputations
 
 
-def _label(c: Context, name: str) -> str:
+def label_of(c: Context, name: str) -> str:
     columns = c.fit.sample.dataset.columns
     return columns[name].variable.label if name in columns else name
 
 
 def _names(c: Context, names: Iterable[str]) -> str:
-    return joined((noun(_label(c, name)) for name in names), most=50)
+    return joined((noun(label_of(c, name)) for name in names), most=50)
 
 
 def incomplete(c: Context) -> int:
@@ -112,7 +112,7 @@ def excluding_gaps(c: Context) -> list[tuple[str, int]]:
         gaps |= {name: gaps[name] - len(own.rows) for name, own in _made(c).filled.items()}
     elif c.fit.imputations:
         gaps = _never_filled(c)
-    return [(_label(c, name), count) for name, count in gaps.items() if count]
+    return [(label_of(c, name), count) for name, count in gaps.items() if count]
 
 
 def lacked(c: Context) -> str:
@@ -202,7 +202,7 @@ def amounts(c: Context) -> Iterator[str]:
         return
     count, people = incomplete(c), c.fit.sampling.people
     sizes = sorted(((len(own.rows), name) for name, own in _made(c).filled.items()), key=lambda gap: -gap[0])
-    each = joined((f"{noun(_label(c, name))} in {n:,} ({numbers.percent(n / people)})" for n, name in sizes), most=50)
+    each = joined((f"{noun(label_of(c, name))} in {n:,} ({numbers.percent(n / people)})" for n, name in sizes), most=50)
     yield (
         f"Of the {c.counted(people)} analysed, {count:,} ({numbers.percent(count / people)}) had at least one value "
         f"imputed: {each}{c.cite('missing patterns')}."

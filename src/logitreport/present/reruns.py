@@ -4,7 +4,6 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from ..data.names import cleaned
-from ..data.units import split_unit
 from ..document import Role
 from ..models.kinds.kind import Measure
 from ..models.traits import Trait
@@ -14,7 +13,7 @@ from ..stats.rerun import Rerun
 from . import by_category, effect_rows, numbers, results
 from .context import Context
 from .plots.rows import Axis, Line
-from .wording import Wording, step_of
+from .wording import Wording, bare_name
 
 _MARK = "†"
 
@@ -28,7 +27,7 @@ def words_of(c: Context, rerun: Rerun) -> Wording:
 def comparison(words: Wording, row: Effect) -> str:
     """Smoking, yes vs no; Age, per 10 years, when sex is male; part time vs no work: Age, per year."""
     predictor = words.predictor(row.term)
-    name = step_of(predictor)[0] if predictor.step is not None else split_unit(predictor.label)[0]
+    name = bare_name(predictor)
     change = ", ".join(filter(None, [name, words.change(predictor, row.points[0]), words.when(row.at, "is")]))
     return ": ".join(filter(None, [by_category.against(words, row.outcome), change]))
 

@@ -306,5 +306,5 @@ def beside_complete_cases(c: Context) -> Iterator[str]:
             f"In the {cases} alone{c.cite('complete cases')}, the {measure(c, exposure)} for "
             f"{subject_of(c, own[0])} was {c.words.quoted(own[0])}{how}."
         )
-    elif where := c.cite("complete cases").strip(" ()"):
+    elif where := c.where("complete cases"):
         yield f"{where} sets the pooled estimates beside those from the {cases}."

@@ -73,9 +73,9 @@ def outcome(c: Context) -> list[str]:
 
 def results(c: Context) -> Iterator[str]:
     yield from outcome(c)
-    if where := c.cite("effects").strip(" ()"):
+    if where := c.where("effects"):
         yield f"{where} gives the shrunken coefficients."
-    if where := c.cite("path").strip(" ()"):
+    if where := c.where("path"):
         yield f"{where} shows how they depend on the strength."
 
 
@@ -100,7 +100,7 @@ def instability(c: Context) -> str:
             f"{numbers.significant(100 * own.mean_absolute_difference, 2)} percentage points",
         )
     else:
-        unit = "percentage points" if c.words.outcome_unit == "%" else c.words.outcome_unit
+        unit = c.words.difference_unit
         what, size = "prediction", f"{numbers.significant(own.mean_absolute_difference, 2)} {unit}".strip()
     return (
         f"The mean absolute difference between each {c.unit[0]}'s {what} from the model and that from a resample's "

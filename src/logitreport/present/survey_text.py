@@ -84,7 +84,7 @@ def results(c: Context) -> Iterator[str]:
 
 
 def beside_design(c: Context) -> list[str]:
-    where = c.cite("survey design").strip(" ()")
+    where = c.where("survey design")
     return [f"{where} describes the survey's design."] if where else []
 
 

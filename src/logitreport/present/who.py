@@ -142,13 +142,8 @@ def excluded(c: Context) -> dict[str, int]:
     return {reason: count for reason, count in c.fit.sample.account.excluded.items() if reason != HELD_OUT}
 
 
-def missing_by_label(c: Context) -> list[tuple[str, int]]:
-    labels = {name: column.variable.label for name, column in c.fit.sample.dataset.columns.items()}
-    return [(labels.get(name, name), count) for name, count in c.fit.sample.account.missing.items()]
-
-
 def beside_excluded(c: Context) -> list[str]:
-    where = c.cite("included and excluded").strip(" ()")
+    where = c.where("included and excluded")
     return [f"{where} compares the {row_unit(c)[1]} that had missing values with the rest."] if where else []
 
 
@@ -161,7 +156,7 @@ def left_out(c: Context) -> list[str]:
             f"Of {c.counted(account.rows_read, unit)}, {f'{failed:,}' if failed else 'none'} failed to meet the "
             f"inclusion criteria."
         )
-    if lost := account.excluded.get("a missing value"):
+    if lost := account.excluded.get(pooled.MISSING):
         among = f"the remaining {len(account.eligible):,}" if account.conditions else c.counted(account.rows_read, unit)
         why = f"lacking {pooled.lacked(c)}" if c.fit.imputations else f"missing values{c.cite('missing patterns')}"
         sentences.append(

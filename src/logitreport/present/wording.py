@@ -77,6 +77,11 @@ def step_of(predictor: Predictor) -> tuple[str, str]:
     return name, amount(per, unit)
 
 
+def bare_name(predictor: Predictor) -> str:
+    """What a comparison is of, without its unit."""
+    return step_of(predictor)[0] if predictor.step is not None else split_unit(predictor.label)[0]
+
+
 class Estimated(Protocol):
     """An effect, or a row of a table of estimates."""
 
@@ -173,6 +178,12 @@ class Wording:
         return split_unit(self.equation.blueprint.outcome.label)[1]
 
     @property
+    def difference_unit(self) -> str:
+        """Of a difference in a continuous outcome. Other outcomes have none."""
+        unit = self.outcome_unit if self.equation.family.has(Trait.CONTINUOUS) else ""
+        return "percentage points" if unit == "%" else unit
+
+    @property
     def response(self) -> str:
         """What the model predicts, for an axis or a heading."""
         return (
@@ -219,9 +230,7 @@ class Wording:
     def stated(self, row: Effect) -> tuple[str, str]:
         """The effect with any unit, and its limits with its p-value."""
         estimate, low, high = self.parts(row)
-        unit = self.outcome_unit if self.equation.family.has(Trait.CONTINUOUS) else ""
-        unit = "percentage points" if unit == "%" else unit
-        return f"{estimate} {unit}".rstrip(), self.limits(low, high, row.p_value)
+        return f"{estimate} {self.difference_unit}".rstrip(), self.limits(low, high, row.p_value)
 
     def quoted(self, row: Effect) -> str:
         """2.87 (95% CI 1.36 to 6.04; p = 0.006)."""

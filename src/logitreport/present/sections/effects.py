@@ -44,10 +44,12 @@ def _usual_notes(c: Context) -> list[str]:
     return notes + ["Every estimate allows for the offset."] * bool(c.blueprint.offset)
 
 
-def _key(c: Context) -> list[str]:
+def key(c: Context) -> list[str]:
     words = c.words
-    key = f"{words.short}, {words.effect}; CI, confidence interval. {by_category.intervals(words, c.method.intervals)}."
-    return [key, *by_category.note(words)]
+    first = (
+        f"{words.short}, {words.effect}; CI, confidence interval. {by_category.intervals(words, c.method.intervals)}."
+    )
+    return [first, *by_category.note(words)]
 
 
 def _category_notes(c: Context) -> list[str]:
@@ -61,7 +63,7 @@ def _category_notes(c: Context) -> list[str]:
 def _of_categories(c: Context, only: Predictor | None) -> list[Table]:
     effects = [row for row in c.effects if only is None or row.term == only.name]
     trends = {name: row.p_value for name, row in trend.tested(c).items() if only is None or name == only.name}
-    notes, adjusted = _key(c), len(c.predictors) > 1
+    notes, adjusted = key(c), len(c.predictors) > 1
     if adjusted:
         notes.append(f"Estimates allow for {results.adjusters(c, only) if only else 'all other predictors shown'}.")
     notes += [*_category_notes(c), *trend.note(c, trends)]
@@ -83,7 +85,7 @@ def _crude_of_categories(c: Context) -> list[Table]:
         caption=f"Crude {c.words.effect}s for {c.words.named_event}",
         header=(),
         rows=(),
-        note=" ".join([*_key(c), same, *_category_notes(c)]),
+        note=" ".join([*key(c), same, *_category_notes(c)]),
     )
     return category_table.tables(c, effects, like, tests=tests, trends={}, adjusted=False)
 
@@ -108,7 +110,7 @@ def _crude_and_adjusted(c: Context, only: Predictor | None) -> Table:
             rows.append(Row((trend.ROW, *[""] * (2 + len(before)), numbers.p_value(trends[row.term].p_value)), "level"))
     pair = (f"{words.short} ({words.ci})", "p")
     header = ("Predictor", "Events/n" if c.has(Trait.BINARY) else "n", *pair * (1 + crude))
-    notes = _key(c)
+    notes = key(c)
     if crude:
         others = results.adjusters(c, only) if only else "all other predictors shown"
         notes.append(

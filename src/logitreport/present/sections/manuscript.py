@@ -314,19 +314,19 @@ def _effects(c: Context) -> Iterator[str]:
     if c.options.penalty:
         yield from shrinkage.results(c)
         return
-    if where := c.cite("screening").strip(" ()"):
+    if where := c.where("screening"):
         yield f"{where} gives the crude {c.words.effect} of every candidate."
     if steps:
         yield f"{selection.outcome(c, 'elimination')}{c.cite('selection')}."
-    if c.predictors and (where := c.cite("effects", "forest").strip(" ()").replace(", ", " and ")):
+    if c.predictors and (where := c.where("effects", "forest")):
         yield f"The {c.words.effect}s are shown in {where}."
-    if where := c.cite("crude effects").strip(" ()"):
+    if where := c.where("crude effects"):
         yield f"{where} gives the crude ones."
     if c.options.chosen_aim == "prediction" and c.predictors:
         yield from results.beside_complete_cases(c)
         return
     yield from results.main_results(c)
-    if c.strata and (where := c.cite("strata").strip(" ()")):
+    if c.strata and (where := c.where("strata")):
         yield f"{where} gives the estimates within strata."
     yield from (nonlinearity(c, p, c.cite("effect curves")) for p in c.analysis.focus if p.curved)
     yield from (reri(c, pair, c.cite("additive")) for pair in _additive(c))
@@ -334,7 +334,7 @@ def _effects(c: Context) -> Iterator[str]:
         yield from category_text.probabilities(c)
     elif "standardized-risks" in c.covered:
         yield from absolute.sentences(c)
-        if not exposure and (where := c.cite("risks").strip(" ()")):
+        if not exposure and (where := c.where("risks")):
             yield f"{where} gives the standardized {c.words.risk} at each level of the categorical predictors."
     if exposure and not exposure.levels and "s-curves" in c.covered and c.has(Trait.POPULATION):
         yield across(c, exposure, c.cite("s-curves"))

@@ -11,7 +11,7 @@ from ...document import Block, Figure
 from ...options import DEFAULTS
 from ...phrases import joined, noun
 from ...stats.missingness import Missingness
-from .. import numbers
+from .. import numbers, pooled
 from ..context import Context
 from ..plots.missing import Grid, patterns_figure
 from ..table_one import Printing, printed
@@ -56,7 +56,7 @@ def comparison(c: Context) -> Iterator[Block]:
 
 
 def _who(c: Context, own: Missingness) -> Iterator[str]:
-    lost, units = c.fit.sample.account.excluded.get("a missing value"), c.unit[1]
+    lost, units = c.fit.sample.account.excluded.get(pooled.MISSING), c.unit[1]
     yield f"The {own.groups[1].lower()} {units} lack at least one value."
     if c.fit.imputations:
         yield "Only observed values are described."

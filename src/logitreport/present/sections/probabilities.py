@@ -14,7 +14,7 @@ from ...formula.blueprint import Predictor
 from ...models.traits import Trait
 from ...phrases import level_text, noun
 from ...stats import shares
-from .. import absolute, numbers, pooled, survey_text
+from .. import absolute, pooled, survey_text
 from ..context import MAX_PANELS, Context
 from ..plots.canvas import SERIES, Painter, panels
 from ..plots.categories import Bar, Key, bar_pages, bars_figure, paint_stack, with_key
@@ -71,16 +71,7 @@ def table(c: Context) -> Iterator[Block]:
     rows, shown = [], absolute.RiskFormat.of(c)
     for (_, label, category), own in itertools.groupby(c.risks, lambda row: (row.term, row.label, row.outcome)):
         rows.append(Row((f"{c.blueprint.outcome.label}: {level_text(category or '')}, {_by(label)}",), "heading"))
-        for row in sorted(own, key=lambda row: not row.reference):
-            known = not numbers.absent(row.risk)
-            cells = [
-                numbers.percents(row.risk, row.risk_low, row.risk_high, shown.shares) if known else "not estimable"
-            ]
-            if row.reference:
-                cells += ["0 (reference)", "1 (reference)"]
-            elif not numbers.absent(row.risk_difference):
-                cells += [numbers.interval(*shown.difference(row)), numbers.interval(*shown.ratio(row))]
-            rows.append(Row((level_text(numbers.value(row.level)), *cells), "reference" if row.reference else "level"))
+        rows += map(shown.line, sorted(own, key=lambda row: not row.reference))
     note = "At each level, the categories' probabilities add up to 100%, so their differences add up to 0."
     note += _whose(c, "level")
     if c.analysis.overlap:

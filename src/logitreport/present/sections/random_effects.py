@@ -10,7 +10,7 @@ from ...models.traits import Trait
 from ...phrases import opening
 from ...stats.random_effects import ClusteringTest, Level
 from ...stats.statistic import maybe
-from .. import effect_rows, numbers, pooled
+from .. import effect_rows, mixed_text, numbers, pooled
 from ..context import Context
 from ..plots.canvas import Painter, panels
 from ..plots.groups import MAX_GROUPS, evenly_ranked, paint_effects
@@ -18,10 +18,6 @@ from ..random_effects import Printed, icc_text, ratio_text, residual_text, sd_te
 from ..units import clustering
 
 _LATENT = {"logistic": "π²/3", "probit": "1", "cloglog": "π²/6"}
-
-
-def _units(c: Context) -> list[tuple[str, str]]:
-    return [c.group_unit, c.inner_unit][: len(c.fit.equation.sds)]
 
 
 def variation(c: Context) -> Iterator[Block]:
@@ -42,7 +38,7 @@ def variation(c: Context) -> Iterator[Block]:
 
 
 def _correlations(c: Context) -> Iterator[str]:
-    outer, *inner = _units(c)
+    outer, *inner = mixed_text.units(c)
     iccs = [icc_text(c, level)[0] for level in c.analysis.random_effects]
     further = f", and each {inner[0][0]} a further one" if inner else ""
     yield f"The model gives each {outer[0]} an intercept{further}."
@@ -58,7 +54,7 @@ def _correlations(c: Context) -> Iterator[str]:
 
 def _median_odds_ratios(c: Context) -> Iterator[str]:
     """The first that is stated is also explained."""
-    units, alike = _units(c), " with the same predictors" if c.predictors else ""
+    units, alike = mixed_text.units(c), " with the same predictors" if c.predictors else ""
     pairs = [f"two {units[0][1]}", f"two {units[-1][1]} of one {units[0][0]}"]
     varying = [(pair, level) for pair, level in zip(pairs, c.analysis.random_effects, strict=False) if level.sd]
     for place, (pair, level) in enumerate(varying if c.has(Trait.ODDS) else ()):
@@ -92,7 +88,7 @@ def _level_rows(c: Context, models: Sequence[list[Level]]) -> Iterator[Row]:
         "Intraclass correlation": icc_text,
         **({"Median odds ratio": ratio_text} if c.has(Trait.ODDS) else {}),
     }
-    units = _units(c)
+    units = mixed_text.units(c)
     headings = [units[0][1], f"{units[-1][1]} within {units[0][1]}"]
     for heading, own in zip(headings, zip(*models, strict=True), strict=False):
         yield Row((opening(heading),), "heading")
@@ -114,7 +110,7 @@ def _test_rows(tests: Sequence[ClusteringTest]) -> Iterator[Row]:
 
 
 def _notes(c: Context, beside_empty: bool) -> Iterator[str]:
-    units, levels, scale = _units(c), c.analysis.random_effects, c.fit.family.measure.scale
+    units, levels, scale = mixed_text.units(c), c.analysis.random_effects, c.fit.family.measure.scale
     yield "SD, standard deviation; CI, confidence interval."
     if c.has(Trait.BINARY):
         latent = _LATENT[c.fit.family.kind.name]
@@ -176,7 +172,7 @@ def averaged(c: Context) -> Iterator[Block]:
 
 
 def _compared(c: Context) -> Iterator[str]:
-    units, effects = _units(c), f"{c.words.effect}s"
+    units, effects = mixed_text.units(c), f"{c.words.effect}s"
     yield (
         f"This model's {effects} are conditional: they compare {c.unit[1]} within one {units[-1][0]}, or in "
         f"{units[-1][1]} with the same intercept{'s' if units[1:] else ''}."

@@ -7,7 +7,7 @@ import numpy as np
 
 from ...data.units import split_unit
 from ...document import Block, Row, Table
-from ...phrases import level_text, opening
+from ...phrases import opening
 from ...stats.standardize import Risk
 from .. import absolute, mixed_text, numbers, survey_text
 from ..context import Context
@@ -42,18 +42,9 @@ def standardized(c: Context) -> Iterator[Block]:
     rows = []
     for (_, label), own in itertools.groupby(c.risks, lambda row: (row.term, row.label)):
         rows.append(Row((label,), "heading"))
-        for row in sorted(own, key=lambda row: not row.reference):
-            cells = [
-                numbers.percents(row.risk, row.risk_low, row.risk_high, shown.shares)
-                if not numbers.absent(row.risk)
-                else "not estimable"
-            ]
-            if row.reference:
-                cells += ["0 (reference)", "1 (reference)"]
-            elif not numbers.absent(row.risk_difference):
-                cells += [numbers.interval(*shown.difference(row)), numbers.interval(*shown.ratio(row))]
-                cells += [number_needed(row)] if needed else []
-            rows.append(Row((level_text(numbers.value(row.level)), *cells), "reference" if row.reference else "level"))
+        rows += (
+            shown.line(row, number_needed if needed else None) for row in sorted(own, key=lambda row: not row.reference)
+        )
     header = (
         "Predictor",
         f"{opening(words.risk)} ({words.ci})",

@@ -51,7 +51,8 @@ def missing(c: Context) -> Iterator[Block]:
     if any(ledger.missing.values()):
         eligible = len(ledger.eligible)
         rows = (
-            Row((label, f"{count:,}", numbers.percent(count / eligible, 1))) for label, count in who.missing_by_label(c)
+            Row((pooled.label_of(c, name), f"{count:,}", numbers.percent(count / eligible, 1)))
+            for name, count in ledger.missing.items()
         )
         yield Table(
             name="missing",

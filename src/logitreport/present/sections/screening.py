@@ -14,6 +14,7 @@ from ...stats.screening import crude_effects
 from .. import by_category, effect_rows, numbers, results, selection, survey_text
 from ..context import Context
 from ..wording import Wording
+from .effects import key
 
 
 def table(c: Context) -> Iterator[Block]:
@@ -90,9 +91,8 @@ def _fate(c: Context, name: str) -> tuple[str, str]:
 
 
 def _notes(c: Context, candidates: Sequence[Crude]) -> Iterator[str]:
-    words, people = c.words, c.counted(c.fit.sampling.people)
-    yield f"{words.short}, {words.effect}; CI, confidence interval. {by_category.intervals(words, c.method.intervals)}."
-    yield from by_category.note(words)
+    people = c.counted(c.fit.sampling.people)
+    yield from key(c)
     yield from survey_text.note(c)
     yield from _other_methods(c, candidates)
     if selection.gains_rows(c):

@@ -7,8 +7,6 @@ from collections.abc import Iterator, Sequence
 from functools import partial
 from typing import Any
 
-import numpy as np
-
 from ...data.arrays import Distribution
 from ...data.column import Cell, Variable
 from ...document import Block, Calculator, Figure, Paragraph, Role, Row, Table
@@ -86,11 +84,7 @@ def _start(variable: Variable, median: float) -> float:
 
 
 def _exact(value: Cell) -> str:
-    """A limit or a tick with every digit, since people are sorted by what is printed."""
-    if isinstance(value, str):
-        return value
-    decimals = len(np.format_float_positional(value, trim="-").partition(".")[2])
-    return f"{value:{',' if abs(value) >= 10_000 else ''}.{decimals}f}".replace("-", "−")
+    return value if isinstance(value, str) else numbers.exact(value)
 
 
 def _band(row: Any) -> str:
