@@ -100,10 +100,9 @@ class MarkerText:
             lead = f"The most specific cutoff with a sensitivity of at least {self.required} was"
         if self.marker.new_data is not None:
             lead = "In the development data, " + lead.replace("The ", "the ")
-        known = not numbers.absent(row["cutoff_low"])
-        limits = (
-            f" ({self.ci} {numbers.exact(row['cutoff_low'])} to {numbers.exact(row['cutoff_high'])})" if known else ""
-        )
+        limits = ""
+        if not numbers.absent(row["cutoff_low"]):
+            limits = f" ({self.ci} {numbers.exact(row['cutoff_low'])} to {numbers.exact(row['cutoff_high'])})"
         yield f"{lead} {self.noun} of {self.positive(row['cutoff'])}{limits}, with {self.accuracy(row)}{cited}."
         if self.marker.used:
             first, second = (_figure(name, row[f"{name}_corrected"]) for name in ("sensitivity", "specificity"))

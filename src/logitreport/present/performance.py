@@ -2,6 +2,7 @@
 
 from ..findings.finding import counted
 from ..findings.fit import miscalibration
+from ..models.family import Family
 from ..models.traits import Trait
 from ..phrases import joined
 from ..stats.analysis import EXTERNAL
@@ -51,8 +52,8 @@ def explained(c: Context) -> str:
     return f"{numbers.percent(c.analysis.fit_statistics.r_squared)} of {whole}"
 
 
-def brier_decimals(c: Context) -> int:
-    return max(numbers.places(c.analysis.fit_statistics.brier, 2), 3)
+def brier_decimals(brier: float | None) -> int:
+    return max(numbers.places(brier, 2), 3)
 
 
 def internal(c: Context) -> list[str]:
@@ -70,7 +71,7 @@ def internal(c: Context) -> list[str]:
     if "bootstrap" in c.covered and (boot := maybe(lambda: analysis.bootstrap)):
         corrected = [f"R² was {numbers.fixed(boot.r_squared, 3)}"]
         if c.has(Trait.BINARY):
-            brier = numbers.fixed(boot.brier, brier_decimals(c))
+            brier = numbers.fixed(boot.brier, brier_decimals(analysis.fit_statistics.brier))
             corrected = [f"the AUC was {numbers.fixed(boot.auc, 3)}", f"the Brier score {brier}"]
         if not numbers.absent(boot.calibration_slope):
             corrected.append(f"the calibration slope {numbers.fixed(boot.calibration_slope, 3)}")
@@ -97,6 +98,28 @@ def measure_parts(tested: Validation, name: str, decimals: int = 3) -> tuple[str
     return numbers.triple((estimate, tested[f"{name}_low"], tested[f"{name}_high"]), decimals)
 
 
+def printed_measures(family: Family, tested: Validation, like: float | None) -> dict[str, tuple[str, str, str]]:
+    """Each measure with its limits, as printed. The Brier score has the decimals of a score `like` this one."""
+    if tested.events is None:
+        first = {"R²": measure_parts(tested, "r_squared"), "Root mean squared error": measure_parts(tested, "rmse")}
+    else:
+        first = {
+            "AUC": auc_parts(tested.auc, tested.auc_low, tested.auc_high),
+            "Brier score": measure_parts(tested, "brier", brier_decimals(like)),
+        }
+    parts = ("slope", "intercept") if family.has(Trait.POPULATION) else ("slope",)
+    first |= {f"Calibration {part}": calibration_parts(tested, part) for part in parts}
+    if tested.observed_expected is not None:
+        first["Observed/expected ratio"] = measure_parts(tested, "observed_expected")
+    return first
+
+
+def measure_cells(c: Context, tested: Validation) -> dict[str, str]:
+    """With the decimals of the model's own figures."""
+    each = printed_measures(c.fit.family, tested, c.analysis.fit_statistics.brier)
+    return {name: numbers.interval(*parts) for name, parts in each.items()}
+
+
 def new_rows(c: Context, where: str, tested: Validation) -> str:
     """Who was in a validation, and who was not."""
     text = f"{where.capitalize()} had {c.counted(tested.n)}"
@@ -113,7 +136,7 @@ def new_rows(c: Context, where: str, tested: Validation) -> str:
     return f"{text}, after leaving out {joined(lost)}." if lost else f"{text}."
 
 
-def _is_chance(tested: Validation) -> bool:
+def is_chance(tested: Validation) -> bool:
     return tested.auc_low is not None and tested.auc_low <= 0.5
 
 
@@ -127,7 +150,7 @@ def validation(c: Context, where: str, tested: Validation) -> str:
     words, name, sentences = c.words, name_of(where), []
     if faults := miscalibration(c.fit.family, tested):
         sentences.append(f"In {where}, the model was poorly calibrated: its predictions were {joined(faults)}.")
-    if _is_chance(tested):
+    if is_chance(tested):
         sentences.append(f"In {where}, there was no clear evidence that the model discriminated better than chance.")
     sentences.append(new_rows(c, where, tested))
     if c.has(Trait.SURVEY):
@@ -153,7 +176,7 @@ def validation(c: Context, where: str, tested: Validation) -> str:
 
 
 def has_failed(c: Context, tested: Validation) -> bool:
-    return bool(miscalibration(c.fit.family, tested)) or _is_chance(tested)
+    return bool(miscalibration(c.fit.family, tested)) or is_chance(tested)
 
 
 def validations(c: Context, failed: bool) -> list[str]:
@@ -166,7 +189,7 @@ def failures(c: Context) -> list[str]:
     for where, tested in c.analysis.unseen:
         if faults := miscalibration(c.fit.family, tested):
             sentences.append(f"The model is poorly calibrated in {where}, where its predictions are {joined(faults)}.")
-        if _is_chance(tested):
+        if is_chance(tested):
             sentences.append(f"It is not clear that the model discriminates better than chance in {where}.")
     return sentences
 

@@ -9,18 +9,9 @@ from .context import Context
 
 
 def _on_new_rows(c: Context, tested: Validation) -> dict[str, str]:
-    cells = {"n": numbers.count(tested.n)}
-    if tested.events is None:
-        cells |= {"R²": numbers.interval(*performance.measure_parts(tested, "r_squared"))}
-    else:
-        area = performance.auc_parts(tested.auc, tested.auc_low, tested.auc_high)
-        cells |= {"Events": numbers.count(tested.events), "AUC": numbers.interval(*area)}
-        brier = performance.measure_parts(tested, "brier", performance.brier_decimals(c))
-        cells |= {"Brier score": numbers.interval(*brier)}
-    for part in ("slope", "intercept") if c.has(Trait.POPULATION) else ("slope",):
-        cells[f"Calibration {part}"] = numbers.interval(*performance.calibration_parts(tested, part))
-    if tested.observed_expected is not None:
-        cells["Observed/expected ratio"] = numbers.interval(*performance.measure_parts(tested, "observed_expected"))
+    cells = {"n": numbers.count(tested.n)} | ({} if tested.events is None else {"Events": numbers.count(tested.events)})
+    cells |= performance.measure_cells(c, tested)
+    cells.pop("Root mean squared error", None)
     return cells
 
 
@@ -31,7 +22,7 @@ def _on_own_rows(c: Context) -> dict[str, dict[str, str]]:
         apparent["R²"] = numbers.fixed(analysis.fit_statistics.r_squared, 3)
         corrected = {"R²": numbers.fixed(boot.r_squared, 3)} if boot else {}
     else:
-        area, decimals = analysis.auc, performance.brier_decimals(c)
+        area, decimals = analysis.auc, performance.brier_decimals(analysis.fit_statistics.brier)
         apparent["Events"] = numbers.count(analysis.events)
         apparent["AUC"] = numbers.interval(*performance.auc_parts(area.estimate, area.conf_low, area.conf_high))
         apparent["Brier score"] = numbers.fixed(analysis.fit_statistics.brier, decimals)

@@ -7,6 +7,7 @@ from functools import partial
 import pandas as pd
 
 from ...document import Block, Figure, Paragraph, Row, Table
+from ...models.family import Family
 from ...models.traits import Trait
 from ...phrases import joined
 from ...stats.classification import Classification
@@ -58,9 +59,9 @@ def count_table(counts: Classification, name: str, where: str = "", weighted: bo
     )
 
 
-def measure_rows(c: Context, counts: Classification) -> Iterator[Row]:
+def measure_rows(family: Family, counts: Classification) -> Iterator[Row]:
     for row in counts.measures.itertuples():
-        if c.has(Trait.POPULATION) or row.measure not in ("ppv", "npv"):
+        if family.has(Trait.POPULATION) or row.measure not in ("ppv", "npv"):
             yield Row((NAMES[row.measure], numbers.percents(row.estimate, row.conf_low, row.conf_high, 1)))
 
 
@@ -91,7 +92,7 @@ def at_cutoff(c: Context) -> Iterator[Block]:
         name="accuracy",
         caption=f"Accuracy at a cutoff of {counts.cutoff:g}",
         header=("Measure", f"Estimate ({c.words.ci})"),
-        rows=tuple(measure_rows(c, counts)),
+        rows=tuple(measure_rows(c.fit.family, counts)),
         note=note,
     )
 

@@ -45,11 +45,8 @@ def _usual_notes(c: Context) -> list[str]:
 
 
 def key(c: Context) -> list[str]:
-    words = c.words
-    first = (
-        f"{words.short}, {words.effect}; CI, confidence interval. {by_category.intervals(words, c.method.intervals)}."
-    )
-    return [first, *by_category.note(words)]
+    words, intervals = c.words, by_category.intervals(c.words, c.method.intervals)
+    return [f"{words.short}, {words.effect}; CI, confidence interval. {intervals}.", *by_category.note(words)]
 
 
 def _category_notes(c: Context) -> list[str]:

@@ -81,7 +81,8 @@ def paragraphs(c: Context) -> Iterator[Block]:
             "To have this text name things in your own words, give the options labels and rows_are.", small=True
         )
     for title, blocks in manuscript_text(c).items():
-        yield from (Heading(title), *blocks)
+        yield Heading(title)
+        yield from blocks
 
 
 def manuscript_text(c: Context) -> dict[str, list[Paragraph]]:

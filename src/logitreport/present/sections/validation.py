@@ -13,21 +13,14 @@ from ...stats.statistic import maybe
 from ...stats.validation import Validation
 from .. import numbers, performance, pooled
 from ..context import Context
+from ..measures import HEADINGS
 from ..plots.canvas import panels
 from ..selection import crude_p, is_univariable, left_out, resampled_rows, rule
 from .classification import count_table, decision_figure, measure_rows, roc_caption, roc_painter
 from .equation import right_side
 from .fit import calibration_caption, calibration_painter
 
-_MEASURES = {
-    "auc": "AUC",
-    "brier": "Brier score",
-    "nagelkerke": "Nagelkerke R²",
-    "r_squared": "R²",
-    "rmse": "Root mean squared error",
-    "calibration_slope": "Calibration slope",
-    "calibration_intercept": "Calibration intercept",
-}
+_MEASURES = HEADINGS | {"nagelkerke": "Nagelkerke R²"}
 
 
 def selection(c: Context) -> Iterator[Block]:
@@ -166,34 +159,16 @@ def new_data(c: Context) -> Iterator[Block]:
 
 def _new_data(c: Context, name: str, where: str, tested: Validation) -> Iterator[Block]:
     yield from c.unless_in_manuscript(performance.validation(c, where, tested))
+    rows = [Row(cells) for cells in performance.measure_cells(c, tested).items()]
     if tested.classification:
-        rows = [
-            Row(("AUC", numbers.interval(*performance.auc_parts(tested.auc, tested.auc_low, tested.auc_high)))),
-            Row(
-                (
-                    "Brier score",
-                    numbers.interval(*performance.measure_parts(tested, "brier", performance.brier_decimals(c))),
-                )
-            ),
-            Row((f"Classed wrongly at a cutoff of {c.options.cutoff:g}", numbers.percent(tested.prediction_error))),
-            *measure_rows(c, tested.classification),
-        ]
-    else:
-        rows = [
-            Row(("R²", numbers.interval(*performance.measure_parts(tested, "r_squared")))),
-            Row(("Root mean squared error", numbers.interval(*performance.measure_parts(tested, "rmse")))),
-        ]
+        rows.append(
+            Row((f"Classed wrongly at a cutoff of {c.options.cutoff:g}", numbers.percent(tested.prediction_error)))
+        )
+        rows += measure_rows(c.fit.family, tested.classification)
     note = "The ideal slope is 1."
     if c.has(Trait.POPULATION):
         note += " The intercept is fitted with the slope held at 1; above 0, predictions are too low on average."
     note += pooled.aside(c, "No value was imputed in these data.") + performance.how_judged(c, tested)
-    if tested.observed_expected is not None:
-        ratio = numbers.interval(*performance.measure_parts(tested, "observed_expected"))
-        rows.insert(2, Row(("Observed/expected ratio", ratio)))
-    rows[2:2] = [
-        Row((f"Calibration {part}", numbers.interval(*performance.calibration_parts(tested, part))))
-        for part in (("slope", "intercept") if c.has(Trait.POPULATION) else ("slope",))
-    ]
     yield Table(
         name=name,
         caption=f"Performance in {where}",

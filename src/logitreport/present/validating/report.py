@@ -7,15 +7,13 @@ from typing import Any
 
 from ... import __version__
 from ...data.names import cleaned
-from ...document import Block, Document, Figure, Heading, Paragraph, Row, Section, Table
+from ...document import Block, Document, Figure, Heading, Paragraph, Section, Table
 from ...findings.validation import validation_findings
-from ...models.traits import Trait
 from ...stats.record import jsonable
 from ...stats.validation_study import ValidationStudy
 from ..build import numbered, titled
-from ..numbers import percents
 from ..sections.checklist import Item, listed_items
-from ..sections.classification import NAMES, count_table
+from ..sections.classification import count_table, measure_rows
 from ..sections.summary import callouts
 from . import figures, tables
 from .text import Text
@@ -53,11 +51,7 @@ def _at_cutoff(text: Text) -> Iterator[Table]:
             name="accuracy",
             caption=f"Accuracy at a cutoff of {counts.cutoff:g}",
             header=("Measure", f"Estimate ({text.words.ci})"),
-            rows=tuple(
-                Row((NAMES[row.measure], percents(row.estimate, row.conf_low, row.conf_high, 1)))
-                for row in counts.measures.itertuples()
-                if study.equation.family.has(Trait.POPULATION) or row.measure not in ("ppv", "npv")
-            ),
+            rows=tuple(measure_rows(study.equation.family, counts)),
             note=f"Wilson intervals{widened}.{tables.weighted(study)}",
         )
 

@@ -8,32 +8,18 @@ from ...document import Row, Table
 from ...formula.blueprint import Parameter, Predictor
 from ...formula.expression import column
 from ...models.description import Description
-from ...models.equation import Equation
 from ...models.traits import Trait
 from ...phrases import level_text, opening
 from ...stats.validation import Validation
 from ...stats.validation_study import ValidationStudy
 from .. import numbers
-from ..performance import auc_parts, calibration_parts, measure_parts
+from ..performance import printed_measures
 from ..wording import Wording
 
-Parts = tuple[str, str, str]
 
-
-def measures(equation: Equation, tested: Validation, like: Validation | None = None) -> dict[str, Parts]:
-    """Each measure with its limits, as printed. The Brier score has the decimals that it has in `like`."""
-    if tested.events is None:
-        first = {"R²": measure_parts(tested, "r_squared"), "Root mean squared error": measure_parts(tested, "rmse")}
-    else:
-        first = {
-            "AUC": auc_parts(tested.auc, tested.auc_low, tested.auc_high),
-            "Brier score": measure_parts(tested, "brier", max(numbers.places((like or tested).brier, 2), 3)),
-        }
-    parts = ("slope", "intercept") if equation.family.has(Trait.POPULATION) else ("slope",)
-    first |= {f"Calibration {part}": calibration_parts(tested, part) for part in parts}
-    if tested.observed_expected is not None:
-        first["Observed/expected ratio"] = measure_parts(tested, "observed_expected")
-    return first
+def measures(study: ValidationStudy, tested: Validation) -> dict[str, tuple[str, str, str]]:
+    """Of the model as it was or after its update, with the same decimals."""
+    return printed_measures(study.equation.family, tested, study.tested.brier)
 
 
 def named(measure: str) -> str:
@@ -44,7 +30,7 @@ def named(measure: str) -> str:
 
 
 def performance_table(study: ValidationStudy, words: Wording) -> Table:
-    before = measures(study.equation, study.tested)
+    before = measures(study, study.tested)
     note = "The ideal calibration slope is 1; below it, predictions are too extreme."
     if "Calibration intercept" in before:
         note += " The intercept is fitted with the slope held at 1; above 0, predictions are too low on average."
@@ -65,7 +51,7 @@ def weighted(study: ValidationStudy) -> str:
 
 def update_table(study: ValidationStudy) -> Table:
     assert study.update
-    before, after = measures(study.equation, study.tested), measures(study.equation, study.update.after, study.tested)
+    before, after = measures(study, study.tested), measures(study, study.update.after)
     return Table(
         name="update",
         caption="Performance before and after the update",

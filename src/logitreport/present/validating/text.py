@@ -14,6 +14,7 @@ from ...phrases import joined, noun, with_article
 from ...stats.validation_study import ValidationStudy
 from .. import numbers
 from ..citations import Citations
+from ..performance import is_chance
 from ..sections.classification import useful_thresholds
 from ..sections.manuscript import SOURCES
 from ..units import clustering, group_unit_of, unit_of
@@ -122,11 +123,11 @@ class Text:
         family, tested, sentences = self.study.equation.family, self.study.tested, []
         if faults := miscalibration(family, tested):
             sentences.append(f"The model was poorly calibrated: its predictions were {joined(faults)}.")
-        if tested.auc_low is not None and tested.auc_low <= 0.5:
+        if is_chance(tested):
             sentences.append("There was no clear evidence that the model discriminated better than chance.")
         said = [
             f"{named(name)}{'' if place else ' was'} {estimate} ({self.words.limits(low, high)})"
-            for place, (name, (estimate, low, high)) in enumerate(measures(self.study.equation, tested).items())
+            for place, (name, (estimate, low, high)) in enumerate(measures(self.study, tested).items())
             if estimate != numbers.NONE
         ]
         sentences.append(f"In {WHERE}{self.cite('performance', 'calibration', 'roc')}, {joined(said)}.")

@@ -30,7 +30,7 @@ def result(study: ValidationStudy, coefficients: str = "", performance: str = ""
     if update.refit == "slope":
         change = f"multiplying every coefficient by {numbers.significant(update.slope, 4)} and then {change}"
     name = "Root mean squared error" if study.tested.events is None else "Brier score"
-    before, after = (measures(study.equation, own, study.tested)[name][0] for own in (study.tested, update.after))
+    before, after = (measures(study, own)[name][0] for own in (study.tested, update.after))
     return (
         f"The model was updated by {change}{coefficients}. In the data of the update, {named(name)} was {before} "
         f"before it and {after} after it{performance}. The second figure is apparent, and so optimistic: the updated "
