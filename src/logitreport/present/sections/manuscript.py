@@ -81,11 +81,12 @@ def paragraphs(c: Context) -> Iterator[Block]:
             "To have this text name things in your own words, give the options labels and rows_are.", small=True
         )
     for title, blocks in manuscript_text(c).items():
-        yield from (Heading(title), *blocks)
+        yield Heading(title)
+        yield from blocks
 
 
-def manuscript_text(c: Context) -> dict[str, list[Block]]:
-    cite, told = _Citations(), _paragraphs(*_results(c))  # first, as it sets the order of the tables and figures
+def manuscript_text(c: Context) -> dict[str, list[Paragraph]]:
+    cite, told = _Citations(), _paragraphs(*_results(c))
     opened = [*_model(c, cite), *_sample(c), *described.methods(c, cite)]
     methods = _paragraphs(opened, list(pooled.methods(c, cite)), *_inference_and_checks(c, cite))
     texts = spelt_out([*methods, *told])
@@ -314,19 +315,19 @@ def _effects(c: Context) -> Iterator[str]:
     if c.options.penalty:
         yield from shrinkage.results(c)
         return
-    if where := c.cite("screening").strip(" ()"):
+    if where := c.where("screening"):
         yield f"{where} gives the crude {c.words.effect} of every candidate."
     if steps:
         yield f"{selection.outcome(c, 'elimination')}{c.cite('selection')}."
-    if c.predictors and (where := c.cite("effects", "forest").strip(" ()").replace(", ", " and ")):
+    if c.predictors and (where := c.where("effects", "forest")):
         yield f"The {c.words.effect}s are shown in {where}."
-    if where := c.cite("crude effects").strip(" ()"):
+    if where := c.where("crude effects"):
         yield f"{where} gives the crude ones."
     if c.options.chosen_aim == "prediction" and c.predictors:
         yield from results.beside_complete_cases(c)
         return
     yield from results.main_results(c)
-    if c.strata and (where := c.cite("strata").strip(" ()")):
+    if c.strata and (where := c.where("strata")):
         yield f"{where} gives the estimates within strata."
     yield from (nonlinearity(c, p, c.cite("effect curves")) for p in c.analysis.focus if p.curved)
     yield from (reri(c, pair, c.cite("additive")) for pair in _additive(c))
@@ -334,7 +335,7 @@ def _effects(c: Context) -> Iterator[str]:
         yield from category_text.probabilities(c)
     elif "standardized-risks" in c.covered:
         yield from absolute.sentences(c)
-        if not exposure and (where := c.cite("risks").strip(" ()")):
+        if not exposure and (where := c.where("risks")):
             yield f"{where} gives the standardized {c.words.risk} at each level of the categorical predictors."
     if exposure and not exposure.levels and "s-curves" in c.covered and c.has(Trait.POPULATION):
         yield across(c, exposure, c.cite("s-curves"))
