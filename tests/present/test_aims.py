@@ -205,3 +205,22 @@ def test_the_manuscript_spells_out_each_abbreviation_once(aim):
     for short in used:
         assert re.search(rf"\(?{short}s?\)?", text)[0] in (f"({short})", f"({short}s)")
     assert text.count("confidence interval") == 1
+
+
+def test_a_manuscript_keeps_the_notes_for_its_authors(births):
+    document = lr.report("low ~ smoke", births, layout="manuscript", notes="Ask about twins.", bootstrap=0).document
+    assert document.sections[-1].blocks[-1].text == "Ask about twins."
+
+
+@pytest.mark.parametrize(
+    ("main", "other", "column"),
+    [
+        (("bwt", "linear"), ("low", "logistic"), ["n", "189", "189"]),
+        (("low", "logistic"), ("bwt", "linear"), ["Events/n", "59/189", "–/189"]),
+    ],
+)
+def test_the_counts_of_another_outcome_suit_their_heading(births, main, other, column):
+    changed = {"Other": {"formula": f"{other[0]} ~ smoke", "kind": other[1]}}
+    report = lr.report(f"{main[0]} ~ smoke", births, kind=main[1], exposure="smoke", sensitivity=changed)
+    [table] = (table for table in report.document.tables if table.name == "sensitivity")
+    assert [table.header[1], *(row.cells[1] for row in table.rows)] == column

@@ -45,6 +45,7 @@ def test_what_counts_as_the_name_of_a_condition(label, name, wanted):
     [
         *(("visit", "visits"), ("tooth", "teeth"), ("pregnant woman", "pregnant women"), ("family", "families")),
         *(("class", "classes"), ("case", "cases"), ("day", "days"), ("fetus", "fetuses"), ("person", "people")),
+        ("prosthesis", "prostheses"),
     ],
 )
 def test_a_noun_may_be_given_in_either_number(forms):

@@ -8,7 +8,7 @@ from dataclasses import replace
 
 from .. import __version__
 from ..data.names import cleaned
-from ..document import Block, Callout, Document, Figure, Section, Table
+from ..document import Block, Document, Figure, Paragraph, Section, Table
 from ..errors import NotApplicable
 from ..models.traits import Trait
 from ..options import Options
@@ -92,7 +92,8 @@ def _as_manuscript(c: Context) -> list[Section]:
     main = numbered((block for name in cited for block in exhibits if block.name == name), counts, "", c.numbers)
     equation = _made(c, "equation") if "equation" in c.shown else []
     rest = numbered((block for block in exhibits if block.name not in cited), counts, "S", c.numbers)
-    attention: list[Callout] = callouts(finding for finding in c.findings if finding.severity != "note")
+    warnings = callouts(finding for finding in c.findings if finding.severity != "note")
+    attention = [*warnings, *(Paragraph(cleaned(note)) for note in c.options.notes)]
     sections = [
         *(Section(title.lower(), title, tuple(own)) for title, own in manuscript_text(c).items()),
         Section("tables", "Tables", tuple(block for block in main if isinstance(block, Table))),

@@ -8,7 +8,7 @@ from ...document import Block, Figure, Row, Table
 from ...models.traits import Trait
 from ...phrases import joined, opening
 from ...stats.rerun import Rerun
-from .. import by_category, changes, confounding, reruns
+from .. import by_category, changes, confounding, numbers, reruns
 from ..context import Context
 from ..plots.rows import Axis, Line
 from ..plots.stacked import Panel, drawings, on_one_scale
@@ -16,8 +16,10 @@ from ..reruns import Entry
 
 
 def _counts(c: Context, entry: Entry) -> str:
-    events = None if c.has(Trait.CATEGORIES) else entry.rerun.events
-    return "" if entry.role == "level" else reruns.counts(entry.rerun.n, events)
+    """As the main analysis's heading has them, whatever this one's outcome."""
+    events, binary = entry.rerun.events, c.has(Trait.BINARY)
+    shown = reruns.counts(entry.rerun.n, events if binary else None)
+    return "" if entry.role == "level" else f"{numbers.NONE}/{shown}" if binary and events is None else shown
 
 
 def _caption(c: Context) -> str:

@@ -1,6 +1,7 @@
 """Selection, and how the model can be expected to do on new observations."""
 
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from functools import partial
 
 from ...document import Block, EquationBlock, Figure, Paragraph, Row, Table
@@ -202,4 +203,5 @@ def new_roc(c: Context) -> Iterator[Block]:
 def new_decisions(c: Context) -> Iterator[Block]:
     for where, tested in c.analysis.unseen:
         if tested.decision_curve is not None and c.fit.slopes:
-            yield decision_figure(f"{performance.name_of(where)} decision curve", where, tested.decision_curve)
+            figure = decision_figure(f"{performance.name_of(where)} decision curve", where, tested.decision_curve)
+            yield replace(figure, caption=figure.caption + performance.how_judged(c, tested))
