@@ -37,6 +37,12 @@ sides <- function(X, y, kind) if (kind == "modified-poisson") rbind(X[y == 1, , 
 link_of <- function(kind) switch(kind, logistic = "logit", linear = "identity", `modified-poisson` = "log", kind)
 estimable <- function(X) { q <- qr(scale(X[, -1, drop = FALSE], scale = FALSE)); X[, c(1, 1 + sort(q$pivot[seq_len(q$rank)])), drop = FALSE] }
 
+vif_by_qr <- function(m) {
+  X <- model.matrix(m) * sqrt(if (inherits(m, "glm")) m$weights else 1); term <- attr(model.matrix(m), "assign")
+  size <- function(kept) 2 * sum(log(abs(diag(qr.R(qr(X[, kept | term == 0], tol = 0))))[-1]))
+  sapply(seq_len(max(term)), function(j) exp(size(term == j) + size(term != j) - size(TRUE)))
+}
+
 read <- function(name) read.csv(file.path(folder, paste0(name, ".csv")), stringsAsFactors = TRUE, na.strings = "")
 answer <- function(case, d = read(case$id)) {
   f <- as.formula(case$formula); o <- case$options; kind <- if (is.null(o$kind)) "logistic" else o$kind
@@ -105,6 +111,7 @@ answer <- function(case, d = read(case$id)) {
     found$term_tests <- if (kind == "linear") head(car::Anova(m)$F, -1) else car::Anova(m, test = "LR")[[1]]
     if (kind != "linear" && max(found$term_tests) > m$null.deviance) found$term_tests <- NULL  # a refit by glm diverged
     if (length(labels(terms(m))) > 1) found$vif <- as.matrix(suppressMessages(car::vif(m)))[, 1]
+    if (max(0, found$vif) > 1e15) found$vif <- vif_by_qr(m)  # car's determinants have lost their digits
   }
   if (kind != "linear") {
     # glm clips its fitted values, and its matrix product can give equal rows unequal ones.

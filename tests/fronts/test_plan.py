@@ -218,7 +218,7 @@ def test_the_plan_copied_from_word_or_html_runs():
 def test_the_plan_in_the_manual_runs():
     main(["examples", "practice"])
     manual = (ROOT / "docs/plans.md").read_text(encoding="utf-8")
-    plan, message = re.findall("```(?:toml|text)\n(.*?)\n```", manual, re.DOTALL)
+    plan, _, message = re.findall("```(?:toml|text)\n(.*?)\n```", manual, re.DOTALL)
     assert "Also hypertension" in str(lr.run(saved(plan)))
     assert refusal(plan.replace('subset = ""', 'subst = ""')) == message
 

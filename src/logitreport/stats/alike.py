@@ -14,7 +14,7 @@ from scipy import sparse
 from ..data.arrays import Array
 from ..sampling import group_sums
 
-_ALIKE, _GRID = 0.001, 0.02  # on the link's scale
+_ALIKE, _GRID = 0.001, 0.01  # on the link's scale
 
 
 class Alike(NamedTuple):

@@ -44,10 +44,10 @@ def level_counts(design: Design, predictor: Predictor, weigh: bool = False) -> t
 
 
 def category_counts(design: Design, predictor: Predictor, weigh: bool = False) -> Array:
-    """People, as the predictor's levels by the outcome's categories: R's `xtabs`."""
+    """People, as the predictor's levels by the outcome's categories: R's `xtabs`. A number has one row, of everyone."""
     design = design.having(predictor)
     sample, size = design.sample, len(design.sample.outcome.levels)
-    places, levels = places_of(design, predictor), len(predictor.points)
+    places, levels = (places_of(design, predictor), len(predictor.points)) if predictor.levels else (0, 1)
     counts = sample.sampling.weights if weigh else sample.sampling.counts
     return np.bincount(places * size + sample.y.astype(np.intp), counts, levels * size).reshape(levels, size)
 
