@@ -80,6 +80,8 @@ class Shrinking:
                 step[worse] /= 3
             self.theta, self.moved = self.theta + step, self.moved + np.linalg.norm(step, axis=1).max()
             self.values, self.gradient, self.scores = reached
+            if not (gain > tolerance).any():  # the next would gain still less
+                return
 
 
 def _solved(matrices: Array, vectors: Array) -> Array:

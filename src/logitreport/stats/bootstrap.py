@@ -17,11 +17,13 @@ from ..data.threads import workers
 from ..errors import NotApplicable
 from ..models.equation import Equation
 from ..models.family import Family
+from ..models.fit import Fit
 from ..models.recalibration import Recalibrator
 from ..models.resampling import Resampler
 from ..models.study import Study
 from ..models.traits import Trait
 from ..models.tuning import FOLDS
+from ..options import Options
 from ..progress import Progress
 from .pooling import pooled_r_squared
 from .record import Record
@@ -87,14 +89,19 @@ def resamples_for(study: Study) -> int:
 def _work(study: Study) -> float:
     """Of one resample: its refits, by the data's own count, times their cells. A second does about 10^8."""
     fit, steps, refits = study.candidates, len(study.steps), 1.0
+    terms = len(fit.blueprint.terms)
     if study.options.select == "backward":
-        tried = len(fit.blueprint.terms) - steps / 2 if study.options.criterion == "aic" else 1
-        refits += (steps + 1) * tried
-    size, rows = fit.design.columns.shape
-    if fit.method.penalized:  # with hardly more events than parameters, Firth's fit takes many more steps
-        events = fit.sampling.counts @ fit.sample.y
-        refits *= 200 if min(events, fit.sampling.people - events) < 2 * size else 5
-    return float(refits * size * rows)
+        refits += (steps + 1) * (terms - steps / 2 if study.options.criterion == "aic" else 1)
+    refits *= 5 if fit.method.penalized else 1
+    return float((100 * terms**2 if _is_crowded(fit, study.options) else refits) * fit.design.columns.size)
+
+
+def _is_crowded(fit: Fit, options: Options) -> bool:
+    """With fewer events than parameters every resample separates, and each of AIC's refits is a long one of Firth's."""
+    if options.criterion != "aic" or not fit.family.has(Trait.BINARY):
+        return False
+    events = fit.sampling.counts @ fit.sample.y
+    return bool(min(events, fit.sampling.people - events) < len(fit.design.columns))
 
 
 def batches(
@@ -102,7 +109,7 @@ def batches(
 ) -> list[tuple[np.random.Generator, int]]:
     """Each batch has a generator of its own, so the result does not depend on the number of threads."""
     size, rows = resampler.fit.design.columns.shape
-    slow = resampler.options.criterion == "aic" and resampler.fit.method.penalized  # and Ctrl-C waits for a batch
+    slow = _is_crowded(resampler.fit, resampler.options)  # and Ctrl-C waits for a batch
     folds = FOLDS if resampler.options.penalty and not resampler.options.strength else 1
     length = 2 if slow else int(np.clip(_BATCH // max(rows * folds, size * size), 8, 100))
     counts = [min(length, resamples - done) for done in range(0, resamples, length)]
