@@ -93,7 +93,7 @@ def _as_manuscript(c: Context) -> list[Section]:
     equation = _made(c, "equation") if "equation" in c.shown else []
     rest = numbered((block for block in exhibits if block.name not in cited), counts, "S", c.numbers)
     warnings = callouts(finding for finding in c.findings if finding.severity != "note")
-    attention = [*warnings, *(Paragraph(cleaned(note)) for note in c.options.notes)]
+    attention: list[Block] = [*warnings, *(Paragraph(cleaned(note)) for note in c.options.notes)]
     sections = [
         *(Section(title.lower(), title, tuple(own)) for title, own in manuscript_text(c).items()),
         Section("tables", "Tables", tuple(block for block in main if isinstance(block, Table))),
